@@ -1,0 +1,203 @@
+//! Filters, samples and divides a data set: 70/10/20, stratified by label, no text in two splits.
+//!
+//! Published figures depend on the order in which this file draws random numbers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Result, bail, ensure};
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::reading::Part;
+use super::{Dataset, Row};
+
+/// With fewer, two even classes cannot each put a row in the validation split.
+const FEWEST_ROWS: usize = 20;
+const HELD_OUT_PERCENT: [(Part, usize); 2] = [(Part::Test, 20), (Part::Validation, 10)];
+
+/// Each split is in random order, so its first rows are a fair sample of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Splits {
+    pub train: Vec<Row>,
+    pub validation: Vec<Row>,
+    pub test: Vec<Row>,
+    /// What was left out on the way. Show each to the user.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    row: &'a Row,
+    part: Part,
+}
+
+/// What two copies of a text share. An uncased encoder sees neither capitals nor spacing.
+pub(super) fn text_key(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+pub(super) fn word_count(text: &str) -> usize {
+    text.split_whitespace().count()
+}
+
+impl Dataset {
+    /// Splits at most `most_rows` of the rows that are long enough. Ready-made splits are kept,
+    /// and one that is missing is taken from the training rows.
+    pub fn split(&self, most_rows: Option<usize>, rng: &mut impl Rng) -> Result<Splits> {
+        if let [only] = &self.labels[..] {
+            bail!("every row has the label {only:?}; a classifier needs at least two classes");
+        }
+        let mut notices = Vec::new();
+        let mut rows = self.long_enough(&mut notices);
+        drop_leaks(&mut rows, &mut notices);
+        if let Some(most) = most_rows.or(self.usual_rows).filter(|&most| most < rows.len()) {
+            notices.push(format!("Using a sample of {most} of the {} rows.", rows.len()));
+            rows = sample(rows, most, rng);
+        }
+        let advice = self.advice(rows.len(), most_rows);
+        ensure!(
+            rows.len() >= FEWEST_ROWS,
+            "too few rows: {} to split, and at least {FEWEST_ROWS} are needed; {advice}",
+            rows.len()
+        );
+
+        let mut missing = HELD_OUT_PERCENT.to_vec();
+        missing.retain(|&(part, _)| !self.parts.contains(&Some(part)));
+        if self.parts.iter().any(Option::is_some) {
+            notices.extend(missing.iter().map(|(part, percent)| {
+                format!("There is no {} split, so {percent}% of train is used as one.", part.name())
+            }));
+        }
+        hold_out(&mut rows, &missing, rng);
+        self.check_coverage(&rows, advice, &mut notices)?;
+
+        let [train, validation, test] = [Part::Train, Part::Validation, Part::Test].map(|part| {
+            let own = rows.iter().filter(|placed| placed.part == part);
+            let mut own: Vec<Row> = own.map(|placed| placed.row.clone()).collect();
+            own.shuffle(rng);
+            own
+        });
+        Ok(Splits { train, validation, test, notices })
+    }
+
+    fn long_enough(&self, notices: &mut Vec<String>) -> Vec<Placed<'_>> {
+        let rows: Vec<_> = std::iter::zip(&self.rows, &self.parts)
+            .filter(|(row, _)| word_count(&row.text) >= self.min_words)
+            .map(|(row, part)| Placed { row, part: part.unwrap_or(Part::Train) })
+            .collect();
+        if rows.len() < self.rows.len() {
+            notices.push(format!(
+                "Kept the {} of {} texts that have at least {} words.",
+                rows.len(),
+                self.rows.len(),
+                self.min_words
+            ));
+        }
+        rows
+    }
+
+    fn advice(&self, kept: usize, most_rows: Option<usize>) -> &'static str {
+        if most_rows == Some(kept) {
+            "raise --rows"
+        } else if self.rows.iter().any(|row| word_count(&row.text) < self.min_words) {
+            "lower --min-words or add rows"
+        } else {
+            "add rows with different texts"
+        }
+    }
+
+    fn check_coverage(
+        &self,
+        rows: &[Placed],
+        advice: &str,
+        notices: &mut Vec<String>,
+    ) -> Result<()> {
+        for part in [Part::Train, Part::Validation, Part::Test] {
+            let mut present = vec![false; self.labels.len()];
+            for placed in rows.iter().filter(|placed| placed.part == part) {
+                present[placed.row.label] = true;
+            }
+            let name = part.name();
+            ensure!(present.contains(&true), "too few rows: the {name} split is empty; {advice}");
+            for (label, _) in std::iter::zip(&self.labels, present).filter(|(_, here)| !here) {
+                ensure!(
+                    part != Part::Train,
+                    "too few rows: none with the label {label:?} is left to train on; {advice}"
+                );
+                notices.push(format!("The {name} split has no row with the label {label:?}."));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Leaves a text that ready-made splits share in the last of them only, so that the test split
+/// stays as its makers published it.
+fn drop_leaks(rows: &mut Vec<Placed>, notices: &mut Vec<String>) {
+    let mut keeper = HashMap::new();
+    for placed in rows.iter().filter(|placed| placed.part != Part::Train) {
+        let part = keeper.entry(text_key(&placed.row.text)).or_insert(placed.part);
+        *part = placed.part.max(*part);
+    }
+    if keeper.is_empty() {
+        return;
+    }
+    let before = rows.len();
+    rows.retain(|placed| {
+        keeper.get(&text_key(&placed.row.text)).is_none_or(|&part| part == placed.part)
+    });
+    if rows.len() < before {
+        notices.push(format!(
+            "Rows left out of train or validation because a later split has their text: {}.",
+            before - rows.len()
+        ));
+    }
+}
+
+/// Exactly `size` rows, with each label's share of each split kept to within a row.
+fn sample<'a>(rows: Vec<Placed<'a>>, size: usize, rng: &mut impl Rng) -> Vec<Placed<'a>> {
+    let total = rows.len() as u64;
+    let mut strata = BTreeMap::<_, Vec<_>>::new();
+    for placed in rows {
+        strata.entry((placed.part, placed.row.label)).or_default().push(placed);
+    }
+    let mut chosen = Vec::with_capacity(size);
+    let mut seen = 0;
+    for mut stratum in strata.into_values() {
+        // Rounding the running total, not each share, makes the shares add up.
+        seen += stratum.len() as u64;
+        let due = ((seen * size as u64 + total / 2) / total) as usize;
+        stratum.shuffle(rng);
+        chosen.extend_from_slice(&stratum[..due - chosen.len()]);
+    }
+    chosen
+}
+
+/// Moves the given percentages of each label's training rows to other splits. All copies of a
+/// text move together, counted under the first copy's label.
+fn hold_out(rows: &mut [Placed], percents: &[(Part, usize)], rng: &mut impl Rng) {
+    let mut copies = HashMap::<String, Vec<usize>>::new();
+    for (index, placed) in rows.iter().enumerate().filter(|(_, placed)| placed.part == Part::Train)
+    {
+        copies.entry(text_key(&placed.row.text)).or_default().push(index);
+    }
+    let mut texts: Vec<_> = copies.into_values().collect();
+    texts.sort_unstable_by_key(|copies| copies[0]);
+    let mut by_label = BTreeMap::<_, Vec<_>>::new();
+    for copies in texts {
+        by_label.entry(rows[copies[0]].row.label).or_default().push(copies);
+    }
+
+    for mut texts in by_label.into_values() {
+        let count: usize = texts.iter().map(Vec::len).sum();
+        let mut rooms: Vec<_> =
+            percents.iter().map(|&(part, percent)| (part, (count * percent + 50) / 100)).collect();
+        texts.shuffle(rng);
+        for copies in texts {
+            if let Some((part, room)) = rooms.iter_mut().find(|(_, room)| *room >= copies.len()) {
+                *room -= copies.len();
+                copies.iter().for_each(|&index| rows[index].part = *part);
+            }
+        }
+    }
+}
