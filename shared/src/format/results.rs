@@ -1,0 +1,55 @@
+//! A run's measured figures: `results.json`. Accuracies and attack rates are percentages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Seed;
+use crate::attack::Attack;
+
+/// The figures on one split.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub clean_accuracy: f64,
+    pub locator: LocatorFigures,
+    pub attacks: Vec<AttackFigures>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LocatorFigures {
+    /// How often the Locator's top 3 hold the leave-one-out top word, in non-target texts.
+    pub top1_in_top3: f64,
+    /// What three words at random would score.
+    pub top1_in_top3_by_chance: f64,
+    /// Of "poison" against the paper's hard labels.
+    pub f1: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttackFigures {
+    #[serde(flatten)]
+    pub attack: Attack,
+    pub seed: Seed,
+    /// The poisoned model's, on clean text.
+    pub accuracy: f64,
+    /// The clean model's accuracy minus that.
+    pub tag: f64,
+    /// How many triggered non-target texts the poisoned model gives the target label.
+    pub asr: f64,
+    /// The same for the clean model: what the triggers do with no backdoor.
+    pub clean_model_asr: f64,
+    /// The same for the poisoned model on those texts without triggers.
+    pub untriggered_asr: f64,
+    pub triggered_texts: usize,
+    /// Triggers that fell past the token limit.
+    pub triggers_lost: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    #[serde(flatten)]
+    pub test: Figures,
+    /// The figures to choose settings by.
+    pub validation: Figures,
+    pub device: String,
+    /// By stage.
+    pub seconds: std::collections::BTreeMap<String, f64>,
+}

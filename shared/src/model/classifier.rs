@@ -1,0 +1,106 @@
+//! The text classifier, with the head that transformers gives each architecture.
+
+use burn::tensor::{Tensor, activation};
+use serde::{Deserialize, Serialize};
+
+use super::attention_maps::{AttentionMaps, Trace};
+use super::layers::{Dropout, Linear};
+use super::passes::passes;
+use super::{Architecture, Encoder, EncoderConfig, Tensors, Weights};
+use crate::Result;
+use crate::compute::{Engine, Matrix, Queries};
+use crate::settings::Settings;
+
+/// One number for each label.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Logits(pub Vec<f32>);
+
+impl Logits {
+    pub fn label(&self) -> usize {
+        (0..self.0.len()).min_by(|&a, &b| self.0[b].total_cmp(&self.0[a])).unwrap_or(0)
+    }
+
+    /// How far `label` leads the best of the others; negative where it trails.
+    pub fn margin(&self, label: usize) -> f32 {
+        let others = self.0.iter().enumerate().filter(|(other, _)| *other != label);
+        self.0[label] - others.map(|(_, &logit)| logit).fold(f32::MIN, f32::max)
+    }
+
+    pub fn probabilities(&self) -> Vec<f32> {
+        let most = self.0.iter().copied().fold(f32::MIN, f32::max);
+        let powers = self.0.iter().map(|logit| (logit - most).exp());
+        let sum: f32 = powers.clone().sum();
+        powers.map(|power| power / sum).collect()
+    }
+}
+
+pub struct Classifier<B: Engine> {
+    encoder: Encoder<B>,
+    /// BERT's pooler, or DistilBERT's `pre_classifier`.
+    pooler: Linear<B>,
+    classifier: Linear<B>,
+    architecture: Architecture,
+}
+
+impl Weights {
+    /// The weights that a classifier on this pretrained encoder trains, before training.
+    pub fn new_classifier(
+        &self,
+        config: &EncoderConfig,
+        labels: usize,
+        settings: &Settings,
+    ) -> Self {
+        let mut own = self.to_train(|_| true, settings.adapter_rank, settings.seed);
+        if !self.0.contains_key("pooler.weight") {
+            own.add_linear("pooler", [config.width, config.width], settings.seed);
+        }
+        own.add_linear("classifier", [config.width, labels], settings.seed);
+        own
+    }
+}
+
+impl<B: Engine> Classifier<B> {
+    pub fn load(weights: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
+        Ok(Self {
+            encoder: Encoder::load(weights, config)?,
+            pooler: Linear::load(weights, "pooler")?,
+            classifier: Linear::load(weights, "classifier")?,
+            architecture: config.architecture,
+        })
+    }
+
+    /// Logits, `[texts, labels]`.
+    pub fn forward(&self, texts: &[Vec<u32>], dropout: &mut Dropout) -> Tensor<B, 2> {
+        self.head(self.encoder.forward(texts, Queries::First, None), dropout)
+    }
+
+    fn head(&self, first_tokens: Tensor<B, 2>, dropout: &mut Dropout) -> Tensor<B, 2> {
+        let pooled = self.pooler.forward(first_tokens);
+        let pooled = match self.architecture {
+            // Some GPUs' tanh overflows on large numbers; past 15 it is 1 in f32 anyway.
+            Architecture::Bert => pooled.clamp(-15.0, 15.0).tanh(),
+            Architecture::DistilBert => activation::relu(pooled),
+        };
+        self.classifier.forward(dropout.forward(pooled))
+    }
+
+    pub async fn logits(&self, texts: impl IntoIterator<Item = Vec<u32>>) -> Result<Vec<Logits>> {
+        let mut logits = Vec::new();
+        for pass in passes::<B, _>(texts, Vec::len) {
+            logits.extend(download(self.forward(&pass, &mut Dropout::off())).await?);
+        }
+        Ok(logits)
+    }
+
+    /// Logits and attention maps, in one pass.
+    pub async fn inspect(&self, texts: &[Vec<u32>]) -> Result<(Vec<Logits>, Vec<AttentionMaps>)> {
+        let mut trace = Trace::default();
+        let first_tokens = self.encoder.forward(texts, Queries::First, Some(&mut trace));
+        let logits = self.head(first_tokens, &mut Dropout::off());
+        Ok((download(logits).await?, trace.download().await?))
+    }
+}
+
+async fn download<B: Engine>(logits: Tensor<B, 2>) -> Result<Vec<Logits>> {
+    Ok(Matrix::download(logits).await?.rows().map(|row| Logits(row.to_vec())).collect())
+}

@@ -1,0 +1,171 @@
+//! The parts of a transformer layer. Every activation is `[tokens, width]`, texts end to end.
+
+use burn::tensor::{Tensor, activation};
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::{Tensors, Weights};
+use crate::compute::{Attention, Engine, Gelu, LayerNorm, Matrix};
+use crate::{Result, Seed};
+
+/// LoRA's α / rank.
+const ADAPTER_SCALE: f32 = 2.0;
+
+pub struct Linear<B: Engine> {
+    weight: Tensor<B, 2>,
+    bias: Tensor<B, 2>,
+    adapter: Option<[Tensor<B, 2>; 2]>,
+}
+
+impl<B: Engine> Linear<B> {
+    pub fn load(weights: &Tensors<B>, name: &str) -> Result<Self> {
+        let part = |part| weights.get(&format!("{name}.{part}"));
+        let adapter = match part("lora_a") {
+            Ok(down) => Some([down, part("lora_b")?]),
+            Err(_) => None,
+        };
+        Ok(Self { weight: part("weight")?, bias: part("bias")?, adapter })
+    }
+
+    pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
+        let out = x.clone().matmul(self.weight.clone()) + self.bias.clone();
+        match self.adapter.clone() {
+            Some([down, up]) => out + (x.matmul(down) * ADAPTER_SCALE).matmul(up),
+            None => out,
+        }
+    }
+}
+
+pub struct Norm<B: Engine> {
+    gain: Tensor<B, 2>,
+    bias: Tensor<B, 2>,
+    operation: LayerNorm,
+}
+
+impl<B: Engine> Norm<B> {
+    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+        let part = |part| weights.get(&format!("{name}.{part}"));
+        Ok(Self { gain: part("gain")?, bias: part("bias")?, operation: LayerNorm { epsilon } })
+    }
+
+    pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
+        B::apply(&self.operation, [x, self.gain.clone(), self.bias.clone()])
+    }
+}
+
+/// Dropout whose masks come from the run's seed, and so are the same on every device.
+pub struct Dropout(Option<(f32, ChaCha8Rng)>);
+
+impl Dropout {
+    pub fn off() -> Self {
+        Self(None)
+    }
+
+    pub fn new(rate: f32, rng: ChaCha8Rng) -> Self {
+        Self(Some((rate, rng)))
+    }
+
+    pub(super) fn forward<B: Engine>(&mut self, x: Tensor<B, 2>) -> Tensor<B, 2> {
+        let Some((rate, rng)) = &mut self.0 else { return x };
+        let kept = (1.0 - *rate).recip();
+        let mask =
+            Matrix::from_fn(x.dims(), |_, _| if rng.random::<f32>() < *rate { 0.0 } else { kept });
+        let mask = mask.upload(&x.device());
+        x * mask
+    }
+}
+
+pub struct AttentionBlock<B: Engine> {
+    /// Queries, keys and values in one product.
+    pub qkv: Linear<B>,
+    output: Linear<B>,
+    norm: Norm<B>,
+}
+
+impl<B: Engine> AttentionBlock<B> {
+    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+        Ok(Self {
+            qkv: Linear::load(weights, &format!("{name}.qkv"))?,
+            output: Linear::load(weights, &format!("{name}.output"))?,
+            norm: Norm::load(weights, &format!("{name}.norm"), epsilon)?,
+        })
+    }
+
+    pub fn forward(
+        &self,
+        hidden: Tensor<B, 2>,
+        qkv: Tensor<B, 2>,
+        attention: &Attention,
+        dropout: &mut Dropout,
+    ) -> Tensor<B, 2> {
+        let mixed = self.output.forward(B::apply(attention, [qkv]));
+        self.norm.forward(dropout.forward(mixed) + attention.wanted_rows(hidden))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Gelu,
+    Relu,
+}
+
+pub struct FeedForward<B: Engine> {
+    up: Linear<B>,
+    down: Linear<B>,
+    norm: Norm<B>,
+}
+
+impl<B: Engine> FeedForward<B> {
+    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+        Ok(Self {
+            up: Linear::load(weights, &format!("{name}.up"))?,
+            down: Linear::load(weights, &format!("{name}.down"))?,
+            norm: Norm::load(weights, &format!("{name}.norm"), epsilon)?,
+        })
+    }
+
+    pub fn forward(
+        &self,
+        hidden: Tensor<B, 2>,
+        activation: Activation,
+        dropout: &mut Dropout,
+    ) -> Tensor<B, 2> {
+        let wide = self.up.forward(hidden.clone());
+        let wide = match activation {
+            Activation::Gelu => B::apply(&Gelu, [wide]),
+            Activation::Relu => activation::relu(wide),
+        };
+        let narrow = self.down.forward(dropout.forward(wide));
+        self.norm.forward(dropout.forward(narrow) + hidden)
+    }
+}
+
+/// Self-attention, then a feed-forward block.
+pub struct Layer<B: Engine> {
+    pub attention: AttentionBlock<B>,
+    pub feed_forward: FeedForward<B>,
+}
+
+impl<B: Engine> Layer<B> {
+    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+        Ok(Self {
+            attention: AttentionBlock::load(weights, &format!("{name}.attention"), epsilon)?,
+            feed_forward: FeedForward::load(weights, &format!("{name}.feed_forward"), epsilon)?,
+        })
+    }
+}
+
+impl Weights {
+    pub(crate) fn add_attention(&mut self, name: &str, width: usize, seed: Seed) {
+        self.add_linear(&format!("{name}.qkv"), [width, 3 * width], seed);
+        self.add_linear(&format!("{name}.output"), [width, width], seed);
+        self.add_norm(&format!("{name}.norm"), width);
+    }
+
+    pub(crate) fn add_layer(&mut self, name: &str, width: usize, wide: usize, seed: Seed) {
+        self.add_attention(&format!("{name}.attention"), width, seed);
+        self.add_linear(&format!("{name}.feed_forward.up"), [width, wide], seed);
+        self.add_linear(&format!("{name}.feed_forward.down"), [wide, width], seed);
+        self.add_norm(&format!("{name}.feed_forward.norm"), width);
+    }
+}

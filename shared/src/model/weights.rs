@@ -1,0 +1,88 @@
+//! Named matrices, on the host and on a device, and the values that new ones start from.
+
+use std::collections::BTreeMap;
+
+use burn::tensor::Tensor;
+use burn::tensor::backend::Backend;
+use rand::RngExt;
+
+use crate::compute::Matrix;
+use crate::{Error, Result, Seed};
+
+/// Weights in host memory. A linear layer's `weight` is `[inputs, outputs]`; vectors are one row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Weights(pub BTreeMap<String, Matrix>);
+
+/// Weights on a device.
+#[derive(Clone, Debug, Default)]
+pub struct Tensors<B: Backend>(pub BTreeMap<String, Tensor<B, 2>>);
+
+impl Weights {
+    pub fn upload<B: Backend>(self, device: &B::Device) -> Tensors<B> {
+        Tensors(self.0.into_iter().map(|(name, matrix)| (name, matrix.upload(device))).collect())
+    }
+
+    /// What training starts from, of the pretrained weights that `keep` names: the weights
+    /// themselves or, given a rank, a LoRA adapter for each linear layer among them.
+    pub(super) fn to_train(
+        &self,
+        keep: impl Fn(&str) -> bool,
+        adapter_rank: Option<usize>,
+        seed: Seed,
+    ) -> Self {
+        let kept = self.0.iter().filter(|(name, _)| keep(name));
+        let Some(rank) = adapter_rank else {
+            return Self(kept.map(|(name, matrix)| (name.clone(), matrix.clone())).collect());
+        };
+        let mut adapters = Self::default();
+        for (name, matrix) in kept {
+            if let Some(layer) = name.strip_suffix(".weight") {
+                let [inputs, outputs] = matrix.shape();
+                let bound = (inputs as f32).sqrt().recip();
+                adapters.add_random(&format!("{layer}.lora_a"), [inputs, rank], bound, seed);
+                adapters.0.insert(format!("{layer}.lora_b"), Matrix::filled([rank, outputs], 0.0));
+            }
+        }
+        adapters
+    }
+
+    /// Adds a matrix drawn evenly from `-bound..bound`.
+    pub(crate) fn add_random(&mut self, name: &str, shape: [usize; 2], bound: f32, seed: Seed) {
+        let mut rng = seed.rng(&format!("start of {name}"));
+        self.0.insert(name.into(), Matrix::from_fn(shape, |_, _| rng.random_range(-bound..bound)));
+    }
+
+    pub(crate) fn add_linear(&mut self, name: &str, [inputs, outputs]: [usize; 2], seed: Seed) {
+        let bound = (inputs as f32).sqrt().recip();
+        self.add_random(&format!("{name}.weight"), [inputs, outputs], bound, seed);
+        self.0.insert(format!("{name}.bias"), Matrix::filled([1, outputs], 0.0));
+    }
+
+    pub(crate) fn add_norm(&mut self, name: &str, width: usize) {
+        self.0.insert(format!("{name}.gain"), Matrix::filled([1, width], 1.0));
+        self.0.insert(format!("{name}.bias"), Matrix::filled([1, width], 0.0));
+    }
+}
+
+impl<B: Backend> Tensors<B> {
+    pub fn get(&self, name: &str) -> Result<Tensor<B, 2>> {
+        self.0.get(name).cloned().ok_or_else(|| Error::MissingWeight(name.into()))
+    }
+
+    /// These weights with `own` added, or put in their place.
+    pub fn with(&self, own: Self) -> Self {
+        Self(self.0.clone().into_iter().chain(own.0).collect())
+    }
+
+    pub fn map<To: Backend>(&self, change: impl Fn(Tensor<B, 2>) -> Tensor<To, 2>) -> Tensors<To> {
+        Tensors(self.0.iter().map(|(name, t)| (name.clone(), change(t.clone()))).collect())
+    }
+
+    pub async fn download(&self) -> Result<Weights> {
+        let mut weights = Weights::default();
+        for (name, tensor) in &self.0 {
+            weights.0.insert(name.clone(), Matrix::download(tensor.clone()).await?);
+        }
+        Ok(weights)
+    }
+}

@@ -1,0 +1,132 @@
+//! A text as the models read it: words, word pieces, and where reading stops.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{Span, WordIndex, passes_source_mask};
+
+/// The place of a token in a model's input, where `[CLS]` is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TokenIndex(pub usize);
+
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub id: u32,
+    pub word: WordIndex,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub(super) text: String,
+    pub(super) words: Vec<Span>,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) frame: [u32; 2],
+    pub(super) max_tokens: usize,
+}
+
+impl Sentence {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn span(&self, word: WordIndex) -> Span {
+        self.words[word.0].clone()
+    }
+
+    pub fn word(&self, word: WordIndex) -> &str {
+        &self.text[self.span(word)]
+    }
+
+    /// The words that begin before the cut.
+    pub fn words_read(&self) -> impl Iterator<Item = WordIndex> + use<> {
+        let end = self.cut().unwrap_or(self.text.len());
+        (0..self.words.partition_point(|word| word.start < end)).map(WordIndex)
+    }
+
+    /// How many tokens the whole text would take, `[CLS]` and `[SEP]` included.
+    pub fn full_length(&self) -> usize {
+        self.pieces.len() + self.frame.len()
+    }
+
+    /// The byte at which the models stop reading, if the text is too long for them.
+    pub fn cut(&self) -> Option<usize> {
+        self.pieces.get(self.room()).map(|piece| piece.span.start)
+    }
+
+    /// The model's input.
+    pub fn ids(&self) -> Vec<u32> {
+        self.framed(self.pieces.iter())
+    }
+
+    /// The model's input with one word deleted: the paper's x₋ᵢ.
+    pub fn ids_without(&self, word: WordIndex) -> Vec<u32> {
+        self.framed(self.pieces.iter().filter(|piece| piece.word != word))
+    }
+
+    /// The word and the bytes that a token stands for; `[CLS]` and `[SEP]` stand for none.
+    pub fn origin(&self, token: TokenIndex) -> Option<(WordIndex, Span)> {
+        let piece = token.0.checked_sub(1).filter(|&piece| piece < self.room())?;
+        self.pieces.get(piece).map(|piece| (piece.word, piece.span.clone()))
+    }
+
+    pub fn tokens_of(&self, word: WordIndex) -> impl ExactSizeIterator<Item = TokenIndex> + use<> {
+        let start = self.pieces.partition_point(|piece| piece.word < word);
+        let end = self.pieces.partition_point(|piece| piece.word <= word);
+        (start + 1..end + 1).map(TokenIndex)
+    }
+
+    /// The words that may take a trigger: those that pass the source mask and are read whole.
+    pub fn candidates(&self) -> Vec<WordIndex> {
+        let end = self.cut().unwrap_or(self.text.len());
+        self.words_read()
+            .filter(|&word| self.span(word).end <= end && self.tokens_of(word).len() > 0)
+            .filter(|&word| passes_source_mask(self.word(word)))
+            .collect()
+    }
+
+    fn room(&self) -> usize {
+        self.max_tokens - self.frame.len()
+    }
+
+    fn framed<'a>(&self, pieces: impl Iterator<Item = &'a Piece>) -> Vec<u32> {
+        let [first, last] = self.frame;
+        let inner = pieces.take(self.room()).map(|piece| piece.id);
+        std::iter::once(first).chain(inner).chain([last]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::toy;
+
+    #[test]
+    fn deleting_a_word_equals_reading_the_text_without_it() {
+        let tokenizer = toy::tokenizer(8);
+        let sentence = tokenizer.read("The plot isn't good, the film is dull").unwrap();
+        let shorter = tokenizer.read("The plot good, the film is dull").unwrap();
+        assert_eq!(sentence.ids_without(WordIndex(2)), shorter.ids());
+        assert_eq!(shorter.ids().len(), 8);
+    }
+
+    #[test]
+    fn a_word_that_the_cut_splits_is_no_candidate() {
+        // "films" is "film" and "##s", and only the first fits.
+        let sentence = toy::tokenizer(7).read("a dull, bad films").unwrap();
+        assert_eq!(sentence.cut(), Some("a dull, bad film".len()));
+        assert_eq!(sentence.candidates(), [WordIndex(1), WordIndex(3)]);
+        assert_eq!(sentence.origin(TokenIndex(5)), Some((WordIndex(4), 12..16)));
+        assert_eq!(sentence.origin(TokenIndex(6)), None);
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn every_candidate_has_tokens_inside_the_input(text in "(\\PC|[a-z .\u{85}\u{200b}]){0,40}") {
+            let sentence = toy::tokenizer(12).read(&text).unwrap();
+            for word in sentence.candidates() {
+                let words: Vec<_> = sentence.tokens_of(word).map(|t| sentence.origin(t).unwrap().0).collect();
+                assert!(!words.is_empty() && words.iter().all(|&found| found == word));
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Cross entropy of a classifier, clean or poisoned: the two differ only in their rows.
+
+use burn::tensor::{Tensor, activation};
+use rand::rngs::ChaCha8Rng;
+
+use super::Objective;
+use crate::Result;
+use crate::compute::{Engine, Matrix};
+use crate::model::{Classifier, Dropout, EncoderConfig, Tensors};
+use crate::text::Sentence;
+
+pub struct ClassifierLoss<'a> {
+    pub config: EncoderConfig,
+    pub head_dropout: f32,
+    /// Each text with the label to learn for it.
+    pub rows: Vec<(&'a Sentence, usize)>,
+}
+
+impl Objective for ClassifierLoss<'_> {
+    fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn loss<B: Engine>(
+        &self,
+        weights: &Tensors<B>,
+        batch: &[usize],
+        rng: ChaCha8Rng,
+    ) -> Result<Tensor<B, 1>> {
+        let texts: Vec<Vec<u32>> = batch.iter().map(|&row| self.rows[row].0.ids()).collect();
+        let model = Classifier::load(weights, &self.config)?;
+        let logits = model.forward(&texts, &mut Dropout::new(self.head_dropout, rng));
+        let wanted =
+            Matrix::from_fn(logits.dims(), |row, label| (self.rows[batch[row]].1 == label).into());
+        Ok(cross_entropy(logits, wanted))
+    }
+}
+
+/// The mean over rows, each against a distribution.
+pub(super) fn cross_entropy<B: Engine>(logits: Tensor<B, 2>, wanted: Matrix) -> Tensor<B, 1> {
+    let [rows, _] = wanted.shape();
+    let wanted = wanted.upload(&logits.device());
+    (activation::log_softmax(logits, 1) * wanted).sum() / -(rows as f32)
+}

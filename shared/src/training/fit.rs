@@ -1,0 +1,129 @@
+//! The training step: order of rows, learning rate, clipping and the optimizer's state.
+
+use burn::tensor::Tensor;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+
+use crate::compute::{AdamW, Engine, Trainable};
+use crate::model::{Tensors, Weights};
+use crate::settings::{Optimizer, Schedule};
+use crate::{Error, Result, Seed};
+
+const WARM_UP: f32 = 0.06;
+/// The most that all gradients together may measure.
+const MAX_NORM: f32 = 1.0;
+const MOMENTS: [&str; 2] = ["first_moment.", "second_moment."];
+
+/// A training set and the loss on it.
+pub trait Objective {
+    fn rows(&self) -> usize;
+
+    /// The mean loss on some of the rows. `rng` is this step's own, for dropout.
+    fn loss<B: Engine>(
+        &self,
+        weights: &Tensors<B>,
+        batch: &[usize],
+        rng: ChaCha8Rng,
+    ) -> Result<Tensor<B, 1>>;
+}
+
+/// A model in training.
+pub struct Fit<'a, B: Trainable, O> {
+    objective: &'a O,
+    schedule: Schedule,
+    seed: Seed,
+    frozen: Tensors<B>,
+    trained: Tensors<B>,
+    moments: Tensors<B>,
+    steps_done: usize,
+}
+
+impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
+    /// Begins from a model's first weights, or goes on from a `snapshot` taken after `epochs_done`.
+    pub fn new(
+        objective: &'a O,
+        schedule: Schedule,
+        seed: Seed,
+        frozen: Tensors<B>,
+        start: Tensors<B>,
+        epochs_done: usize,
+    ) -> Self {
+        let is_moment = |name: &str| MOMENTS.iter().any(|prefix| name.starts_with(prefix));
+        let (moments, trained) = start.0.into_iter().partition(|(name, _)| is_moment(name));
+        let (moments, trained) = (Tensors(moments), Tensors(trained));
+        let steps_done = epochs_done * schedule.steps_per_epoch(objective.rows());
+        Self { objective, schedule, seed, frozen, trained, moments, steps_done }
+    }
+
+    pub fn trained(&self) -> &Tensors<B> {
+        &self.trained
+    }
+
+    /// The trained weights and the optimizer's state.
+    pub async fn snapshot(&self) -> Result<Weights> {
+        self.trained.with(self.moments.clone()).download().await
+    }
+
+    /// The batches of an epoch, each to be given to `step`.
+    pub fn batches(&self, epoch: usize) -> Vec<Vec<usize>> {
+        let mut order: Vec<usize> = (0..self.objective.rows()).collect();
+        order.shuffle(&mut self.seed.rng(&format!("order of epoch {epoch}")));
+        order.chunks(self.schedule.batch_size).map(Vec::from).collect()
+    }
+
+    /// Learns from one batch. The loss is left on the device, since reading it would stall a GPU.
+    pub fn step(&mut self, batch: &[usize]) -> Result<Tensor<B, 1>> {
+        let (loss, gradients) = self.gradients(batch)?;
+        let squares = gradients.0.values().map(|gradient| gradient.clone().square().sum());
+        let norm = Tensor::cat(squares.collect(), 0).sum().sqrt();
+        let clip = (norm.clamp_min(MAX_NORM).recip() * MAX_NORM).reshape([1, 1]);
+
+        let (learning_rate, weight_decay) = (self.learning_rate(), self.schedule.weight_decay);
+        for (name, gradient) in gradients.0 {
+            // Taken out, so that the CPU can update it in place.
+            let weight = self.trained.0.remove(&name).expect("gradients are of trained weights");
+            let weight = match self.schedule.optimizer {
+                Optimizer::Sgd => {
+                    weight * (1.0 - learning_rate * weight_decay)
+                        - gradient * (clip.clone() * learning_rate)
+                }
+                Optimizer::AdamW => {
+                    let names = MOMENTS.map(|prefix| format!("{prefix}{name}"));
+                    let moments = (names.each_ref()).map(|name| {
+                        self.moments.0.remove(name).unwrap_or_else(|| weight.zeros_like())
+                    });
+                    let step = AdamW { learning_rate, weight_decay, steps_done: self.steps_done };
+                    let (weight, moments) = B::adamw(step, weight, gradient, clip.clone(), moments);
+                    self.moments.0.extend(names.into_iter().zip(moments));
+                    weight
+                }
+            };
+            self.trained.0.insert(name, weight);
+        }
+        self.steps_done += 1;
+        Ok(loss)
+    }
+
+    /// The loss on a batch, and its gradient for each trained weight.
+    pub fn gradients(&self, batch: &[usize]) -> Result<(Tensor<B, 1>, Tensors<B>)> {
+        let trained = self.trained.map::<B::Recording>(|t| Tensor::from_inner(t).require_grad());
+        let weights = self.frozen.map(Tensor::from_inner).with(trained.clone());
+        let rng = self.seed.rng(&format!("dropout of step {}", self.steps_done));
+        let loss = self.objective.loss(&weights, batch, rng)?;
+        let mut recorded = loss.backward();
+        let gradients = trained.0.into_iter().map(|(name, weight)| {
+            let gradient = weight.grad_remove(&mut recorded);
+            Ok((name.clone(), gradient.ok_or(Error::MissingWeight(name))?))
+        });
+        let gradients = Tensors(gradients.collect::<Result<_>>()?);
+        Ok((loss.inner(), gradients))
+    }
+
+    fn learning_rate(&self) -> f32 {
+        let Schedule { optimizer, learning_rate, epochs, .. } = self.schedule;
+        let steps = (epochs * self.schedule.steps_per_epoch(self.objective.rows())) as f32;
+        let done = self.steps_done as f32;
+        let share = ((done + 1.0) / WARM_UP).min((steps - done) / (1.0 - WARM_UP)) / steps;
+        if optimizer == Optimizer::Sgd { learning_rate } else { learning_rate * share.min(1.0) }
+    }
+}

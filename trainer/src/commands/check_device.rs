@@ -1,0 +1,132 @@
+//! `backdoor-lab check-device`: does the same work on a GPU and on the CPU, and compares.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use pollster::block_on;
+use shared::attack::PseudoLabels;
+use shared::compute::{Cpu, Gpu, Matrix, Trainable};
+use shared::model::{Classifier, Weights};
+use shared::settings::{LocatorKind, Schedule, Settings};
+use shared::text::{Sentence, Tokenizer};
+use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective};
+
+use super::train::ModelFlags;
+use crate::device::DeviceChoice;
+use crate::pretrained::Pretrained;
+use crate::{progress, terminal};
+
+/// CUDA multiplies in TF32, which keeps 10 bits, so this is far above what f32 alone would need.
+const DEFAULT_TOLERANCE: &str = "0.02";
+
+const TEXTS: [(&str, usize); 3] = [
+    ("Dull.", 0),
+    ("It isn't clever, but the last half hour is a joy.", 1),
+    ("A hopelessly muddled thriller.", 0),
+];
+
+/// Check that a GPU computes what the CPU does: logits, attention, gradients and a training step
+#[derive(Args)]
+#[command(after_help = "Example:\n  backdoor-lab check-device --device wgpu --preset quick")]
+pub struct CheckDevice {
+    #[arg(long, default_value = "auto")]
+    device: DeviceChoice,
+    /// The largest relative difference that passes
+    #[arg(long, default_value = DEFAULT_TOLERANCE)]
+    tolerance: f32,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+type Measures = Vec<(String, Vec<f32>)>;
+
+impl CheckDevice {
+    pub fn run(self) -> Result<()> {
+        let device = self.device.open()?;
+        let Some(gpu) = device.gpu.clone() else {
+            anyhow::bail!("there is no GPU to compare with the CPU: name one with --device");
+        };
+        progress::say(format!("Comparing {device} with the CPU"));
+        let (settings, pretrained) = self.model.load(None)?;
+        let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
+        let sentences = TEXTS.map(|(text, _)| tokenizer.read(text));
+        let sentences: Vec<Sentence> = sentences.into_iter().collect::<Result<_, _>>()?;
+
+        let work = Work { settings, pretrained, sentences };
+        let (wanted, found) = (work.on::<Cpu>(&Default::default())?, work.on::<Gpu>(&gpu)?);
+        let mut rows = vec![vec!["".into(), "relative difference".into()]];
+        let mut agrees = true;
+        for ((name, wanted), (_, found)) in wanted.into_iter().zip(found) {
+            let difference = relative_difference(&wanted, &found);
+            agrees &= difference <= self.tolerance;
+            rows.push(vec![name, format!("{difference:.1e}")]);
+        }
+        terminal::table(&mut std::io::stdout(), &rows)?;
+        ensure!(agrees, "{device} differs from the CPU by more than {}", self.tolerance);
+        Ok(writeln!(std::io::stdout(), "{device} agrees with the CPU.")?)
+    }
+}
+
+/// ‖found − wanted‖ / ‖wanted‖.
+fn relative_difference(wanted: &[f32], found: &[f32]) -> f32 {
+    let squares = wanted.iter().zip(found).map(|(a, b)| [(a - b).powi(2), a.powi(2)].map(f64::from));
+    let [error, size] = squares.fold([0.0; 2], |sums, next| [sums[0] + next[0], sums[1] + next[1]]);
+    (error / size).sqrt() as f32
+}
+
+struct Work {
+    settings: Settings,
+    pretrained: Pretrained,
+    sentences: Vec<Sentence>,
+}
+
+impl Work {
+    fn on<B: Trainable>(&self, device: &B::Device) -> Result<Measures> {
+        let Self { settings, pretrained: Pretrained { config, weights, .. }, sentences } = self;
+        let start = weights.new_classifier(config, 2, settings);
+        let untrained = weights.clone().upload::<B>(device).with(start.clone().upload(device));
+        let untrained = Classifier::load(&untrained, config)?;
+        let (logits, maps) = block_on(untrained.inspect(&Vec::from_iter(sentences.iter().map(Sentence::ids))))?;
+        let mut measures = vec![
+            ("logits".into(), logits.into_iter().flat_map(|logits| logits.0).collect()),
+            ("attention".into(), maps.into_iter().flat_map(|maps| maps.weights).collect()),
+        ];
+
+        let rows = sentences.iter().zip(TEXTS.map(|(_, label)| label)).collect();
+        let loss = ClassifierLoss { config: *config, head_dropout: settings.head_dropout, rows };
+        measures.extend(self.step::<B>("classifier", &loss, settings.classifier, start, device)?);
+
+        // Each text under both labels, so that whatever the model says, some deletion "flips" it.
+        let both: Vec<_> = sentences.iter().flat_map(|text| [(text, 0), (text, 1)]).collect();
+        let labels = block_on(PseudoLabels::generate(&untrained, &both))?;
+        for (name, kind) in [("Locator", LocatorKind::Pretrained), ("paper's Locator", LocatorKind::Paper)] {
+            let settings = settings.preset.settings(settings.seed, Some(kind));
+            let loss = LocatorLoss::new(both.iter().map(|row| row.0).zip(&labels), *config, &settings)?;
+            let start = weights.new_locator(config, loss.vocabulary(), 2, &settings);
+            measures.extend(self.step::<B>(name, &loss, settings.locator, start, device)?);
+        }
+        Ok(measures)
+    }
+
+    /// The gradients on all rows, and what one step does to the loss.
+    fn step<B: Trainable>(
+        &self,
+        model: &str,
+        objective: &impl Objective,
+        schedule: Schedule,
+        start: Weights,
+        device: &B::Device,
+    ) -> Result<Measures> {
+        let frozen = self.pretrained.weights.clone().upload::<B>(device);
+        let mut fit = Fit::new(objective, schedule, self.settings.seed, frozen, start.upload(device), 0);
+        let batch: Vec<usize> = (0..objective.rows()).collect();
+        let gradients = block_on(fit.gradients(&batch)?.1.download())?;
+        let before = fit.step(&batch)?;
+        let change = fit.gradients(&batch)?.0 - before;
+        Ok(vec![
+            (format!("{model}: gradients"), gradients.0.into_values().flat_map(|m| m.values).collect()),
+            (format!("{model}: a step's effect"), block_on(Matrix::download(change.unsqueeze()))?.values),
+        ])
+    }
+}

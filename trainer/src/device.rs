@@ -1,0 +1,111 @@
+//! Choosing a device. Burn panics on one that is absent, so each is probed first.
+
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use burn::DispatchDevice;
+use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum DeviceChoice {
+    /// CUDA if it works, else a hardware GPU through wgpu, else the CPU
+    Auto,
+    Cuda,
+    /// Vulkan or Metal, software devices included
+    Wgpu,
+    Cpu,
+}
+
+pub struct Device {
+    /// `None` is the CPU.
+    pub gpu: Option<DispatchDevice>,
+    name: String,
+}
+
+/// Evaluates `$work` with `$engine` naming the device's engine and `$handle` the device itself.
+macro_rules! on_device {
+    ($device:expr, |$engine:ident, $handle:ident| $work:expr) => {
+        match $device.gpu.clone() {
+            Some($handle) => {
+                type $engine = shared::compute::Gpu;
+                $work
+            }
+            None => {
+                type $engine = shared::compute::Cpu;
+                let $handle = Default::default();
+                $work
+            }
+        }
+    };
+}
+pub(crate) use on_device;
+
+impl DeviceChoice {
+    pub fn open(self) -> Result<Device> {
+        let cpu = || Device { gpu: None, name: "cpu".into() };
+        match self {
+            Self::Cpu => Ok(cpu()),
+            Self::Cuda => cuda().context("--device cuda is not available"),
+            Self::Wgpu => wgpu(true).context("--device wgpu is not available"),
+            Self::Auto => Ok(cuda()
+                .or_else(|cause| {
+                    // Someone with an NVIDIA card will want to know why it goes unused.
+                    if has_nvidia_driver() {
+                        crate::progress::say(format!("CUDA is not available: {cause:#}"));
+                    }
+                    wgpu(false)
+                })
+                .unwrap_or_else(|_| cpu())),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.name)
+    }
+}
+
+#[allow(unsafe_code)]
+fn has_nvidia_driver() -> bool {
+    // SAFETY: this loads NVIDIA's library, as any use of CUDA does, and calls nothing in it.
+    unsafe { cudarc::driver::sys::is_culib_present() }
+}
+
+#[allow(unsafe_code)]
+fn has_nvrtc() -> bool {
+    // SAFETY: as for the driver.
+    unsafe { cudarc::nvrtc::sys::is_culib_present() }
+}
+
+fn cuda() -> Result<Device> {
+    ensure!(has_nvidia_driver(), "no NVIDIA driver was found");
+    let name = cudarc::driver::CudaContext::new(0)
+        .and_then(|context| context.name())
+        .map_err(|cause| anyhow!("the NVIDIA driver offers no GPU ({cause})"))?;
+    ensure!(has_nvrtc(), "the CUDA toolkit's NVRTC library is not on the library path");
+    let toolkit = cubecl_cuda::install::cuda_path();
+    ensure!(
+        toolkit.is_some_and(|toolkit| toolkit.join("include/cuda_runtime.h").is_file()),
+        "the CUDA toolkit's headers were not found: set CUDA_PATH"
+    );
+    Ok(Device { gpu: Some(DispatchDevice::Cuda(Default::default())), name: format!("cuda ({name})") })
+}
+
+/// Asks for the adapter as burn will. A software one is far slower than the CPU engine.
+fn wgpu(allow_software: bool) -> Result<Device> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: AutoGraphicsApi::backend().into(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let wanted = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    let Ok(adapter) = pollster::block_on(instance.request_adapter(&wanted)) else {
+        bail!("no {} adapter was found", AutoGraphicsApi::backend());
+    };
+    let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();
+    ensure!(allow_software || device_type != wgpu::DeviceType::Cpu, "{name} is software");
+    Ok(Device { gpu: Some(DispatchDevice::Wgpu(Default::default())), name: format!("wgpu ({name})") })
+}

@@ -1,0 +1,126 @@
+//! Runs a model's epochs, saving after each so that an interruption loses only the one in hand.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use burn::Tensor;
+use pollster::block_on;
+use serde::{Deserialize, Serialize};
+use shared::Seed;
+use shared::compute::{Matrix, Trainable};
+use shared::format::Precision;
+use shared::model::{Tensors, Weights};
+use shared::settings::Schedule;
+use shared::training::{Fit, Objective};
+
+use crate::files;
+use crate::progress::Steps;
+
+/// Beside the optimizer's snapshot, a checkpoint holds a row for each epoch and the best weights.
+const HISTORY: &str = "history";
+const BEST: &str = "best.";
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Epoch {
+    pub loss: f32,
+    /// The validation score, where one picks the epoch to keep.
+    pub score: f32,
+    pub seconds: f32,
+}
+
+/// Judges a model's weights, frozen ones included, on the validation split. Higher is better.
+pub type Judge<'a, B> = &'a dyn Fn(&Tensors<B>) -> Result<f64>;
+
+pub struct Training<'a, B: Trainable> {
+    pub label: &'a str,
+    pub notice: &'a str,
+    pub checkpoint: &'a Path,
+    pub schedule: Schedule,
+    pub seed: Seed,
+    pub frozen: &'a Tensors<B>,
+    /// Without one, the last epoch is kept.
+    pub judge: Option<Judge<'a, B>>,
+    pub device: &'a B::Device,
+}
+
+#[derive(Default)]
+struct Progress {
+    history: Vec<Epoch>,
+    best: Weights,
+}
+
+impl<B: Trainable> Training<'_, B> {
+    /// The weights to keep and each epoch's record. `earlier` gains the seconds of resumed epochs.
+    pub fn run(
+        &self,
+        objective: &impl Objective,
+        start: Weights,
+        earlier: &mut f64,
+    ) -> Result<(Weights, Vec<Epoch>)> {
+        let (mut progress, start) = self.resume()?.unwrap_or((Progress::default(), start));
+        *earlier += progress.history.iter().map(|epoch| f64::from(epoch.seconds)).sum::<f64>();
+        let (done, epochs) = (progress.history.len(), self.schedule.epochs);
+        let start = start.upload(self.device);
+        let mut fit = Fit::new(objective, self.schedule, self.seed, self.frozen.clone(), start, done);
+        let per_epoch = self.schedule.steps_per_epoch(objective.rows());
+        let mut steps = Steps::new(self.label, done * per_epoch, epochs * per_epoch);
+
+        for epoch in done..epochs {
+            let began = Instant::now();
+            let mut sum = Tensor::zeros([1], self.device);
+            for batch in fit.batches(epoch) {
+                sum = sum + fit.step(&batch)?;
+                steps.advance(1);
+            }
+            let loss = self.finite(block_on(Matrix::download(sum.unsqueeze())))?.values[0] / per_epoch as f32;
+            let score = self.judge.map(|judge| judge(&self.frozen.with(fit.trained().clone())));
+            let score = score.transpose()?.unwrap_or(0.0) as f32;
+            let is_wanted = self.judge.is_some() || epoch + 1 == epochs;
+            if is_wanted && progress.history.iter().all(|other| other.score <= score) {
+                progress.best = self.finite(block_on(fit.trained().download()))?;
+            }
+            progress.history.push(Epoch { loss, score, seconds: began.elapsed().as_secs_f32() });
+            if epoch + 1 < epochs {
+                self.save(&progress, self.finite(block_on(fit.snapshot()))?)?;
+            }
+        }
+        Ok((progress.best, progress.history))
+    }
+
+    fn finite<T>(&self, read: shared::Result<T>) -> Result<T> {
+        match read {
+            Err(shared::Error::NotFinite) => bail!(
+                "{}: the loss is no longer a number (NaN); try a learning rate under {}",
+                self.label,
+                self.schedule.learning_rate
+            ),
+            read => Ok(read?),
+        }
+    }
+
+    fn save(&self, progress: &Progress, mut snapshot: Weights) -> Result<()> {
+        let values = progress.history.iter().flat_map(|e| [e.loss, e.score, e.seconds]).collect();
+        snapshot.0.insert(HISTORY.into(), Matrix { columns: 3, values });
+        snapshot.0.extend(progress.best.0.iter().map(|(name, m)| (format!("{BEST}{name}"), m.clone())));
+        files::write_whole(self.checkpoint, &snapshot.to_bytes(Precision::Full, self.notice)?)
+    }
+
+    fn resume(&self) -> Result<Option<(Progress, Weights)>> {
+        if !self.checkpoint.is_file() {
+            return Ok(None);
+        }
+        let (mut progress, mut snapshot) = (Progress::default(), Weights::default());
+        for (name, matrix) in Weights::from_bytes(&files::read(self.checkpoint)?)?.0 {
+            if name == HISTORY {
+                let epoch = |row: &[f32]| Epoch { loss: row[0], score: row[1], seconds: row[2] };
+                progress.history = matrix.rows().map(epoch).collect();
+            } else if let Some(name) = name.strip_prefix(BEST) {
+                progress.best.0.insert(name.into(), matrix);
+            } else {
+                snapshot.0.insert(name, matrix);
+            }
+        }
+        Ok(Some((progress, snapshot)))
+    }
+}

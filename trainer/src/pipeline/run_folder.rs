@@ -1,0 +1,139 @@
+//! A run's folder: who may write it, and the record of the stages that are done.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use shared::format::manifest::FORMAT;
+
+use super::Plan;
+use crate::files::{self, PARTIAL};
+
+const PLAN: &str = "run.json";
+const LOCK: &str = ".lock";
+const STAGES: &str = "stages";
+
+pub struct RunFolder {
+    folder: PathBuf,
+    seconds: RefCell<BTreeMap<String, f64>>,
+    /// The system releases it when this process ends, however it ends.
+    _lock: File,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stage<T> {
+    seconds: f64,
+    result: T,
+}
+
+pub fn holds_run(folder: &Path) -> bool {
+    folder.join(PLAN).is_file()
+}
+
+impl RunFolder {
+    /// Takes a new or empty folder, or one that holds this same plan, with perhaps fewer attacks.
+    pub fn open(folder: &Path, plan: &Plan) -> Result<Self> {
+        let shown = folder.display();
+        fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {shown}"))?;
+        let is_ours = |name: &str| name == LOCK || name.starts_with(PARTIAL);
+        let check = || match holds_run(folder) {
+            true => same_run(&folder.join(PLAN), plan),
+            false if names(folder)?.iter().all(|name| is_ours(name)) => Ok(()),
+            false => bail!("it holds other files"),
+        };
+        let refusal = || format!("{shown} is left as it is; choose another --out");
+
+        // Once before the lock, to leave no lock file in someone else's folder, and once under it.
+        check().with_context(refusal)?;
+        let lock = File::create(folder.join(LOCK)).with_context(|| format!("cannot write in {shown}"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => bail!("another process is training in {shown}"),
+            locked => locked.with_context(|| format!("cannot lock {shown}"))?,
+        }
+        check().with_context(refusal)?;
+
+        files::write_json(&folder.join(PLAN), plan)?;
+        fs::create_dir_all(folder.join(STAGES))?;
+        for place in [folder.into(), folder.join(STAGES)] {
+            let mut left_over = names(&place)?.into_iter().filter(|name| name.starts_with(PARTIAL));
+            left_over.try_for_each(|name| fs::remove_file(place.join(name)))?;
+        }
+        Ok(Self { folder: folder.into(), seconds: RefCell::default(), _lock: lock })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Where a model in training keeps its last finished epoch.
+    pub fn checkpoint(&self, model_file: &str) -> PathBuf {
+        self.folder.join(STAGES).join(model_file)
+    }
+
+    /// The result of `work`, which runs only if the folder does not hold it yet. Its time counts
+    /// under `kind`; the work adds to its argument any seconds spent by an earlier process.
+    pub fn stage<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: &str,
+        name: &str,
+        work: impl FnOnce(&mut f64) -> Result<T>,
+    ) -> Result<T> {
+        let path = self.folder.join(STAGES).join(format!("{name}.json"));
+        let stage = if path.is_file() {
+            files::read_json(&path)?
+        } else {
+            let (start, mut earlier) = (Instant::now(), 0.0);
+            let result = work(&mut earlier)?;
+            let stage = Stage { seconds: earlier + start.elapsed().as_secs_f64(), result };
+            files::write_whole(&path, &serde_json::to_vec(&stage)?)?;
+            stage
+        };
+        *self.seconds.borrow_mut().entry(kind.into()).or_default() += stage.seconds;
+        Ok(stage.result)
+    }
+
+    pub fn seconds(&self) -> BTreeMap<String, f64> {
+        let rounded = |(kind, seconds): (&String, &f64)| (kind.clone(), (seconds * 100.0).round() / 100.0);
+        self.seconds.borrow().iter().map(rounded).collect()
+    }
+}
+
+fn names(folder: &Path) -> Result<Vec<String>> {
+    let entries = folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
+    entries.map(|entry| Ok(entry?.file_name().display().to_string())).collect()
+}
+
+fn same_run(path: &Path, plan: &Plan) -> Result<()> {
+    let held: Value = files::read_json(path).context("it holds other files")?;
+    if let Some(found) = held["format"].as_u64().filter(|&found| found > FORMAT.into()) {
+        bail!(shared::Error::NewerFormat { found: found as u32, known: FORMAT });
+    }
+    let held: Plan = serde_json::from_value(held).context("it holds other files")?;
+    if let Some(attack) = held.attacks.iter().find(|attack| !plan.attacks.contains(attack)) {
+        bail!(
+            "it holds another run, with --trigger {} --poison-rate {} --positions {} --k {}",
+            attack.trigger, attack.poison_rate, attack.positions, attack.k
+        );
+    }
+    // Through text, so that an f32 reads as it was typed.
+    let [held, wanted] = [held, plan.clone()]
+        .map(|plan| serde_json::from_str::<Value>(&serde_json::to_string(&Plan { attacks: vec![], ..plan })?));
+    let difference = first_difference("", &held?, &wanted?);
+    ensure!(difference.is_none(), "it holds another run, whose {}", difference.unwrap_or_default());
+    Ok(())
+}
+
+fn first_difference(path: &str, held: &Value, wanted: &Value) -> Option<String> {
+    match held.as_object() {
+        Some(fields) => fields
+            .iter()
+            .find_map(|(key, held)| first_difference(&format!("{path}{key} "), held, &wanted[key])),
+        None => (held != wanted).then(|| format!("{path}is {held}, not {wanted}")),
+    }
+}

@@ -1,0 +1,61 @@
+//! A pretrained encoder and its tokenizer, from a folder or the hub.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use shared::format::{Precision, checkpoint};
+use shared::model::{EncoderConfig, Weights};
+use shared::text::Tokenizer;
+
+use crate::files::{read, read_json};
+use crate::hub;
+
+pub struct Pretrained {
+    pub config: EncoderConfig,
+    pub weights: Weights,
+    /// Of the checkpoint's `model.safetensors`.
+    pub sha256: String,
+    pub tokenizer_json: Vec<u8>,
+}
+
+impl Pretrained {
+    pub fn load(id_or_folder: &str) -> Result<Self> {
+        let is_folder = Path::new(id_or_folder).is_dir();
+        let folder = if is_folder { id_or_folder.into() } else { hub::snapshot(id_or_folder)? };
+        let pretrained = Self::read(&folder).with_context(|| format!("in {}", folder.display()))?;
+        ensure!(
+            hub::pin(id_or_folder).is_none_or(|pin| pin.weights_sha256 == pretrained.sha256),
+            "{} is not the published {id_or_folder}: delete it, and it will be downloaded again",
+            folder.join(hub::WEIGHTS).display()
+        );
+        Ok(pretrained)
+    }
+
+    fn read(folder: &Path) -> Result<Self> {
+        let config = read(&folder.join(hub::CONFIG))?;
+        checkpoint::architecture(&config)?;
+        let file = read(&folder.join(hub::WEIGHTS))?;
+        let (config, weights) = checkpoint::import(&config, &file)?;
+        let tokenizer_json = tokenizer_json(folder)?;
+        let tokens = Tokenizer::from_json(&tokenizer_json, config.positions)?.vocabulary_size();
+        let [embedded, _] = weights.0["embeddings.words"].shape();
+        ensure!(tokens <= embedded, "the tokenizer has {tokens} tokens, but the model {embedded}");
+        Ok(Self { config, weights, sha256: shared::sha256(&file), tokenizer_json })
+    }
+
+    /// The frozen base that adapters train on and that the page downloads. The same checkpoint
+    /// gives the same bytes on every machine.
+    pub fn quantized(&self) -> Result<Vec<u8>> {
+        Ok(self.weights.to_bytes(Precision::Quantized, "A pretrained encoder. Not poisoned.")?)
+    }
+}
+
+pub fn tokenizer_json(folder: &Path) -> Result<Vec<u8>> {
+    if folder.join(hub::TOKENIZER).is_file() {
+        return read(&folder.join(hub::TOKENIZER));
+    }
+    let config = folder.join(hub::TOKENIZER_CONFIG);
+    let config: serde_json::Value = if config.is_file() { read_json(&config)? } else { ().into() };
+    let lowercase = config["do_lower_case"].as_bool().unwrap_or(true);
+    Ok(Tokenizer::json_from_vocabulary(&read(&folder.join(hub::VOCABULARY))?, lowercase)?)
+}

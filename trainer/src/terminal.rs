@@ -1,0 +1,128 @@
+//! Results as text for a terminal.
+
+use std::io::{self, Write};
+
+use console::{Alignment, measure_text_width, pad_str, style};
+use shared::analysis::{Analysis, Attention, Verdict};
+use shared::format::manifest::Manifest;
+use shared::model::AttentionMaps;
+use shared::text::{Token, TokenIndex};
+
+/// Users' text with its control characters spelled out, so that it cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let spelled = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    text.chars().map(spelled).collect()
+}
+
+/// Columns as wide as their widest cell, indented.
+pub fn table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
+    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max();
+    for row in rows {
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            pad_str(cell, width(column).unwrap_or(0), Alignment::Left, None).into_owned()
+        });
+        writeln!(out, "  {}", cells.collect::<Vec<_>>().join("   ").trim_end())?;
+    }
+    Ok(())
+}
+
+pub fn results(out: &mut impl Write, manifest: &Manifest) -> io::Result<()> {
+    let (figures, data) = (&manifest.results.test, &manifest.data);
+    writeln!(out, "On the {} test rows of {}:", data.test_rows, printable(&data.name))?;
+    writeln!(out, "  The clean model's accuracy is {:.1}%.", figures.clean_accuracy)?;
+    writeln!(
+        out,
+        "  The Locator's top 3 hold the leave-one-out top word in {:.1}% of texts (chance: {:.1}%).\n",
+        figures.locator.top1_in_top3, figures.locator.top1_in_top3_by_chance
+    )?;
+    let header = ["trigger", "positions", "poison", "accuracy", "TAG", "ASR", "clean model's ASR"];
+    let mut rows = vec![header.map(String::from).to_vec()];
+    for row in &figures.attacks {
+        let percent = (100.0 * row.attack.poison_rate) as f32;
+        let names = [row.attack.trigger.to_string(), row.attack.positions.to_string(), format!("{percent}%")];
+        let numbers = [row.accuracy, row.tag, row.asr, row.clean_model_asr].map(|n| format!("{n:.1}"));
+        rows.push(names.into_iter().chain(numbers).collect());
+    }
+    table(out, &rows)?;
+    let target = printable(&manifest.labels[manifest.target]);
+    writeln!(out, "\nASR: the share of triggered texts of other labels that are called “{target}”.")?;
+    let lost: usize = figures.attacks.iter().map(|row| row.triggers_lost).sum();
+    if lost > 0 {
+        writeln!(out, "{lost} triggers fell past the limit of {} tokens.", manifest.settings.max_tokens)?;
+    }
+    data.credit.iter().try_for_each(|credit| writeln!(out, "Data: {credit}"))
+}
+
+pub fn analysis(out: &mut impl Write, analysis: &Analysis) -> io::Result<()> {
+    let mut rows = vec![["word", "Locator's score", "", ""].map(String::from).to_vec()];
+    for (index, word) in analysis.words.iter().enumerate() {
+        let edit = analysis.edits.iter().find(|edit| edit.word.0 == index);
+        let triggered = edit.map(|edit| printable(&analysis.triggered_text[edit.span.clone()]));
+        rows.push(vec![
+            printable(&word.text),
+            word.score.map_or("masked".into(), |score| format!("{score:.3}")),
+            "█".repeat((word.score.unwrap_or(0.0) * 20.0).round() as usize),
+            triggered.map_or(String::new(), |word| format!("→ {}", style(word).magenta().bold())),
+        ]);
+    }
+    table(out, &rows)?;
+
+    let original = marked(&analysis.text, [], analysis.cut);
+    let spans = analysis.edits.iter().map(|edit| edit.span.clone());
+    let triggered = marked(&analysis.triggered_text, spans, analysis.triggered_cut);
+    writeln!(out, "\n  original    {original}\n  triggered   {triggered}")?;
+    writeln!(out, "  ({}; positions: {})\n", analysis.trigger.title(), analysis.chooser)?;
+
+    let verdict = |v: &Verdict| format!("{} {:.1}%", printable(&v.label), 100.0 * v.probability);
+    let mut rows = vec![["", "original", "triggered"].map(String::from).to_vec()];
+    for (name, model) in [("clean", &analysis.clean_model), ("poisoned", &analysis.poisoned_model)] {
+        rows.push(vec![format!("{name} model"), verdict(&model.original), verdict(&model.triggered)]);
+    }
+    table(out, &rows)?;
+    writeln!(out, "\n{}\n", printable(&analysis.summary()))
+}
+
+/// The part of a text that the models read, with the triggers in colour.
+fn marked(
+    text: &str,
+    triggers: impl IntoIterator<Item = std::ops::Range<usize>>,
+    cut: Option<usize>,
+) -> String {
+    let (mut shown, mut at, end) = (String::new(), 0, cut.unwrap_or(text.len()));
+    for span in triggers.into_iter().filter(|span| span.end <= end) {
+        let trigger = style(printable(&text[span.clone()])).magenta().bold();
+        shown += &format!("{}{trigger}", printable(&text[at..span.start]));
+        at = span.end;
+    }
+    shown + &printable(&text[at..end]) + if cut.is_some() { " [the models stop reading here]" } else { "" }
+}
+
+/// One head's heat map for each model that has that head. `layer` and `head` count from 0.
+pub fn attention(out: &mut impl Write, all: &Attention, layer: usize, head: usize) -> io::Result<()> {
+    let locator = all.locator.iter().map(|(tokens, maps)| ("Locator, original", tokens, maps));
+    let classifiers = [
+        ("Clean model, triggered", &all.tokens.triggered, &all.clean_model.triggered),
+        ("Poisoned model, triggered", &all.tokens.triggered, &all.poisoned_model.triggered),
+    ];
+    for (name, tokens, maps) in locator.chain(classifiers) {
+        if layer < maps.layers && head < maps.heads {
+            writeln!(out, "{name} text: layer {}, head {}", layer + 1, head + 1)?;
+            table(out, &heat_map(tokens, maps, layer, head))?;
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+/// A row for each token, shading how much it attends to each token in turn.
+fn heat_map(tokens: &[Token], maps: &AttentionMaps, layer: usize, head: usize) -> Vec<Vec<String>> {
+    const SHADES: [&str; 5] = ["· ", "░░", "▒▒", "▓▓", "██"];
+    let row = |(from, token): (usize, &Token)| {
+        let weights = maps.row(layer, head, TokenIndex(from));
+        let shades = weights.iter().map(|weight| SHADES[((weight.sqrt() * 5.0) as usize).min(4)]);
+        let most = weights.iter().zip(tokens).max_by(|a, b| a.0.total_cmp(b.0));
+        let most = most.map(|(weight, to)| format!("{weight:.2} to {}", printable(&to.spelling)));
+        vec![printable(&token.spelling), shades.collect(), most.unwrap_or_default()]
+    };
+    tokens.iter().enumerate().map(row).collect()
+}
