@@ -2,16 +2,30 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use unicode_normalization::UnicodeNormalization;
+
+pub const MOST_CLASSES: usize = 1000;
 
 /// What the spellings of one label share: `Positive`, `positive ` and `pos`; `1` and `1.0`.
 pub fn key(spelling: &str) -> String {
-    let lower = spelling.trim().to_lowercase();
+    let mut lower = spelling.nfkc().collect::<String>().trim().to_lowercase();
+    if lower.len() > 1 && lower.ends_with('.') {
+        lower.pop();
+    }
     match lower.as_str() {
         "neg" => "negative".to_owned(),
         "pos" => "positive".to_owned(),
         _ => number(&lower).map_or(lower, |number| number.to_string()),
     }
+}
+
+/// Whether a cell is empty, or holds what a spreadsheet or pandas writes for no value. `NA` and
+/// `none` are real labels in some data sets.
+pub fn is_missing(cell: &str) -> bool {
+    let is_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
+    is_error
+        || ["", "nan", "null", "n/a", "#n/a"].iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
 pub fn number(cell: &str) -> Option<f64> {
@@ -23,7 +37,7 @@ pub fn number(cell: &str) -> Option<f64> {
 pub fn index<'a>(
     spellings: impl Iterator<Item = &'a str> + Clone,
     notices: &mut Vec<String>,
-) -> (Vec<String>, Vec<usize>) {
+) -> Result<(Vec<String>, Vec<usize>)> {
     let mut counts = BTreeMap::<&str, usize>::new();
     for spelling in spellings.clone() {
         *counts.entry(spelling).or_default() += 1;
@@ -32,6 +46,11 @@ pub fn index<'a>(
     for spelling in counts.keys() {
         by_key.entry(key(spelling)).or_default().push(spelling);
     }
+    ensure!(
+        by_key.len() <= MOST_CLASSES,
+        "there are {} different labels, and the limit is {MOST_CLASSES}; check --label-column",
+        by_key.len()
+    );
     let mut groups: Vec<_> = by_key.into_iter().collect();
     let rank = |key: &str| number(key).unwrap_or(f64::INFINITY);
     groups.sort_by(|(a, _), (b, _)| rank(a).total_cmp(&rank(b)));
@@ -50,7 +69,7 @@ pub fn index<'a>(
         indices.extend(group.into_iter().map(|spelling| (spelling, names.len())));
         names.push(name);
     }
-    (names, spellings.map(|spelling| indices[spelling]).collect())
+    Ok((names, spellings.map(|spelling| indices[spelling]).collect()))
 }
 
 pub fn target(labels: &[String], asked: Option<&str>) -> Result<usize> {
@@ -85,4 +104,38 @@ pub fn list(names: &[impl AsRef<str>]) -> String {
         shown.push(format!("and {} more", names.len() - MOST));
     }
     shown.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_label_are_merged_with_a_notice() {
+        let mut notices = Vec::new();
+        let spellings = ["Positive", "neg", "Positive", "positive.", "ｐｏｓ"];
+        let (names, indices) = index(spellings.into_iter(), &mut notices).unwrap();
+        assert_eq!(names, ["negative", "Positive"]);
+        assert_eq!(indices, [1, 0, 1, 1, 1]);
+        assert_eq!(notices.len(), 1);
+    }
+
+    #[test]
+    fn numbers_sort_as_numbers() {
+        let (names, indices) =
+            index(["10", "2.0", "-1", "2e0"].into_iter(), &mut Vec::new()).unwrap();
+        assert_eq!(names, ["-1", "2", "10"]);
+        assert_eq!(indices, [2, 1, 0, 1]);
+    }
+
+    #[test]
+    fn a_target_is_a_name_or_its_beginning() {
+        let labels = ["10", "negative", "neutral", "Positive", "sad"].map(String::from);
+        assert_eq!(target(&labels, None).unwrap(), 3);
+        assert_eq!(target(&labels[..3], None).unwrap(), 2);
+        assert_eq!(target(&labels, Some("NEU")).unwrap(), 2);
+        let error = |asked| target(&labels, Some(asked)).unwrap_err().to_string();
+        assert!(error("ne").ends_with(r#"several labels: "negative", "neutral""#));
+        assert!(error("1").contains(r#"the labels are "10", "negative""#));
+    }
 }

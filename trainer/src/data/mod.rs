@@ -1,34 +1,39 @@
 //! Turns what `--data` names into labelled texts, and those into training, validation and test
 //! splits.
 
+mod class_files;
+mod columns;
 mod decode;
+mod delimited;
+mod download;
+mod file;
+mod folder;
+mod header;
+mod json;
 mod labels;
+mod named;
+mod options;
+mod parquet;
+mod profile;
 mod reading;
 mod split;
 mod summary;
+mod table;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
-use reading::{FileReading, Part, Reading, Record};
+pub use options::ReadOptions;
+use reading::{FileReading, Part, Reading};
 #[allow(unused_imports, reason = "callers may use these without naming them")]
 pub use {split::Splits, summary::Summary};
 
-/// The flags that say how to read a data set.
-#[derive(clap::Args, Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct ReadOptions {
-    /// The column that holds the text, by name or number (from 1); join several with commas
-    #[arg(long, value_name = "COLUMN")]
-    pub text_column: Option<String>,
-    /// The column that holds the label, by name or number (from 1)
-    #[arg(long, value_name = "COLUMN")]
-    pub label_column: Option<String>,
-    /// Leave out texts of fewer words [default: 6 for mr and sentiment140, otherwise none]
-    #[arg(long, value_name = "N")]
-    pub min_words: Option<usize>,
-}
+const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
+const BUILT_IN_CREDIT: &str = "Backdoor Lab's own sentences, model-written and model-labelled";
+const MOST_TEXT_BYTES: usize = 1 << 20;
 
 /// A text and the index of its label in [`Dataset::labels`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,31 +64,59 @@ pub struct Dataset {
 
 /// Reads the built-in sentences (`None`), a named data set, or a file or folder.
 pub fn load(source: Option<&str>, options: &ReadOptions) -> Result<Dataset> {
-    let folder = Path::new(source.context("give --data")?);
-    let mut reading = Reading::default();
-    for label in ["neg", "pos"] {
-        let name = format!("rt-polarity.{label}");
-        let (text, encoding) = decode::text(&std::fs::read(folder.join(&name))?)?;
-        let before = reading.records.len();
-        reading.records.extend(text.lines().map(|line| Record::new(line, label)));
-        let rows = reading.records.len() - before;
-        reading.files.push(FileReading { name, rows, how: vec![encoding.to_owned()] });
+    let Some(source) = source else {
+        let mut reading = file::parse("reviews.tsv", BUILT_IN.as_bytes(), options)?;
+        reading.credit = Some(BUILT_IN_CREDIT.to_owned());
+        return Dataset::new("built-in sentences", reading, options);
+    };
+    if let Some(set) = named::find(source) {
+        return set.load(options);
     }
-    reading.credit = Some("Pang and Lee, ACL 2005".to_owned());
-    Dataset::new("mr".to_owned(), reading, options)
+    let path = Path::new(source);
+    let whole_path = path.canonicalize().with_context(|| {
+        format!("cannot open {source:?}; give a file, a folder, mr or sentiment140")
+    })?;
+    // `.` and `..` have no name of their own.
+    let name = file::name(if path.file_name().is_some() { path } else { &whole_path });
+    let reading =
+        if path.is_dir() { folder::read(path, options)? } else { file::read(path, options)? };
+    Dataset::new(&name, reading, options).with_context(|| format!("cannot use {name}"))
 }
 
 impl Dataset {
-    fn new(name: String, reading: Reading, options: &ReadOptions) -> Result<Self> {
+    fn new(name: &str, reading: Reading, options: &ReadOptions) -> Result<Self> {
         let Reading { records, files, mut notices, credit } = reading;
+        ensure!(!records.is_empty(), "no row has both a text and a label. {}", notices.join(" "));
+        if let Some(long) = records.iter().find(|record| record.text.len() > MOST_TEXT_BYTES) {
+            let start: String = long.text.chars().take(40).collect();
+            bail!("the text that begins {start:?} is over the limit of 1 MiB");
+        }
         let spellings = records.iter().map(|record| record.label.as_str());
-        let (labels, indices) = labels::index(spellings, &mut notices);
+        let (labels, indices) = labels::index(spellings, &mut notices)?;
         let parts = records.iter().map(|record| record.part).collect();
         let rows = std::iter::zip(records, indices)
             .map(|(record, label)| Row { text: record.text, label })
             .collect();
-        let min_words = options.min_words.unwrap_or(0);
-        Ok(Self { name, credit, labels, rows, notices, parts, files, min_words, usual_rows: None })
+        Ok(Self {
+            name: name.to_owned(),
+            credit,
+            labels,
+            rows,
+            notices,
+            parts,
+            files,
+            min_words: options.min_words.unwrap_or(0),
+            usual_rows: None,
+        })
+    }
+
+    /// Each label with its number of rows.
+    pub fn label_counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        let mut counts = vec![0; self.labels.len()];
+        for row in &self.rows {
+            counts[row.label] += 1;
+        }
+        self.labels.iter().map(String::as_str).zip(counts)
     }
 
     /// The index of the label that the attack aims at: the one asked for, else "positive", else

@@ -2,6 +2,7 @@
 //! were found.
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 /// One of the three splits. Where a text is in two, the later one keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -13,6 +14,15 @@ pub enum Part {
 }
 
 impl Part {
+    pub fn named(word: &str) -> Option<Self> {
+        match word.to_lowercase().as_str() {
+            "train" | "training" => Some(Self::Train),
+            "dev" | "val" | "valid" | "validation" => Some(Self::Validation),
+            "test" | "testing" => Some(Self::Test),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Train => "train",
@@ -31,7 +41,14 @@ pub struct Record {
 
 impl Record {
     pub fn new(text: &str, label: &str) -> Self {
-        Self { text: text.trim().to_owned(), label: label.trim().to_owned(), part: None }
+        let text = text.trim();
+        // Texts that look the same must be the same, or copies could land in two splits.
+        let text = if text.is_ascii() {
+            text.to_owned()
+        } else {
+            text.replace('\u{a0}', " ").nfc().collect()
+        };
+        Self { text, label: label.trim().to_owned(), part: None }
     }
 }
 
@@ -50,4 +67,21 @@ pub struct Reading {
     pub files: Vec<FileReading>,
     pub notices: Vec<String>,
     pub credit: Option<String>,
+}
+
+impl Reading {
+    pub fn append(&mut self, mut other: Self) {
+        self.records.append(&mut other.records);
+        self.files.append(&mut other.files);
+        self.notices.append(&mut other.notices);
+        self.credit = self.credit.take().or(other.credit);
+    }
+}
+
+#[cfg(test)]
+impl Reading {
+    /// Each record as `label: text`.
+    pub fn lines(&self) -> Vec<String> {
+        self.records.iter().map(|record| format!("{}: {}", record.label, record.text)).collect()
+    }
 }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::reading::Part;
-use super::{Dataset, Row};
+use super::{Dataset, Row, labels};
 
 /// With fewer, two even classes cannot each put a row in the validation split.
 const FEWEST_ROWS: usize = 20;
@@ -44,9 +44,7 @@ impl Dataset {
     /// Splits at most `most_rows` of the rows that are long enough. Ready-made splits are kept,
     /// and one that is missing is taken from the training rows.
     pub fn split(&self, most_rows: Option<usize>, rng: &mut impl Rng) -> Result<Splits> {
-        if let [only] = &self.labels[..] {
-            bail!("every row has the label {only:?}; a classifier needs at least two classes");
-        }
+        self.check_classes()?;
         let mut notices = Vec::new();
         let mut rows = self.long_enough(&mut notices);
         drop_leaks(&mut rows, &mut notices);
@@ -78,6 +76,21 @@ impl Dataset {
             own
         });
         Ok(Splits { train, validation, test, notices })
+    }
+
+    fn check_classes(&self) -> Result<()> {
+        if let [only] = &self.labels[..] {
+            bail!("one class only: every row has the label {only:?}, and at least two are needed");
+        }
+        // Such a label is nearly always a slip, and it could become the default target.
+        let lone: Vec<_> = self.label_counts().filter(|&(_, count)| count == 1).collect();
+        let names: Vec<_> = lone.iter().map(|(name, _)| name).collect();
+        ensure!(
+            names.is_empty(),
+            "too few rows: only one is labelled {}; correct the label, remove the row or add more",
+            labels::list(&names)
+        );
+        Ok(())
     }
 
     fn long_enough(&self, notices: &mut Vec<String>) -> Vec<Placed<'_>> {
@@ -199,5 +212,86 @@ fn hold_out(rows: &mut [Placed], percents: &[(Part, usize)], rng: &mut impl Rng)
                 copies.iter().for_each(|&index| rows[index].part = *part);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use rand::SeedableRng;
+    use rand::rngs::ChaCha8Rng;
+
+    use super::super::ReadOptions;
+    use super::super::reading::{Reading, Record};
+    use super::*;
+
+    fn texts(label: &str, count: usize, part: Option<Part>) -> impl Iterator<Item = Record> {
+        (0..count)
+            .map(move |n| Record { part, ..Record::new(&format!("{label} {part:?} {n}"), label) })
+    }
+
+    fn dataset(records: impl Iterator<Item = Record>) -> Dataset {
+        let reading = Reading { records: records.collect(), ..Reading::default() };
+        Dataset::new("test", reading, &ReadOptions::default()).unwrap()
+    }
+
+    fn split(data: &Dataset, most_rows: Option<usize>, seed: u64) -> Result<Splits> {
+        data.split(most_rows, &mut ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    fn counts(splits: &Splits) -> [[usize; 2]; 3] {
+        [&splits.train, &splits.validation, &splits.test]
+            .map(|rows| [0, 1].map(|label| rows.iter().filter(|row| row.label == label).count()))
+    }
+
+    #[test]
+    fn each_label_is_split_70_10_20_by_the_seed() {
+        let data = dataset(texts("a", 800, None).chain(texts("b", 200, None)));
+        let whole = split(&data, None, 1).unwrap();
+        assert_eq!(counts(&whole), [[560, 140], [80, 20], [160, 40]]);
+        assert_eq!(whole, split(&data, None, 1).unwrap());
+        assert_ne!(whole.test, split(&data, None, 2).unwrap().test);
+        assert_eq!(counts(&split(&data, Some(100), 1).unwrap()), [[56, 14], [8, 2], [16, 4]]);
+    }
+
+    #[test]
+    fn copies_of_a_text_stay_together_whatever_their_labels() {
+        let copies = (0..50).map(|n| Record::new(&format!("A  NONE {n}"), ["a", "b"][n % 2]));
+        let data = dataset(texts("a", 50, None).chain(texts("b", 50, None)).chain(copies));
+        let summary = data.summary();
+        assert_eq!((summary.duplicates, summary.conflicting_labels), (50, 25));
+        for seed in 0..20 {
+            let Splits { train, validation, test, .. } = split(&data, None, seed).unwrap();
+            assert_eq!(train.len() + validation.len() + test.len(), 150);
+            let distinct = [train, validation, test].map(|rows| {
+                rows.iter().map(|row| text_key(&row.text)).collect::<HashSet<_>>().len()
+            });
+            assert_eq!(distinct.iter().sum::<usize>(), 100);
+        }
+    }
+
+    #[test]
+    fn a_ready_made_test_split_is_kept_and_its_texts_leave_train() {
+        let part = |part, count| texts("a", count, Some(part)).chain(texts("b", count, Some(part)));
+        let leak = Record { part: Some(Part::Train), ..Record::new("a Some(Test) 0", "a") };
+        let data = dataset(part(Part::Train, 50).chain(part(Part::Test, 7)).chain([leak]));
+        assert_eq!(data.summary().leaked, 1);
+        let splits = split(&data, None, 1).unwrap();
+        assert_eq!(counts(&splits), [[45, 45], [5, 5], [7, 7]]);
+        assert_eq!(splits.notices.len(), 2);
+    }
+
+    #[test]
+    fn data_that_cannot_be_split_is_refused_with_the_cause() {
+        let error = |a, b, most| {
+            let data = dataset(texts("a", a, None).chain(texts("b", b, None)));
+            split(&data, most, 1).unwrap_err().to_string()
+        };
+        assert!(error(50, 0, None).starts_with("one class only"));
+        assert!(error(50, 1, None).contains(r#"only one is labelled "b""#));
+        assert!(error(5, 5, None).starts_with("too few rows: 10"));
+        assert!(error(50, 50, Some(0)).ends_with("raise --rows"));
+        assert!(error(1000, 2, Some(20)).contains(r#"none with the label "b""#));
     }
 }

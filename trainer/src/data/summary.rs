@@ -47,11 +47,10 @@ fn in_order<S: Serializer>(counts: &[(String, usize)], serializer: S) -> Result<
 
 impl Dataset {
     pub fn summary(&self) -> Summary {
-        let mut labels: Vec<_> = self.labels.iter().map(|name| (name.clone(), 0)).collect();
+        let labels = self.label_counts().map(|(name, count)| (name.to_owned(), count)).collect();
         let mut splits = BTreeMap::new();
         let mut copies = HashMap::<String, Vec<_>>::new();
         for (row, &part) in std::iter::zip(&self.rows, &self.parts) {
-            labels[row.label].1 += 1;
             if let Some(part) = part {
                 *splits.entry(part).or_default() += 1;
             }

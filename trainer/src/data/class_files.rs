@@ -1,0 +1,83 @@
+//! Reads data whose labels are in the names: a file of lines for each class, as MR has, or a
+//! folder of documents for each class, as IMDB has.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::reading::{FileReading, Part, Reading, Record};
+use super::{ReadOptions, decode, file, named};
+
+/// One text a line. The label is the ending where endings differ, and otherwise the name.
+pub fn files(paths: &[PathBuf], options: &ReadOptions) -> Result<Reading> {
+    let by_ending = paths.iter().all(|path| path.file_stem() == paths[0].file_stem());
+    let mut reading = Reading::default();
+    for path in paths {
+        let label = if by_ending { file::ending(path) } else { label_in_stem(path) };
+        ensure!(!label.is_empty(), "the name of {} gives no label", path.display());
+        reading.append(file_of_lines(path, &label, options)?);
+    }
+    if paths.iter().map(|path| file::name(path)).eq(named::MR_FILES) {
+        reading.credit = Some(named::MR_CREDIT.to_owned());
+    }
+    Ok(reading)
+}
+
+/// `spam` for `spam.txt`, and for `train_spam.txt`.
+fn label_in_stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let marks = ['_', '-', '.'];
+    let prefixed = stem.split_once(marks).filter(|(start, _)| Part::named(start).is_some());
+    let suffixed = stem.rsplit_once(marks).filter(|(_, end)| Part::named(end).is_some());
+    prefixed
+        .map(|(_, label)| label)
+        .or(suffixed.map(|(label, _)| label))
+        .unwrap_or(&stem)
+        .to_owned()
+}
+
+fn file_of_lines(path: &Path, label: &str, options: &ReadOptions) -> Result<Reading> {
+    let read = || lines(&file::name(path), &file::bytes(path)?, label, options);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn lines(name: &str, bytes: &[u8], label: &str, options: &ReadOptions) -> Result<Reading> {
+    let (text, encoding) = decode::text(bytes, options.encoding.as_deref())?;
+    let texts = text.lines().filter(|line| !line.trim().is_empty());
+    let records: Vec<_> = texts.map(|line| Record::new(line, label)).collect();
+    ensure!(!records.is_empty(), "it is empty");
+    let how = vec![encoding.to_owned(), "one text a line".to_owned(), format!("label {label:?}")];
+    let files = vec![FileReading { name: name.to_owned(), rows: records.len(), how }];
+    Ok(Reading { records, files, ..Reading::default() })
+}
+
+/// One text a file, labelled with the name of `folder`. A lone file holds one text a line.
+pub fn documents(folder: &Path, paths: &[PathBuf], options: &ReadOptions) -> Result<Reading> {
+    let label = file::name(folder);
+    ensure!(!paths.is_empty(), "the class folder {} is empty", folder.display());
+    if let Some(odd) = paths.iter().find(|path| path.is_dir() || file::is_table(path)) {
+        bail!(
+            "a folder for each class holds plain texts, and {} is not one; to read it, name it \
+             or its folder",
+            odd.display()
+        );
+    }
+    if let [path] = paths {
+        return file_of_lines(path, &label, options);
+    }
+    let mut reading = Reading::default();
+    for path in paths {
+        let read = || decode::text(&file::bytes(path)?, options.encoding.as_deref());
+        let (text, _) = read().with_context(|| format!("cannot read {}", path.display()))?;
+        if !text.trim().is_empty() {
+            reading.records.push(Record::new(&text, &label));
+        }
+    }
+    let rows = reading.records.len();
+    if rows < paths.len() {
+        reading.notices.push(format!("In {label}, empty files left out: {}.", paths.len() - rows));
+    }
+    let how = vec!["one text a file".to_owned(), format!("label {label:?}")];
+    reading.files.push(FileReading { name: label, rows, how });
+    Ok(reading)
+}

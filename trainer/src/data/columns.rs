@@ -1,0 +1,211 @@
+//! Chooses the text and label columns: by flag, else by name, else by content. Where two would
+//! do, it asks.
+
+use anyhow::{Result, bail, ensure};
+
+use super::ReadOptions;
+use super::profile::Profile;
+use super::reading::Part;
+use super::table::Table;
+
+/// In both lists the first name outranks the others.
+pub const TEXT_NAMES: &[&str] = &[
+    "text",
+    "sentence",
+    "review",
+    "review_text",
+    "tweet",
+    "content",
+    "message",
+    "comment",
+    "comment_text",
+    "body",
+    "document",
+    "sms",
+];
+pub const LABEL_NAMES: &[&str] =
+    &["label", "labels", "class", "sentiment", "polarity", "category", "target", "emotion"];
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    let plain = |name: &str| name.trim().to_lowercase().replace(['_', '-'], " ");
+    plain(a) == plain(b)
+}
+
+/// Column indices, from 0.
+pub struct Columns {
+    pub text: Vec<usize>,
+    pub label: usize,
+    /// The column that puts each row in a ready-made split.
+    pub part: Option<usize>,
+    /// How many columns the table has. Cells beyond them have spilled over.
+    pub width: usize,
+}
+
+impl Columns {
+    pub fn find(table: &Table, options: &ReadOptions) -> Result<Self> {
+        let profiles = Profile::of(&table.lines);
+        let finder = Finder { names: &table.names, profiles: &profiles };
+        let official = is_sentiment140(table);
+        let asked_label = options.label_column.as_deref();
+        let asked_label =
+            asked_label.map(|asked| finder.asked(asked, "--label-column")).transpose()?;
+        let part = finder.named("split").into_iter().find(|&column| {
+            Some(column) != asked_label
+                && table.lines.iter().all(|line| Part::named(line.cell(column)).is_some())
+        });
+        let mut free: Vec<_> = (0..finder.width())
+            .filter(|&column| ![part, asked_label].contains(&Some(column)))
+            .collect();
+
+        let text = match options.text_column.as_deref() {
+            Some(asked) => finder.asked_texts(asked)?,
+            None if official => vec![5],
+            None => vec![finder.text(&free)?],
+        };
+        free.retain(|column| !text.contains(column));
+        let label = match asked_label {
+            Some(column) => column,
+            None if official => 0,
+            None => finder.label(&free)?,
+        };
+        ensure!(
+            !text.contains(&label),
+            "column {} cannot be both the text and the label",
+            title(&table.names, label)
+        );
+        let width = text.iter().chain([&label]).fold(finder.width(), |width, c| width.max(c + 1));
+        Ok(Self { text, label, part, width })
+    }
+
+    pub fn describe(&self, names: &[String]) -> Vec<String> {
+        let texts: Vec<_> = self.text.iter().map(|&column| title(names, column)).collect();
+        let mut phrases = vec![
+            format!("text in column {}", texts.join(" + ")),
+            format!("label in column {}", title(names, self.label)),
+        ];
+        phrases.extend(self.part.map(|column| format!("split in column {}", title(names, column))));
+        phrases
+    }
+}
+
+/// Sentiment140's own layout: polarity, id, date, query, user, text. The queries recur as labels
+/// do, so content alone cannot tell.
+fn is_sentiment140(table: &Table) -> bool {
+    table.names.is_empty()
+        && table.lines.iter().all(|line| {
+            line.cells.len() == 6
+                && matches!(line.cell(0), "0" | "2" | "4")
+                && line.cell(1).parse::<u64>().is_ok()
+                && line.cell(2).matches(':').count() == 2
+        })
+}
+
+fn title(names: &[String], column: usize) -> String {
+    match names.get(column).filter(|name| !name.is_empty()) {
+        Some(name) => format!("{} {name:?}", column + 1),
+        None => (column + 1).to_string(),
+    }
+}
+
+struct Finder<'a> {
+    names: &'a [String],
+    profiles: &'a [Profile],
+}
+
+impl Finder<'_> {
+    /// Up to the last column that has a name or, within the header's reach, is mostly filled.
+    fn width(&self) -> usize {
+        let reach = if self.names.is_empty() { self.profiles.len() } else { self.names.len() };
+        let is_named = |column: usize| self.names.get(column).is_some_and(|name| !name.is_empty());
+        let is_used = |&column: &usize| is_named(column) || self.holds(column, |_| true);
+        (0..reach).rfind(is_used).map_or(0, |last| last + 1)
+    }
+
+    fn holds(&self, column: usize, kind: fn(&Profile) -> bool) -> bool {
+        self.profiles.get(column).is_some_and(|profile| profile.is_mostly_filled() && kind(profile))
+    }
+
+    fn holding(&self, columns: &[usize], kind: fn(&Profile) -> bool) -> Vec<usize> {
+        columns.iter().copied().filter(|&column| self.holds(column, kind)).collect()
+    }
+
+    fn named(&self, name: &str) -> Vec<usize> {
+        (0..self.names.len()).filter(|&column| same_name(&self.names[column], name)).collect()
+    }
+
+    fn named_among(&self, columns: &[usize], names: &[&str]) -> Vec<usize> {
+        let named: Vec<_> = names.iter().flat_map(|name| self.named(name)).collect();
+        columns.iter().copied().filter(|column| named.contains(column)).collect()
+    }
+
+    fn titles(&self, columns: impl IntoIterator<Item = usize>) -> String {
+        let titles = columns.into_iter().take(40).map(|column| title(self.names, column));
+        titles.collect::<Vec<_>>().join(", ")
+    }
+
+    fn asked(&self, asked: &str, flag: &str) -> Result<usize> {
+        let count = self.profiles.len().max(self.names.len());
+        match (asked.trim().parse::<usize>(), &self.named(asked)[..]) {
+            (Ok(number), _) if (1..=count).contains(&number) => Ok(number - 1),
+            (_, &[column]) => Ok(column),
+            (_, []) => bail!(
+                "{flag} {asked:?} is not a column; the columns are {}",
+                self.titles(0..self.width())
+            ),
+            (_, several) => bail!(
+                "{flag} {asked:?} fits columns {}; give a number",
+                self.titles(several.iter().copied())
+            ),
+        }
+    }
+
+    fn asked_texts(&self, asked: &str) -> Result<Vec<usize>> {
+        // A name may itself hold a comma.
+        let is_one = !self.named(asked).is_empty();
+        let pieces = asked.split(|c| c == ',' && !is_one);
+        pieces.map(|piece| self.asked(piece, "--text-column")).collect()
+    }
+
+    fn text(&self, free: &[usize]) -> Result<usize> {
+        let prose = self.holding(free, Profile::is_prose);
+        // Chinese and Japanese are written without spaces.
+        let unspaced = self.holding(free, |profile| profile.is_lettered() && !profile.repeats());
+        // A column called "review" may hold stars.
+        let possible = [&prose[..], &unspaced].concat();
+        let possible: Vec<_> = free.iter().copied().filter(|c| possible.contains(c)).collect();
+        let ranks = [
+            self.named_among(free, &TEXT_NAMES[..1]),
+            self.named_among(&possible, TEXT_NAMES),
+            prose,
+            unspaced,
+        ];
+        self.best(&ranks, "text", "--text-column (one column, or several joined by commas)")
+    }
+
+    fn label(&self, free: &[usize]) -> Result<usize> {
+        let ranks = [
+            self.named_among(free, &LABEL_NAMES[..1]),
+            self.named_among(free, LABEL_NAMES),
+            self.holding(free, Profile::has_classes),
+            // One class only: splitting says so better than "no label column" would.
+            self.holding(free, Profile::repeats),
+        ];
+        self.best(&ranks, "label", "--label-column")
+    }
+
+    /// The only column of the first rank that has any.
+    fn best(&self, ranks: &[Vec<usize>], role: &str, flag: &str) -> Result<usize> {
+        match ranks.iter().find(|rank| !rank.is_empty()).map(Vec::as_slice) {
+            Some(&[column]) => Ok(column),
+            Some(several) => bail!(
+                "columns {} could each be the {role}; choose with {flag}",
+                self.titles(several.iter().copied())
+            ),
+            None => bail!(
+                "found no {role} among columns {}; name it with {flag}, or give --separator if \
+                 the columns are wrong",
+                self.titles(0..self.width())
+            ),
+        }
+    }
+}

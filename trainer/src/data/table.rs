@@ -1,0 +1,164 @@
+//! Turns cells, from any format, into labelled texts, and accounts for every row that gives none.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+
+use super::columns::Columns;
+use super::reading::{FileReading, Part, Reading, Record};
+use super::{ReadOptions, header, labels};
+
+#[derive(Debug)]
+pub struct Line {
+    /// Where the user finds the row in the file, from 1.
+    pub number: usize,
+    pub cells: Vec<String>,
+}
+
+impl Line {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| cell.trim())
+    }
+
+    /// The cells that hold something, each with its column.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    /// The columns up to the last filled one.
+    fn width(&self) -> usize {
+        self.filled().last().map_or(0, |(column, _)| column + 1)
+    }
+}
+
+#[derive(Debug)]
+pub struct Table {
+    /// Empty until a header is found, unless the format itself names columns.
+    pub names: Vec<String>,
+    pub lines: Vec<Line>,
+    /// What [`Line::number`] counts.
+    pub unit: &'static str,
+    /// What to put back between the pieces of a text that was cut into cells.
+    pub separator: char,
+    pub how: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Table {
+    pub fn new(unit: &'static str) -> Self {
+        let (names, lines, how, notices) = Default::default();
+        Self { names, lines, unit, separator: ' ', how, notices }
+    }
+
+    /// Tells the user how many rows `what` holds for, and where the first few are.
+    pub fn note(&mut self, what: &str, numbers: &[usize]) {
+        const SHOWN: usize = 5;
+        if numbers.is_empty() {
+            return;
+        }
+        let places: Vec<_> = numbers.iter().take(SHOWN).map(usize::to_string).collect();
+        let plural = if numbers.len() > 1 { "s" } else { "" };
+        let more = if numbers.len() > SHOWN { ", ..." } else { "" };
+        let (count, unit, places) = (numbers.len(), self.unit, places.join(", "));
+        self.notices.push(format!("{what}: {count} ({unit}{plural} {places}{more})"));
+    }
+
+    /// Removes the rows that are `unwanted`, with a notice that says `why`.
+    pub fn leave_out(&mut self, why: &str, unwanted: impl Fn(&Line) -> bool) {
+        let gone = self.lines.extract_if(.., |line| unwanted(line));
+        let numbers: Vec<_> = gone.map(|line| line.number).collect();
+        self.note(&format!("rows left out {why}"), &numbers);
+    }
+
+    pub fn into_reading(mut self, name: &str, options: &ReadOptions) -> Result<Reading> {
+        if self.names.is_empty() {
+            self.lines.retain(|line| line.filled().next().is_some());
+            header::take(&mut self, options)?;
+        }
+        ensure!(!self.lines.is_empty(), "it has no rows of data");
+        let columns = Columns::find(&self, options)?;
+        self.how.extend(columns.describe(&self.names));
+
+        self.mend_spills(&columns)?;
+        self.leave_out("for having no label", |line| labels::is_missing(line.cell(columns.label)));
+        self.leave_out("for having no text", |line| {
+            columns.text.iter().all(|&column| line.cell(column).is_empty())
+        });
+        self.review_lone_labels(columns.label);
+
+        let records: Vec<_> = self.lines.iter().map(|line| record(line, &columns)).collect();
+        Ok(Reading {
+            files: vec![FileReading { name: name.to_owned(), rows: records.len(), how: self.how }],
+            notices: self.notices.iter().map(|notice| format!("In {name}, {notice}.")).collect(),
+            records,
+            credit: None,
+        })
+    }
+
+    /// Deals with rows that are wider than the table, as when a text with commas is not quoted.
+    fn mend_spills(&mut self, columns: &Columns) -> Result<()> {
+        let label = |line: &Line| labels::key(line.cell(columns.label));
+        let spills = |line: &Line| line.width() > columns.width;
+        let numbers: Vec<_> = self.lines.iter().filter(|l| spills(l)).map(|l| l.number).collect();
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let last = columns.width - 1;
+        if columns.text.contains(&last) {
+            for line in self.lines.iter_mut().filter(|line| spills(line)) {
+                line.cells[last] = line.cells[last..line.width()].join(&self.separator.to_string());
+            }
+            self.note("rows that spill into unnamed columns, kept with the text joined", &numbers);
+            return Ok(());
+        }
+        let known: HashSet<_> = self.lines.iter().filter(|line| !spills(line)).map(label).collect();
+        for line in self.lines.iter().filter(|line| spills(line)) {
+            ensure!(
+                known.contains(&label(line)),
+                "{} {} has {} cells where the table has {}, which puts {:?} in the label's place; \
+                 enclose its text in double quotes, with no space before them",
+                self.unit,
+                line.number,
+                line.width(),
+                columns.width,
+                line.cell(columns.label)
+            );
+        }
+        self.note("rows that spill into unnamed columns, kept without those cells", &numbers);
+        Ok(())
+    }
+
+    /// A label that only one row has is a sum under the table, or else worth a look.
+    fn review_lone_labels(&mut self, column: usize) {
+        let mut places = HashMap::<&str, (usize, usize)>::new();
+        for line in &self.lines {
+            places.entry(line.cell(column)).or_insert((0, line.number)).0 += 1;
+        }
+        let mut by_key = HashMap::<String, (usize, usize)>::new();
+        for (spelling, (count, number)) in places {
+            by_key.entry(labels::key(spelling)).or_insert((0, number)).0 += count;
+        }
+        let mut lone: Vec<_> = by_key
+            .into_values()
+            .filter(|&(count, _)| count == 1)
+            .map(|(_, number)| number)
+            .collect();
+        lone.sort_unstable();
+
+        let is_total = |line: &&Line| {
+            line.filled()
+                .any(|(_, cell)| cell.trim_end_matches([':', 's']).eq_ignore_ascii_case("total"))
+        };
+        let last = self.lines.last().filter(is_total).map(|line| line.number);
+        if let Some(total) = lone.pop_if(|number| Some(*number) == last) {
+            self.leave_out("as totals", |line| line.number == total);
+        }
+        self.note("rows with a label that no other row has", &lone);
+    }
+}
+
+fn record(line: &Line, columns: &Columns) -> Record {
+    let pieces: Vec<_> = columns.text.iter().map(|&column| line.cell(column)).collect();
+    let part = columns.part.and_then(|column| Part::named(line.cell(column)));
+    Record { part, ..Record::new(&pieces.join(" "), line.cell(columns.label)) }
+}
