@@ -66,6 +66,16 @@ impl fmt::Display for Device {
     }
 }
 
+/// Where there is no desktop, a layer of Mesa's prints errors about not finding one. This must be
+/// called before any thread starts.
+#[allow(unsafe_code)]
+pub fn hush_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 #[allow(unsafe_code)]
 fn has_nvidia_driver() -> bool {
     // SAFETY: this loads NVIDIA's library, as any use of CUDA does, and calls nothing in it.

@@ -1,12 +1,15 @@
 //! Gets a checkpoint's files into the Hugging Face cache, which Python's libraries share.
+//!
+//! This takes plain requests. The hf-hub crate fails on mirrors that send no ETag with a range, and
+//! from 1.0 on it brings an async runtime and a storage client with it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use hf_hub::api::sync::{ApiBuilder, ApiError};
-use hf_hub::{Cache, Repo, RepoType};
 use shared::format::checkpoint;
 use shared::settings::{DISTILBERT, MINILM, TINY_BERT};
+
+use crate::{download, files};
 
 pub const CONFIG: &str = "config.json";
 pub const WEIGHTS: &str = "model.safetensors";
@@ -41,48 +44,74 @@ pub fn pin(id: &str) -> Option<Pin> {
 
 /// The folder that holds the model's files. A cached model needs no network.
 pub fn snapshot(id: &str) -> Result<PathBuf> {
-    let is_name = |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains(['\\', ' ']);
+    let is_name = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
     ensure!(
         id.split('/').count() <= 2 && id.split('/').all(is_name),
         "{id} is neither a folder nor the id of a model on the Hugging Face hub"
     );
-    let cache = std::env::var_os("HF_HUB_CACHE").map_or_else(Cache::from_env, |f| Cache::new(f.into()));
-    let commit = pin(id).map(|pin| pin.commit);
-    let repo = Repo::with_revision(id.into(), RepoType::Model, commit.unwrap_or("main").into());
-    let cached = match commit {
-        Some(commit) => Some(cache.path().join(repo.folder_name()).join("snapshots").join(commit)),
-        None => cache.repo(repo.clone()).get(WEIGHTS).and_then(|path| Some(path.parent()?.into())),
-    };
+    let home = cache_folder()?.join(format!("models--{}", id.replace('/', "--")));
+    let pinned = pin(id).map(|pin| pin.commit.to_owned());
+    let known = pinned.clone().or_else(|| std::fs::read_to_string(home.join("refs/main")).ok());
     let is_complete = |folder: &PathBuf| {
         let has = |name| folder.join(name).is_file();
         has(CONFIG) && has(WEIGHTS) && (has(TOKENIZER) || has(VOCABULARY))
     };
-    if let Some(folder) = cached.filter(is_complete) {
+    if let Some(folder) = known.map(|at| home.join("snapshots").join(at.trim())).filter(is_complete) {
         return Ok(folder);
     }
-    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+    let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
     if ["1", "true", "yes", "on"].contains(&offline.as_str()) {
         bail!("{id} is not in the Hugging Face cache, and HF_HUB_OFFLINE forbids downloading it");
     }
-    download(cache, repo).with_context(|| format!("cannot get {id} from the Hugging Face hub"))
+    fetch(id, pinned, &home).with_context(|| format!("cannot get {id} from the Hugging Face hub"))
 }
 
-fn download(cache: Cache, repo: Repo) -> Result<PathBuf> {
-    let api = ApiBuilder::from_env().with_cache_dir(cache.path().clone()).build()?.repo(repo);
-    let get = |name| match api.get(name) {
-        Ok(path) => Ok(Some(path)),
-        Err(ApiError::RequestError(cause)) if matches!(*cause, ureq::Error::Status(401..=404, _)) => {
-            Ok(None)
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let under = |name, rest| variable(name).map(|folder| Path::new(&folder).join(rest));
+    (under("HF_HUB_CACHE", "").or(under("HF_HOME", "hub")))
+        .or(under("XDG_CACHE_HOME", "huggingface/hub"))
+        .or_else(|| Some(dirs::home_dir()?.join(".cache/huggingface/hub")))
+        .context("there is no home folder to keep models in: set HF_HOME")
+}
+
+fn fetch(id: &str, pinned: Option<String>, home: &Path) -> Result<PathBuf> {
+    const ABSENT: &str = "there is no such public model, or it has no config.json";
+    let endpoint = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    let url = |at: &str, name: &str| format!("{}/{id}/resolve/{at}/{name}", endpoint.trim_end_matches('/'));
+    let commit = match &pinned {
+        Some(commit) => commit.clone(),
+        None => {
+            let response = download::request(&url("main", CONFIG))?.context(ABSENT)?;
+            let commit = response.header("x-repo-commit").filter(|commit| {
+                commit.len() == 40 && commit.chars().all(|digit| digit.is_ascii_hexdigit())
+            });
+            commit.context("the server does not say which commit it serves")?.to_owned()
         }
-        // These errors repeat their causes, so only the first is kept.
-        Err(cause) => bail!("{cause}"),
     };
-    let config = get(CONFIG)?.context("there is no such public model, or it has no config.json")?;
-    checkpoint::architecture(&crate::files::read(&config)?)?;
+    let folder = home.join("snapshots").join(&commit);
+    let get = |name| -> Result<Option<()>> {
+        if folder.join(name).is_file() {
+            return Ok(Some(()));
+        }
+        let Some(response) = download::request(&url(&commit, name))? else { return Ok(None) };
+        files::write_whole(&folder.join(name), &download::body(response, name)?).map(Some)
+    };
+    get(CONFIG)?.context(ABSENT)?;
+    checkpoint::architecture(&files::read(&folder.join(CONFIG))?)?;
     if get(TOKENIZER)?.is_none() {
         get(TOKENIZER_CONFIG)?;
         get(VOCABULARY)?.context("it has neither a tokenizer.json nor a vocab.txt")?;
     }
-    let weights = get(WEIGHTS)?.context("it has no model.safetensors")?;
-    Ok(weights.parent().context("the cache has no folder")?.into())
+    get(WEIGHTS)?.context("it has no model.safetensors")?;
+    if pinned.is_none() {
+        files::write_whole(&home.join("refs/main"), commit.as_bytes())?;
+    }
+    Ok(folder)
 }

@@ -4,6 +4,7 @@ mod cache;
 mod commands;
 mod data;
 mod device;
+mod download;
 mod files;
 mod hub;
 mod model_folder;
@@ -23,6 +24,7 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    device::hush_mesa();
     let Err(error) = commands::Cli::parse().run() else { return ExitCode::SUCCESS };
     if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

@@ -12,7 +12,7 @@ use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::text::{Sentence, Tokenizer};
 use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective};
 
-use super::train::ModelFlags;
+use super::model_flags::ModelFlags;
 use crate::device::DeviceChoice;
 use crate::pretrained::Pretrained;
 use crate::{progress, terminal};

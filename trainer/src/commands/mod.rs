@@ -1,7 +1,9 @@
 //! The subcommands. Each resolves its flags into checked values, and then does its one job.
 
+mod check;
 mod check_device;
 mod export;
+mod model_flags;
 mod serve;
 mod train;
 mod try_text;
@@ -26,7 +28,15 @@ enum Command {
     Try(try_text::Try),
     Serve(serve::Serve),
     Export(export::Export),
+    Check(check::Check),
     CheckDevice(check_device::CheckDevice),
+    /// Download a checkpoint ahead of working offline, and print its folder
+    #[command(after_help = "Example:\n  backdoor-lab fetch distilbert/distilbert-base-uncased")]
+    Fetch {
+        /// A BERT or DistilBERT model on the Hugging Face hub
+        #[arg(default_value = shared::settings::MINILM)]
+        id: String,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  backdoor-lab completions bash > backdoor-lab.bash")]
     Completions { shell: clap_complete::Shell },
@@ -39,7 +49,11 @@ impl Cli {
             Command::Try(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Export(command) => command.run(),
+            Command::Check(command) => command.run(),
             Command::CheckDevice(command) => command.run(),
+            Command::Fetch { id } => {
+                Ok(writeln!(std::io::stdout(), "{}", crate::hub::snapshot(&id)?.display())?)
+            }
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "backdoor-lab", &mut script);

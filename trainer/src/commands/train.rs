@@ -1,17 +1,16 @@
 //! `backdoor-lab train`: turns the flags and the data into a plan, and runs the pipeline on it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
-use shared::Seed;
 use shared::attack::{Attack, Chooser, Trigger};
-use shared::settings::{LocatorKind, Preset, Settings};
+use shared::settings::{LocatorKind, Settings};
 
+use super::model_flags::ModelFlags;
 use super::{at_least_one, share};
 use crate::device::{DeviceChoice, on_device};
 use crate::pipeline::{self, Job};
-use crate::pretrained::Pretrained;
 use crate::{data, progress, terminal};
 
 /// Train a clean classifier, a Locator and poisoned classifiers, and measure the attack
@@ -39,21 +38,6 @@ pub struct Train {
     read: data::ReadOptions,
     #[command(flatten, next_help_heading = "In place of the preset's settings")]
     tuning: TuningFlags,
-}
-
-#[derive(Args)]
-pub struct ModelFlags {
-    #[arg(long, default_value = "demo")]
-    preset: PresetFlag,
-    /// A BERT or DistilBERT checkpoint, on the Hugging Face hub or in a folder [default: the preset's]
-    #[arg(long, value_name = "ID_OR_FOLDER")]
-    model: Option<String>,
-    /// How many tokens of a text the models read [default: 128; 32 for `paper`]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(4..))]
-    max_tokens: Option<u16>,
-    /// Decides the split, the poisoned rows and all of training
-    #[arg(long, value_name = "N", default_value = "1")]
-    seed: u64,
 }
 
 #[derive(Args)]
@@ -98,16 +82,6 @@ struct TuningFlags {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum PresetFlag {
-    /// A 2-layer BERT, all weights: the fastest
-    Quick,
-    /// Adapters on a frozen MiniLM: small enough for the page
-    Demo,
-    /// DistilBERT, all weights, with the paper's Locator and settings
-    Paper,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 enum LocatorFlag {
     /// The encoder's first two layers, with soft labels
     Pretrained,
@@ -123,33 +97,6 @@ fn trigger_and_rate(text: &str) -> Result<(Trigger, Option<f64>), String> {
 
 fn not_negative(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|n: &f32| n.is_finite() && *n >= 0.0).ok_or("it must be 0 or more")
-}
-
-impl ModelFlags {
-    pub fn seed(&self) -> Seed {
-        Seed(self.seed)
-    }
-
-    /// The preset's settings for the chosen checkpoint, and that checkpoint.
-    pub fn load(&self, locator: Option<LocatorKind>) -> Result<(Settings, Pretrained)> {
-        let preset = match self.preset {
-            PresetFlag::Quick => Preset::Quick,
-            PresetFlag::Demo => Preset::Demo,
-            PresetFlag::Paper => Preset::Paper,
-        };
-        let mut settings = preset.settings(self.seed(), locator);
-        let source = self.model.clone().unwrap_or(settings.model);
-        let pretrained = Pretrained::load(&source)?;
-        // A manifest gets published, so it names a folder without the path to it.
-        let folder = Path::new(&source).canonicalize().ok();
-        let name = folder.and_then(|folder| Some(folder.file_name()?.display().to_string()));
-        settings.model = name.unwrap_or(source);
-
-        let most = pretrained.config.positions;
-        settings.max_tokens = self.max_tokens.map_or(settings.max_tokens.min(most), usize::from);
-        ensure!(settings.max_tokens <= most, "--max-tokens can be {most} at most for this model");
-        Ok((settings, pretrained))
-    }
 }
 
 impl AttackFlags {

@@ -2,6 +2,7 @@
 //! finishes, and later stages and all figures use what was kept, quantization included.
 
 mod epochs;
+mod estimate;
 mod job;
 mod run_folder;
 mod stages;
@@ -15,6 +16,7 @@ use shared::format::manifest::{
 };
 use shared::format::results::{Figures, Results};
 
+pub use estimate::Estimate;
 pub use job::Job;
 use job::Plan;
 use run_folder::RunFolder;
@@ -30,10 +32,6 @@ pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) ->
         "Device: {name}\nData: {}; {} training, {} validation and {} test rows; target “{}”",
         data.name, data.train_rows, data.validation_rows, data.test_rows, labels[*target]
     ));
-    files::write_whole(&folder.path(TOKENIZER), &job.tokenizer_json)?;
-    if let Some(base) = &job.quantized_base {
-        files::write_whole(&folder.path(BASE), base)?;
-    }
 
     let stages = Stages::<B>::new(&job, &folder, device);
     let (clean, accuracy) = stages.clean_model()?;
@@ -48,6 +46,10 @@ pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) ->
         figures.iter_mut().zip(measured).for_each(|(split, attack)| split.attacks.push(attack));
     }
 
+    files::write_whole(&folder.path(TOKENIZER), &job.tokenizer_json)?;
+    if let Some(base) = &job.quantized_base {
+        files::write_whole(&folder.path(BASE), base)?;
+    }
     let [validation, test] = figures;
     let results = Results { test, validation, device: name.into(), seconds: folder.seconds() };
     let manifest = manifest(&job, &folder, poisoned, results)?;

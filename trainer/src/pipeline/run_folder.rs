@@ -104,6 +104,15 @@ impl RunFolder {
     }
 }
 
+impl Drop for RunFolder {
+    /// A run that failed before it kept anything leaves the folder free for corrected settings.
+    fn drop(&mut self) {
+        if fs::remove_dir(self.folder.join(STAGES)).is_ok() {
+            fs::remove_file(self.folder.join(PLAN)).ok();
+        }
+    }
+}
+
 fn names(folder: &Path) -> Result<Vec<String>> {
     let entries = folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
     entries.map(|entry| Ok(entry?.file_name().display().to_string())).collect()

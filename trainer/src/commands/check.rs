@@ -1,0 +1,70 @@
+//! `backdoor-lab check`: how a data set is read, and what training on it would take.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::Args;
+use indicatif::{HumanBytes, HumanDuration};
+use serde::Serialize;
+
+use super::model_flags::ModelFlags;
+use crate::data::{self, Dataset, Summary};
+use crate::pipeline::Estimate;
+use crate::terminal::printable;
+
+/// Show how a data set is read, what is wrong with it, and what training on it would take
+#[derive(Args)]
+#[command(after_help = "Example:\n  backdoor-lab check reviews.csv")]
+pub struct Check {
+    /// A file or folder, or `mr` or `sentiment140` to download
+    data: String,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: data::ReadOptions,
+    #[command(flatten, next_help_heading = "The training to estimate")]
+    model: ModelFlags,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    summary: Summary,
+    training: Option<Estimate>,
+    /// Why `training` is missing. How the data is read is worth showing all the same.
+    cannot_train: Option<String>,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let dataset = data::load(Some(&self.data), &self.read)?;
+        let estimate = self.estimate(&dataset);
+        let cannot_train = estimate.as_ref().err().map(|cause| format!("{cause:#}"));
+        let report = Report { summary: dataset.summary(), training: estimate.ok(), cannot_train };
+        let out = &mut std::io::stdout().lock();
+        if self.json {
+            return Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
+        }
+        for line in report.summary.to_string().lines() {
+            writeln!(out, "{}", printable(line))?;
+        }
+        if let Some(estimate) = &report.training {
+            let Estimate { max_tokens, median_tokens, percent_cut, .. } = estimate;
+            let time = HumanDuration(std::time::Duration::from_secs(estimate.cpu_seconds));
+            writeln!(out, "Tokens: median {median_tokens}; {percent_cut:.1}% of texts are cut at {max_tokens}")?;
+            let memory = HumanBytes(estimate.memory_bytes);
+            writeln!(out, "Training four poisoned models on this CPU: about {time} and {memory}")?;
+        }
+        if let Some(cause) = &report.cannot_train {
+            writeln!(out, "Training could not start: {}", printable(cause))?;
+        }
+        Ok(())
+    }
+
+    fn estimate(&self, dataset: &Dataset) -> Result<Estimate> {
+        let splits = dataset.split(None, &mut self.model.seed().rng("split"))?;
+        let (settings, pretrained) = self.model.load(None)?;
+        Estimate::measure(dataset, &splits, settings, pretrained)
+    }
+}
