@@ -1,0 +1,122 @@
+//! Packs the trainer, MR, MiniLM and `gpu-kit/run.sh` for a GPU machine with no network.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::process::Aside;
+use crate::tools::system;
+use crate::workspace::Workspace;
+use crate::{build, package};
+
+const KIT: &str = "gpu-kit";
+/// Gzip, because even the barest image unpacks it, and weights hardly compress with anything.
+const PART: &str = "gpu-kit.tar.gz.";
+const PART_BYTES: u64 = 44_900_000;
+const CHECKSUMS: &str = "SHA256SUMS";
+const UNPACK: &str = "sha256sum -c SHA256SUMS && cat gpu-kit.tar.gz.* | tar -xz";
+
+const MR_FILES: [&str; 2] = ["rt-polarity.neg", "rt-polarity.pos"];
+/// Compute images often have NVIDIA's Vulkan driver but not the loaders that it goes through.
+const LOADERS: [(&str, &str); 3] = [
+    ("libvulkan.so.1", "libvulkan1"),
+    ("libEGL.so.1", "libegl1"),
+    ("libGLdispatch.so.0", "libglvnd0"),
+];
+
+pub fn pack(workspace: &Workspace, mr: &Path, out: &Path) -> Result<()> {
+    let sh = &workspace.sh;
+    ensure!(cfg!(target_os = "linux"), "the kit holds this machine's binary: pack it on Linux");
+    for file in MR_FILES {
+        ensure!(
+            mr.join(file).is_file(),
+            "{} has no {file}: give MR's folder as --mr",
+            mr.display()
+        );
+    }
+    let binary = build::trainer(workspace)?;
+    let staging = tempfile::tempdir_in(&workspace.target)?;
+    let kit = staging.path().join(KIT);
+
+    package::copy_stripped(sh, &binary, &kit)?;
+    sh.copy_file("xtask/gpu-kit/run.sh", &kit)?;
+    for file in MR_FILES {
+        sh.copy_file(mr.join(file), sh.create_dir(kit.join("mr"))?)?;
+    }
+    for (library, package) in LOADERS {
+        sh.copy_file(system::library(sh, library, package)?, sh.create_dir(kit.join("loaders"))?)?;
+    }
+    add_model(workspace, &kit)?;
+
+    for part in split(sh, staging.path(), PART_BYTES, out)? {
+        println!("{}  {:.1} MB", part.display(), part.metadata()?.len() as f64 / 1e6);
+    }
+    println!("Copy these and {CHECKSUMS} into one folder on the GPU machine, and run there:");
+    println!("{UNPACK} && {KIT}/run.sh");
+    Ok(())
+}
+
+/// Only the trainer knows which revision of MiniLM it wants, so a tiny run fetches it. That also
+/// shows that the packed binary reads the packed data.
+fn add_model(workspace: &Workspace, kit: &Path) -> Result<()> {
+    let (sh, binary) = (&workspace.sh, kit.join(build::BINARY));
+    let (hub, run) = (workspace.tools().join("hub"), tempfile::tempdir()?);
+    cmd!(sh, "{binary} train --preset demo --data {kit}/mr --device cpu --trigger question")
+        .args(["--rows", "40", "--epochs", "1", "--locator-epochs", "1", "--out"])
+        .arg(run.path())
+        .env("HF_HUB_CACHE", &hub)
+        .run_aside()?;
+    // A snapshot is links into `blobs`; with the files in their place, it is a whole cache.
+    for model in sh.read_dir(&hub)?.iter().filter(|entry| entry.join("snapshots").is_dir()) {
+        let packed = sh.create_dir(kit.join("hub").join(model.strip_prefix(&hub)?))?;
+        cmd!(sh, "cp -RL {model}/snapshots {packed}").run()?;
+    }
+    Ok(())
+}
+
+/// Packs `staging`'s kit into `out`, in place of an earlier one.
+fn split(sh: &Shell, staging: &Path, part_bytes: u64, out: &Path) -> Result<Vec<PathBuf>> {
+    let out = sh.create_dir(out)?;
+    let parts = || -> Result<Vec<PathBuf>> {
+        let is_part = |file: &PathBuf| file.to_string_lossy().contains(&format!("/{PART}"));
+        Ok(sh.read_dir(&out)?.into_iter().filter(is_part).collect())
+    };
+    parts()?.iter().try_for_each(|part| sh.remove_path(part))?;
+    let bytes = part_bytes.to_string();
+    cmd!(sh, "tar -czf {staging}/whole --owner=0 --group=0 -C {staging} {KIT}").run()?;
+    cmd!(sh, "split --bytes {bytes} --numeric-suffixes=1 {staging}/whole {out}/{PART}").run()?;
+
+    let (parts, _in_out) = (parts()?, sh.push_dir(&out));
+    let names = parts.iter().filter_map(|part| part.file_name());
+    sh.write_file(CHECKSUMS, cmd!(sh, "sha256sum {names...}").read()? + "\n")?;
+    Ok(parts)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_printed_command_joins_the_latest_parts_and_refuses_a_damaged_one() {
+        let (sh, scratch) = (Shell::new().unwrap(), tempfile::tempdir().unwrap());
+        let (staging, out) = (scratch.path().join("staging"), scratch.path().join("out"));
+        let numbers = |count| (0..count).map(|number: u32| number.to_string()).collect::<String>();
+        let pack = |count| {
+            sh.write_file(staging.join("gpu-kit/numbers"), numbers(count)).unwrap();
+            split(&sh, &staging, 1000, &out).unwrap()
+        };
+        let (earlier, parts) = (pack(4000), pack(2000));
+        assert!((2..earlier.len()).contains(&parts.len()));
+        assert!(parts.iter().all(|part| part.metadata().unwrap().len() <= 1000));
+
+        sh.change_dir(&out);
+        cmd!(sh, "sh -c {UNPACK}").read().unwrap();
+        assert_eq!(sh.read_file("gpu-kit/numbers").unwrap(), numbers(2000));
+
+        sh.remove_path(KIT).unwrap();
+        sh.write_file(&parts[1], "damaged").unwrap();
+        assert!(cmd!(sh, "sh -c {UNPACK}").ignore_stderr().read().is_err());
+        assert!(!sh.path_exists(KIT));
+    }
+}
