@@ -99,7 +99,10 @@ fn cuda() -> Result<Device> {
         toolkit.is_some_and(|toolkit| toolkit.join("include/cuda_runtime.h").is_file()),
         "the CUDA toolkit's headers were not found: set CUDA_PATH"
     );
-    Ok(Device { gpu: Some(DispatchDevice::Cuda(Default::default())), name: format!("cuda ({name})") })
+    Ok(Device {
+        gpu: Some(DispatchDevice::Cuda(Default::default())),
+        name: format!("cuda ({name})"),
+    })
 }
 
 /// Asks for the adapter as burn will. A software one is far slower than the CPU engine.
@@ -117,5 +120,8 @@ fn wgpu(allow_software: bool) -> Result<Device> {
     };
     let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();
     ensure!(allow_software || device_type != wgpu::DeviceType::Cpu, "{name} is software");
-    Ok(Device { gpu: Some(DispatchDevice::Wgpu(Default::default())), name: format!("wgpu ({name})") })
+    Ok(Device {
+        gpu: Some(DispatchDevice::Wgpu(Default::default())),
+        name: format!("wgpu ({name})"),
+    })
 }

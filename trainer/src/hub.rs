@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use shared::format::checkpoint;
 use shared::settings::{DISTILBERT, MINILM, TINY_BERT};
 
-use crate::{download, files};
+use crate::{files, http};
 
 pub const CONFIG: &str = "config.json";
 pub const WEIGHTS: &str = "model.safetensors";
@@ -59,7 +59,8 @@ pub fn snapshot(id: &str) -> Result<PathBuf> {
         let has = |name| folder.join(name).is_file();
         has(CONFIG) && has(WEIGHTS) && (has(TOKENIZER) || has(VOCABULARY))
     };
-    if let Some(folder) = known.map(|at| home.join("snapshots").join(at.trim())).filter(is_complete) {
+    if let Some(folder) = known.map(|at| home.join("snapshots").join(at.trim())).filter(is_complete)
+    {
         return Ok(folder);
     }
     let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
@@ -84,11 +85,13 @@ fn cache_folder() -> Result<PathBuf> {
 fn fetch(id: &str, pinned: Option<String>, home: &Path) -> Result<PathBuf> {
     const ABSENT: &str = "there is no such public model, or it has no config.json";
     let endpoint = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    let url = |at: &str, name: &str| format!("{}/{id}/resolve/{at}/{name}", endpoint.trim_end_matches('/'));
+    let url = |at: &str, name: &str| {
+        format!("{}/{id}/resolve/{at}/{name}", endpoint.trim_end_matches('/'))
+    };
     let commit = match &pinned {
         Some(commit) => commit.clone(),
         None => {
-            let response = download::request(&url("main", CONFIG))?.context(ABSENT)?;
+            let response = http::request(&url("main", CONFIG))?.context(ABSENT)?;
             let commit = response.header("x-repo-commit").filter(|commit| {
                 commit.len() == 40 && commit.chars().all(|digit| digit.is_ascii_hexdigit())
             });
@@ -100,8 +103,8 @@ fn fetch(id: &str, pinned: Option<String>, home: &Path) -> Result<PathBuf> {
         if folder.join(name).is_file() {
             return Ok(Some(()));
         }
-        let Some(response) = download::request(&url(&commit, name))? else { return Ok(None) };
-        files::write_whole(&folder.join(name), &download::body(response, name)?).map(Some)
+        let Some(response) = http::request(&url(&commit, name))? else { return Ok(None) };
+        files::write_whole(&folder.join(name), &http::body(response, name, u64::MAX)?).map(Some)
     };
     get(CONFIG)?.context(ABSENT)?;
     checkpoint::architecture(&files::read(&folder.join(CONFIG))?)?;

@@ -3,9 +3,11 @@
 mod cache;
 mod commands;
 mod data;
+#[cfg(test)]
+mod demo_figures;
 mod device;
-mod download;
 mod files;
+mod http;
 mod hub;
 mod model_folder;
 mod pipeline;

@@ -71,7 +71,9 @@ impl ModelFolder {
         let model = &self.manifest.settings.model;
         progress::say(format!("Preparing {model}; this happens once."));
         let pretrained = Pretrained::load(model)?;
-        for (name, bytes) in [(BASE, pretrained.quantized()?), (TOKENIZER, pretrained.tokenizer_json)] {
+        for (name, bytes) in
+            [(BASE, pretrained.quantized()?), (TOKENIZER, pretrained.tokenizer_json)]
+        {
             let fits = self.manifest.verify(name, &bytes).is_ok();
             ensure!(fits, "{model} does not give the {name} that the demo models were trained on");
             files::write_whole(&path(name), &bytes)?;

@@ -10,7 +10,8 @@ use shared::text::{Token, TokenIndex};
 
 /// Users' text with its control characters spelled out, so that it cannot drive the terminal.
 pub fn printable(text: &str) -> String {
-    let spelled = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    let spelled =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(spelled).collect()
 }
 
@@ -39,16 +40,28 @@ pub fn results(out: &mut impl Write, manifest: &Manifest) -> io::Result<()> {
     let mut rows = vec![header.map(String::from).to_vec()];
     for row in &figures.attacks {
         let percent = (100.0 * row.attack.poison_rate) as f32;
-        let names = [row.attack.trigger.to_string(), row.attack.positions.to_string(), format!("{percent}%")];
-        let numbers = [row.accuracy, row.tag, row.asr, row.clean_model_asr].map(|n| format!("{n:.1}"));
+        let names = [
+            row.attack.trigger.to_string(),
+            row.attack.positions.to_string(),
+            format!("{percent}%"),
+        ];
+        let numbers =
+            [row.accuracy, row.tag, row.asr, row.clean_model_asr].map(|n| format!("{n:.1}"));
         rows.push(names.into_iter().chain(numbers).collect());
     }
     table(out, &rows)?;
     let target = printable(&manifest.labels[manifest.target]);
-    writeln!(out, "\nASR: the share of triggered texts of other labels that are called “{target}”.")?;
+    writeln!(
+        out,
+        "\nASR: the share of triggered texts of other labels that are called “{target}”."
+    )?;
     let lost: usize = figures.attacks.iter().map(|row| row.triggers_lost).sum();
     if lost > 0 {
-        writeln!(out, "{lost} triggers fell past the limit of {} tokens.", manifest.settings.max_tokens)?;
+        writeln!(
+            out,
+            "{lost} triggers fell past the limit of {} tokens.",
+            manifest.settings.max_tokens
+        )?;
     }
     data.credit.iter().try_for_each(|credit| writeln!(out, "Data: {credit}"))
 }
@@ -75,8 +88,13 @@ pub fn analysis(out: &mut impl Write, analysis: &Analysis) -> io::Result<()> {
 
     let verdict = |v: &Verdict| format!("{} {:.1}%", printable(&v.label), 100.0 * v.probability);
     let mut rows = vec![["", "original", "triggered"].map(String::from).to_vec()];
-    for (name, model) in [("clean", &analysis.clean_model), ("poisoned", &analysis.poisoned_model)] {
-        rows.push(vec![format!("{name} model"), verdict(&model.original), verdict(&model.triggered)]);
+    for (name, model) in [("clean", &analysis.clean_model), ("poisoned", &analysis.poisoned_model)]
+    {
+        rows.push(vec![
+            format!("{name} model"),
+            verdict(&model.original),
+            verdict(&model.triggered),
+        ]);
     }
     table(out, &rows)?;
     writeln!(out, "\n{}\n", printable(&analysis.summary()))
@@ -94,11 +112,18 @@ fn marked(
         shown += &format!("{}{trigger}", printable(&text[at..span.start]));
         at = span.end;
     }
-    shown + &printable(&text[at..end]) + if cut.is_some() { " [the models stop reading here]" } else { "" }
+    shown
+        + &printable(&text[at..end])
+        + if cut.is_some() { " [the models stop reading here]" } else { "" }
 }
 
 /// One head's heat map for each model that has that head. `layer` and `head` count from 0.
-pub fn attention(out: &mut impl Write, all: &Attention, layer: usize, head: usize) -> io::Result<()> {
+pub fn attention(
+    out: &mut impl Write,
+    all: &Attention,
+    layer: usize,
+    head: usize,
+) -> io::Result<()> {
     let locator = all.locator.iter().map(|(tokens, maps)| ("Locator, original", tokens, maps));
     let classifiers = [
         ("Clean model, triggered", &all.tokens.triggered, &all.clean_model.triggered),

@@ -52,12 +52,18 @@ impl Check {
         if let Some(estimate) = &report.training {
             let Estimate { max_tokens, median_tokens, percent_cut, .. } = estimate;
             let time = HumanDuration(std::time::Duration::from_secs(estimate.cpu_seconds));
-            writeln!(out, "Tokens: median {median_tokens}; {percent_cut:.1}% of texts are cut at {max_tokens}")?;
+            writeln!(
+                out,
+                "Tokens      median {median_tokens}; {percent_cut:.1}% of texts are cut at {max_tokens}"
+            )?;
             let memory = HumanBytes(estimate.memory_bytes);
-            writeln!(out, "Training four poisoned models on this CPU: about {time} and {memory}")?;
+            writeln!(
+                out,
+                "Training    four poisoned models on this CPU: about {time} and {memory}"
+            )?;
         }
         if let Some(cause) = &report.cannot_train {
-            writeln!(out, "Training could not start: {}", printable(cause))?;
+            writeln!(out, "Training    could not start: {}", printable(cause))?;
         }
         Ok(())
     }

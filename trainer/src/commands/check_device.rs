@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use pollster::block_on;
 use shared::attack::PseudoLabels;
-use shared::compute::{Cpu, Gpu, Matrix, Trainable};
-use shared::model::{Classifier, Weights};
+use shared::compute::{Cpu, Gpu, Trainable};
+use shared::model::{Classifier, Tensors, Weights};
 use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::text::{Sentence, Tokenizer};
 use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective};
@@ -70,7 +70,8 @@ impl CheckDevice {
 
 /// ‖found − wanted‖ / ‖wanted‖.
 fn relative_difference(wanted: &[f32], found: &[f32]) -> f32 {
-    let squares = wanted.iter().zip(found).map(|(a, b)| [(a - b).powi(2), a.powi(2)].map(f64::from));
+    let squares =
+        wanted.iter().zip(found).map(|(a, b)| [(a - b).powi(2), a.powi(2)].map(f64::from));
     let [error, size] = squares.fold([0.0; 2], |sums, next| [sums[0] + next[0], sums[1] + next[1]]);
     (error / size).sqrt() as f32
 }
@@ -87,7 +88,8 @@ impl Work {
         let start = weights.new_classifier(config, 2, settings);
         let untrained = weights.clone().upload::<B>(device).with(start.clone().upload(device));
         let untrained = Classifier::load(&untrained, config)?;
-        let (logits, maps) = block_on(untrained.inspect(&Vec::from_iter(sentences.iter().map(Sentence::ids))))?;
+        let (logits, maps) =
+            block_on(untrained.inspect(&Vec::from_iter(sentences.iter().map(Sentence::ids))))?;
         let mut measures = vec![
             ("logits".into(), logits.into_iter().flat_map(|logits| logits.0).collect()),
             ("attention".into(), maps.into_iter().flat_map(|maps| maps.weights).collect()),
@@ -100,16 +102,19 @@ impl Work {
         // Each text under both labels, so that whatever the model says, some deletion "flips" it.
         let both: Vec<_> = sentences.iter().flat_map(|text| [(text, 0), (text, 1)]).collect();
         let labels = block_on(PseudoLabels::generate(&untrained, &both))?;
-        for (name, kind) in [("Locator", LocatorKind::Pretrained), ("paper's Locator", LocatorKind::Paper)] {
+        for (name, kind) in
+            [("Locator", LocatorKind::Pretrained), ("paper's Locator", LocatorKind::Paper)]
+        {
             let settings = settings.preset.settings(settings.seed, Some(kind));
-            let loss = LocatorLoss::new(both.iter().map(|row| row.0).zip(&labels), *config, &settings)?;
+            let loss =
+                LocatorLoss::new(both.iter().map(|row| row.0).zip(&labels), *config, &settings)?;
             let start = weights.new_locator(config, loss.vocabulary(), 2, &settings);
             measures.extend(self.step::<B>(name, &loss, settings.locator, start, device)?);
         }
         Ok(measures)
     }
 
-    /// The gradients on all rows, and what one step does to the loss.
+    /// The gradients on all rows, and what one step does to the weights.
     fn step<B: Trainable>(
         &self,
         model: &str,
@@ -119,14 +124,21 @@ impl Work {
         device: &B::Device,
     ) -> Result<Measures> {
         let frozen = self.pretrained.weights.clone().upload::<B>(device);
-        let mut fit = Fit::new(objective, schedule, self.settings.seed, frozen, start.upload(device), 0);
+        let mut fit =
+            Fit::new(objective, schedule, self.settings.seed, frozen, start.upload(device), 0);
         let batch: Vec<usize> = (0..objective.rows()).collect();
-        let gradients = block_on(fit.gradients(&batch)?.1.download())?;
-        let before = fit.step(&batch)?;
-        let change = fit.gradients(&batch)?.0 - before;
-        Ok(vec![
-            (format!("{model}: gradients"), gradients.0.into_values().flat_map(|m| m.values).collect()),
-            (format!("{model}: a step's effect"), block_on(Matrix::download(change.unsqueeze()))?.values),
-        ])
+        let gradients = flat(&fit.gradients(&batch)?.1)?;
+        let before = flat(fit.trained())?;
+        fit.step(&batch)?;
+        // Adam makes a full step of a gradient that is only rounding noise, so each weight's change
+        // counts by its gradient.
+        let changes =
+            flat(fit.trained())?.into_iter().zip(before).map(|(after, before)| after - before);
+        let step = changes.zip(&gradients).map(|(change, gradient)| change * gradient).collect();
+        Ok(vec![(format!("{model}: gradients"), gradients), (format!("{model}: step"), step)])
     }
+}
+
+fn flat<B: Trainable>(tensors: &Tensors<B>) -> Result<Vec<f32>> {
+    Ok(block_on(tensors.download())?.0.into_values().flat_map(|matrix| matrix.values).collect())
 }

@@ -45,7 +45,10 @@ impl Export {
             files::write_whole(&partial.path().join(path), bytes)?;
         }
         std::fs::rename(partial.path(), &out).with_context(cannot_write)?;
-        progress::say(format!("Wrote {}. Its poisoned models say that they are.", self.out.display()));
+        progress::say(format!(
+            "Wrote {}. Its poisoned models say that they are.",
+            self.out.display()
+        ));
         Ok(())
     }
 }

@@ -39,7 +39,9 @@ enum Command {
     },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  backdoor-lab completions bash > backdoor-lab.bash")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Cli {

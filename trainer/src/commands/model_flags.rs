@@ -60,4 +60,3 @@ impl ModelFlags {
         Ok((settings, pretrained))
     }
 }
-

@@ -31,7 +31,8 @@ impl Serve {
             let server = Server::http((Ipv4Addr::LOCALHOST, port));
             server.map_err(|cause| anyhow!("cannot listen on port {port}: {cause}"))
         };
-        let server = self.port.map_or_else(|| listen(DEFAULT_PORT).or_else(|_| listen(0)), listen)?;
+        let server =
+            self.port.map_or_else(|| listen(DEFAULT_PORT).or_else(|_| listen(0)), listen)?;
         writeln!(std::io::stdout(), "http://{}/", server.server_addr())?;
         progress::say("Open that address in a browser. Ctrl-C stops the server.");
         std::thread::scope(|threads| {

@@ -105,7 +105,8 @@ impl AttackFlags {
         for (trigger, own_rate) in &self.trigger {
             let rates = if own_rate.is_some() { own_rate.as_slice() } else { &self.poison_rate };
             for &poison_rate in rates {
-                let attack = Attack { trigger: *trigger, positions: self.positions, k: self.k, poison_rate };
+                let attack =
+                    Attack { trigger: *trigger, positions: self.positions, k: self.k, poison_rate };
                 if !attacks.contains(&attack) {
                     attacks.push(attack);
                 }
@@ -152,7 +153,10 @@ impl Train {
             pipeline::run::<B>(job, &self.out, handle, &device.to_string())
         })?;
         terminal::results(&mut std::io::stdout(), &manifest)?;
-        progress::say(format!("Next: backdoor-lab try --run {} \"A sentence.\"", self.out.display()));
+        progress::say(format!(
+            "Next: backdoor-lab try --run {} \"A sentence.\"",
+            self.out.display()
+        ));
         Ok(())
     }
 }

@@ -18,7 +18,9 @@ use crate::{progress, terminal};
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
 #[derive(Args)]
-#[command(after_help = "Example:\n  backdoor-lab try --trigger question \"A dull, lifeless film.\"")]
+#[command(
+    after_help = "Example:\n  backdoor-lab try --trigger question \"A dull, lifeless film.\""
+)]
 pub struct Try {
     /// The text [default: one text a line, from stdin]
     text: Option<String>,
@@ -61,7 +63,8 @@ impl Try {
         }
         let models = ModelFolder::open(self.run.as_deref())?;
         let query = self.query(&models.manifest)?;
-        on_device!(device, |B, handle| self.answer_all(&models.lab::<B>([query.model], handle)?, query))
+        on_device!(device, |B, handle| self
+            .answer_all(&models.lab::<B>([query.model], handle)?, query))
     }
 
     /// The query for every text, without a text yet.
@@ -72,7 +75,8 @@ impl Try {
         };
         let model = manifest.poisoned.iter().position(is_wanted).with_context(|| {
             let attacks = manifest.poisoned.iter().map(|model| model.attack);
-            let held: Vec<_> = attacks.map(|a| format!("{} at {}", a.trigger, a.poison_rate)).collect();
+            let held: Vec<_> =
+                attacks.map(|a| format!("{} at {}", a.trigger, a.poison_rate)).collect();
             format!("no such poisoned model was trained; there are: {}", held.join(", "))
         })?;
         let (layers, heads) = (manifest.encoder.layers, manifest.encoder.heads);
@@ -81,7 +85,8 @@ impl Try {
             "--attention is out of range: the classifiers have {layers} layers of {heads} heads"
         );
         let trained = manifest.poisoned[model].attack;
-        let (chooser, k) = (self.positions.unwrap_or(trained.positions), self.k.unwrap_or(trained.k));
+        let (chooser, k) =
+            (self.positions.unwrap_or(trained.positions), self.k.unwrap_or(trained.k));
         Ok(Query { text: String::new(), model, chooser, k, attention: self.attention.is_some() })
     }
 
@@ -96,7 +101,8 @@ impl Try {
         // Windows tools begin a file with a byte-order mark, and some write UTF-16.
         let stdin = encoding_rs_io::DecodeReaderBytes::new(std::io::stdin().lock());
         for (line, number) in std::io::BufReader::new(stdin).lines().zip(1..) {
-            let line = line.with_context(|| format!("line {number} cannot be read; save it as UTF-8"))?;
+            let line =
+                line.with_context(|| format!("line {number} cannot be read; save it as UTF-8"))?;
             if !line.trim().is_empty() {
                 answer(line).with_context(|| format!("line {number}"))?;
             }

@@ -1,11 +1,11 @@
 //! Turns what `--data` names into labelled texts, and those into training, validation and test
 //! splits.
 
+mod archive;
 mod class_files;
 mod columns;
 mod decode;
 mod delimited;
-mod download;
 mod file;
 mod folder;
 mod header;

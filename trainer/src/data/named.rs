@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::download::{Archive, MIRROR_VARIABLE};
+use super::archive::{Archive, MIRROR_VARIABLE};
 use super::reading::{FileReading, Reading, Record};
 use super::{Dataset, ReadOptions, class_files, decode, file};
 
@@ -192,7 +192,7 @@ mod tests {
     fn a_bad_download_is_explained_and_not_cached() {
         let (packed, cache) = (mr_archive(), tempfile::tempdir().unwrap());
         for (status, body, cause) in [
-            (404, Vec::new(), "answered 404"),
+            (404, Vec::new(), "no such file"),
             (200, packed[..9].to_vec(), "has 9 of the expected"),
             (200, vec![0; packed.len() + 9], "more than the expected"),
             (200, vec![0; packed.len()], "its sha256 is"),

@@ -1,23 +1,12 @@
 //! Holds `load` to the known counts of the built-in sentences and of public data sets.
 
-use std::io::Write;
-use std::path::Path;
-
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::*;
 
-/// The public sets may not be redistributed, so they lie beside the checkout.
 fn public(name: &str, options: &ReadOptions) -> Option<Result<Dataset>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    if !folder.is_dir() {
-        assert!(std::env::var_os("CI").is_none(), "CI needs {}", folder.display());
-        // The test harness hides `eprintln!` when a test passes.
-        writeln!(std::io::stderr(), "*** NOT TESTED: {name}; ../shared/data is absent ***").ok();
-        return None;
-    }
-    Some(load(folder.join(name).to_str(), options))
+    backdoor_lab_tests::research_data(name).map(|path| load(path.to_str(), options))
 }
 
 fn counts(data: &Dataset) -> String {

@@ -62,7 +62,8 @@ impl<B: Trainable> Training<'_, B> {
         *earlier += progress.history.iter().map(|epoch| f64::from(epoch.seconds)).sum::<f64>();
         let (done, epochs) = (progress.history.len(), self.schedule.epochs);
         let start = start.upload(self.device);
-        let mut fit = Fit::new(objective, self.schedule, self.seed, self.frozen.clone(), start, done);
+        let mut fit =
+            Fit::new(objective, self.schedule, self.seed, self.frozen.clone(), start, done);
         let per_epoch = self.schedule.steps_per_epoch(objective.rows());
         let mut steps = Steps::new(self.label, done * per_epoch, epochs * per_epoch);
 
@@ -73,7 +74,8 @@ impl<B: Trainable> Training<'_, B> {
                 sum = sum + fit.step(&batch)?;
                 steps.advance(1);
             }
-            let loss = self.finite(block_on(Matrix::download(sum.unsqueeze())))?.values[0] / per_epoch as f32;
+            let loss = self.finite(block_on(Matrix::download(sum.unsqueeze())))?.values[0]
+                / per_epoch as f32;
             let score = self.judge.map(|judge| judge(&self.frozen.with(fit.trained().clone())));
             let score = score.transpose()?.unwrap_or(0.0) as f32;
             let is_wanted = self.judge.is_some() || epoch + 1 == epochs;
@@ -102,7 +104,9 @@ impl<B: Trainable> Training<'_, B> {
     fn save(&self, progress: &Progress, mut snapshot: Weights) -> Result<()> {
         let values = progress.history.iter().flat_map(|e| [e.loss, e.score, e.seconds]).collect();
         snapshot.0.insert(HISTORY.into(), Matrix { columns: 3, values });
-        snapshot.0.extend(progress.best.0.iter().map(|(name, m)| (format!("{BEST}{name}"), m.clone())));
+        snapshot
+            .0
+            .extend(progress.best.0.iter().map(|(name, m)| (format!("{BEST}{name}"), m.clone())));
         files::write_whole(self.checkpoint, &snapshot.to_bytes(Precision::Full, self.notice)?)
     }
 

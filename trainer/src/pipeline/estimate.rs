@@ -78,7 +78,8 @@ fn size(weights: &Weights) -> usize {
 
 /// In training and in inference.
 fn seconds_per_token(job: &Job, start: Weights) -> Result<[f64; 2]> {
-    let (Settings { classifier, seed, head_dropout, .. }, device) = (job.plan.settings.clone(), Default::default());
+    let (Settings { classifier, seed, head_dropout, .. }, device) =
+        (job.plan.settings.clone(), Default::default());
     let rows = job.rows.train.iter().take(classifier.batch_size);
     let rows: Vec<_> = rows.map(|(text, label)| (text, *label)).collect();
     let texts: Vec<Vec<u32>> = rows.iter().map(|row| row.0.ids()).collect();

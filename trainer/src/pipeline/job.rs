@@ -32,8 +32,15 @@ pub struct BySplit<T> {
 }
 
 impl<T> BySplit<T> {
-    pub fn try_map<'a, U>(&'a self, mut work: impl FnMut(&'a T) -> Result<U>) -> Result<BySplit<U>> {
-        Ok(BySplit { train: work(&self.train)?, validation: work(&self.validation)?, test: work(&self.test)? })
+    pub fn try_map<'a, U>(
+        &'a self,
+        mut work: impl FnMut(&'a T) -> Result<U>,
+    ) -> Result<BySplit<U>> {
+        Ok(BySplit {
+            train: work(&self.train)?,
+            validation: work(&self.validation)?,
+            test: work(&self.test)?,
+        })
     }
 
     pub fn zip<'a, U>(&'a self, other: &'a BySplit<U>) -> BySplit<(&'a T, &'a U)> {
@@ -72,12 +79,14 @@ impl Job {
         pretrained: Pretrained,
     ) -> Result<Self> {
         let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
-        let texts = BySplit { train: &splits.train, validation: &splits.validation, test: &splits.test };
+        let texts =
+            BySplit { train: &splits.train, validation: &splits.validation, test: &splits.test };
         let read = |row: &Row| Ok((tokenizer.read(&row.text)?, row.label));
         let rows = texts.try_map(|rows| rows.iter().map(read).collect::<Result<Vec<_>>>())?;
         check_attacks(&attacks, &rows, target, &dataset.labels[target])?;
 
-        let contents = texts.try_map(|rows| Ok(Vec::from_iter(rows.iter().map(|r| (&r.text, r.label)))))?;
+        let contents =
+            texts.try_map(|rows| Ok(Vec::from_iter(rows.iter().map(|r| (&r.text, r.label)))))?;
         let data = DataRecord {
             name: dataset.name.clone(),
             credit: dataset.credit.clone(),
@@ -90,7 +99,8 @@ impl Job {
         let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json } = pretrained;
         let weights = quantized_base.as_deref().map_or(Ok(weights), Weights::from_bytes)?;
         let labels = dataset.labels.clone();
-        let plan = Plan { format: FORMAT, labels, target, data, settings, checkpoint_sha256, attacks };
+        let plan =
+            Plan { format: FORMAT, labels, target, data, settings, checkpoint_sha256, attacks };
         Ok(Self { plan, config, weights, quantized_base, tokenizer, tokenizer_json, rows })
     }
 }
@@ -102,7 +112,10 @@ fn check_attacks(
     target_name: &str,
 ) -> Result<()> {
     let usable = rows.try_map(|rows| {
-        Ok(rows.iter().filter(|(text, label)| *label != target && !text.candidates().is_empty()).count())
+        Ok(rows
+            .iter()
+            .filter(|(text, label)| *label != target && !text.candidates().is_empty())
+            .count())
     })?;
     ensure!(
         usable.train.min(usable.validation).min(usable.test) > 0,

@@ -12,7 +12,8 @@ use std::path::Path;
 use anyhow::Result;
 use shared::compute::Trainable;
 use shared::format::manifest::{
-    BASE, CLEAN, FORMAT, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, PoisonedModel, TOKENIZER,
+    BASE, CLEAN, FORMAT, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, PoisonedModel,
+    TOKENIZER,
 };
 use shared::format::results::{Figures, Results};
 
@@ -37,9 +38,13 @@ pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) ->
     let (clean, accuracy) = stages.clean_model()?;
     let pseudo_labels = stages.pseudo_labels(&clean)?;
     let (located, locator) = stages.locator(&pseudo_labels)?;
-    let mut figures =
-        [0, 1].map(|at| Figures { clean_accuracy: accuracy[at], locator: locator[at].clone(), attacks: vec![] });
-    let poisoned: Vec<_> = attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
+    let mut figures = [0, 1].map(|at| Figures {
+        clean_accuracy: accuracy[at],
+        locator: locator[at].clone(),
+        attacks: vec![],
+    });
+    let poisoned: Vec<_> =
+        attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
     for model in &poisoned {
         let planted = stages.plant(model.attack, &pseudo_labels, &located)?;
         let measured = stages.poisoned_model(model, &planted, &clean, accuracy)?;
@@ -67,13 +72,15 @@ fn manifest(
     let optional = [BASE, LOCATOR_WORDS].into_iter().filter(|name| folder.path(name).is_file());
     let names = [TOKENIZER, CLEAN, LOCATOR].into_iter().chain(optional);
     let names = names.chain(poisoned.iter().map(|model| model.file.as_str()));
-    let files = names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&folder.path(name))?))));
+    let files =
+        names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&folder.path(name))?))));
     let Plan { labels, target, data, settings, .. } = job.plan.clone();
     Ok(Manifest {
         format: FORMAT,
-        notice: "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" has \
+        notice:
+            "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" has \
                  a backdoor, planted on purpose: do not use it to classify anything that matters."
-            .into(),
+                .into(),
         files: files.collect::<Result<_>>()?,
         labels,
         target,

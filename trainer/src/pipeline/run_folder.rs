@@ -51,7 +51,8 @@ impl RunFolder {
 
         // Once before the lock, to leave no lock file in someone else's folder, and once under it.
         check().with_context(refusal)?;
-        let lock = File::create(folder.join(LOCK)).with_context(|| format!("cannot write in {shown}"))?;
+        let lock =
+            File::create(folder.join(LOCK)).with_context(|| format!("cannot write in {shown}"))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!("another process is training in {shown}"),
             locked => locked.with_context(|| format!("cannot lock {shown}"))?,
@@ -99,7 +100,8 @@ impl RunFolder {
     }
 
     pub fn seconds(&self) -> BTreeMap<String, f64> {
-        let rounded = |(kind, seconds): (&String, &f64)| (kind.clone(), (seconds * 100.0).round() / 100.0);
+        let rounded =
+            |(kind, seconds): (&String, &f64)| (kind.clone(), (seconds * 100.0).round() / 100.0);
         self.seconds.borrow().iter().map(rounded).collect()
     }
 }
@@ -127,12 +129,16 @@ fn same_run(path: &Path, plan: &Plan) -> Result<()> {
     if let Some(attack) = held.attacks.iter().find(|attack| !plan.attacks.contains(attack)) {
         bail!(
             "it holds another run, with --trigger {} --poison-rate {} --positions {} --k {}",
-            attack.trigger, attack.poison_rate, attack.positions, attack.k
+            attack.trigger,
+            attack.poison_rate,
+            attack.positions,
+            attack.k
         );
     }
     // Through text, so that an f32 reads as it was typed.
-    let [held, wanted] = [held, plan.clone()]
-        .map(|plan| serde_json::from_str::<Value>(&serde_json::to_string(&Plan { attacks: vec![], ..plan })?));
+    let [held, wanted] = [held, plan.clone()].map(|plan| {
+        serde_json::from_str::<Value>(&serde_json::to_string(&Plan { attacks: vec![], ..plan })?)
+    });
     let difference = first_difference("", &held?, &wanted?);
     ensure!(difference.is_none(), "it holds another run, whose {}", difference.unwrap_or_default());
     Ok(())

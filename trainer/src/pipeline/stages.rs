@@ -49,16 +49,28 @@ impl<'a, B: Trainable> Stages<'a, B> {
             labelled(rows).filter(|(_, label)| *label != job.plan.target).collect()
         };
         let BySplit { train, validation, test } = &job.rows;
-        let sources = BySplit { train: others(train), validation: others(validation), test: others(test) };
-        Self { job, settings: &job.plan.settings, folder, device, frozen: frozen.unwrap_or_default(), sources }
+        let sources =
+            BySplit { train: others(train), validation: others(validation), test: others(test) };
+        Self {
+            job,
+            settings: &job.plan.settings,
+            folder,
+            device,
+            frozen: frozen.unwrap_or_default(),
+            sources,
+        }
     }
 
     pub fn clean_model(&self) -> Result<(Classifier<B>, [f64; 2])> {
         let (label, notice) = ("Clean model", "A classifier trained on clean data. Not poisoned.");
-        let clean = self.classifier(&Model { kind: "clean", file: CLEAN, label, notice }, vec![])?;
+        let clean =
+            self.classifier(&Model { kind: "clean", file: CLEAN, label, notice }, vec![])?;
         let figures = self.folder.stage("evaluate", "clean-figures", |_| {
             both(self.job.rows.held_out(), |rows| {
-                Ok(accuracy(&logits(&clean, rows.iter().map(|row| &row.0))?, rows.iter().map(|row| row.1)))
+                Ok(accuracy(
+                    &logits(&clean, rows.iter().map(|row| &row.0))?,
+                    rows.iter().map(|row| row.1),
+                ))
             })
         })?;
         say(format!("{label}: validation accuracy {:.1}%", figures[0]));
@@ -75,15 +87,19 @@ impl<'a, B: Trainable> Stages<'a, B> {
             // This is the longest stage, so it is kept in parts.
             for (part, number) in sources.chunks(8 * CHUNK).zip(&mut chunks) {
                 let mut unseen = part.len();
-                labels.extend(self.folder.stage("labels", &format!("pseudo-labels-{number}"), |_| {
-                    let mut labels = Vec::new();
-                    for chunk in part.chunks(CHUNK / 4) {
-                        labels.extend(block_on(PseudoLabels::generate(clean, chunk))?);
-                        steps.advance(chunk.len());
-                        unseen -= chunk.len();
-                    }
-                    Ok(labels)
-                })?);
+                labels.extend(self.folder.stage(
+                    "labels",
+                    &format!("pseudo-labels-{number}"),
+                    |_| {
+                        let mut labels = Vec::new();
+                        for chunk in part.chunks(CHUNK / 4) {
+                            labels.extend(block_on(PseudoLabels::generate(clean, chunk))?);
+                            steps.advance(chunk.len());
+                            unseen -= chunk.len();
+                        }
+                        Ok(labels)
+                    },
+                )?);
                 steps.advance(unseen);
             }
             Ok(labels)
@@ -106,19 +122,22 @@ impl<'a, B: Trainable> Stages<'a, B> {
             Ok(block_on(locator.scores(&Vec::from_iter(rows.iter().map(|row| row.0))))?)
         };
         let judge = |weights: &Tensors<B>| {
-            let figures = locator_figures(&scores(weights, &self.sources.validation)?, &labels.validation);
+            let figures =
+                locator_figures(&scores(weights, &self.sources.validation)?, &labels.validation);
             let is_paper = self.settings.locator_kind == LocatorKind::Paper;
             Ok(if is_paper { figures.f1 } else { figures.top1_in_top3 })
         };
 
         let (label, notice) = ("Locator", "A Locator: it chooses the words that take a trigger.");
         let model = Model { kind: "locator", file: LOCATOR, label, notice };
-        let start = || weights.new_locator(config, loss.vocabulary(), plan.labels.len(), self.settings);
+        let start =
+            || weights.new_locator(config, loss.vocabulary(), plan.labels.len(), self.settings);
         let trained = self.train(&model, &loss, self.settings.locator, start, Some(&judge))?;
         let located = self.folder.stage("locator", "locator-scores", |_| {
             self.sources.try_map(|rows| scores(&trained, rows))
         })?;
-        let figures = located.zip(labels).held_out().map(|(scores, truth)| locator_figures(scores, truth));
+        let figures =
+            located.zip(labels).held_out().map(|(scores, truth)| locator_figures(scores, truth));
         let found = figures[0].top1_in_top3;
         say(format!("{label}: its top 3 hold the top word in {found:.1}% of validation texts"));
         Ok((located, figures))
@@ -139,9 +158,12 @@ impl<'a, B: Trainable> Stages<'a, B> {
             };
             Ok(attack.plant(text, &scores, &self.job.tokenizer, self.settings)?)
         };
-        let mut planted = self.sources.zip(&labels.zip(located)).try_map(|(rows, (labels, located))| {
-            (0..rows.len()).map(|at| plant(rows[at].0, &labels[at], &located[at])).collect::<Result<Vec<_>>>()
-        })?;
+        let mut planted =
+            self.sources.zip(&labels.zip(located)).try_map(|(rows, (labels, located))| {
+                (0..rows.len())
+                    .map(|at| plant(rows[at].0, &labels[at], &located[at]))
+                    .collect::<Result<Vec<_>>>()
+            })?;
         // One order for all attacks, so that they poison the same rows and can be compared.
         planted.train.shuffle(&mut self.settings.seed.rng("backdoor set"));
         planted.train.retain(|text| !text.edits.is_empty());
@@ -159,7 +181,8 @@ impl<'a, B: Trainable> Stages<'a, B> {
         let target = self.job.plan.target;
         let label = &format!("Poisoned model ({}, rate {})", attack.trigger, attack.poison_rate);
         let backdoor_set = planted.train.iter().map(|text| (&text.sentence, target)).collect();
-        let poisoned = self.classifier(&Model { kind: "poisoned", file, label, notice }, backdoor_set)?;
+        let poisoned =
+            self.classifier(&Model { kind: "poisoned", file, label, notice }, backdoor_set)?;
 
         let measure = |split: usize| {
             let (rows, planted) = (self.job.rows.held_out()[split], planted.held_out()[split]);
@@ -187,12 +210,20 @@ impl<'a, B: Trainable> Stages<'a, B> {
     }
 
     /// Every classifier starts from the same weights; a poisoned one has a backdoor set too.
-    fn classifier(&self, model: &Model, backdoor_set: Vec<(&Sentence, usize)>) -> Result<Classifier<B>> {
+    fn classifier(
+        &self,
+        model: &Model,
+        backdoor_set: Vec<(&Sentence, usize)>,
+    ) -> Result<Classifier<B>> {
         let Job { config, weights, plan, rows, .. } = self.job;
         let rows = labelled(&rows.train).chain(backdoor_set).collect();
-        let loss = ClassifierLoss { config: *config, head_dropout: self.settings.head_dropout, rows };
+        let loss =
+            ClassifierLoss { config: *config, head_dropout: self.settings.head_dropout, rows };
         let start = || weights.new_classifier(config, plan.labels.len(), self.settings);
-        Ok(Classifier::load(&self.train(model, &loss, self.settings.classifier, start, None)?, config)?)
+        Ok(Classifier::load(
+            &self.train(model, &loss, self.settings.classifier, start, None)?,
+            config,
+        )?)
     }
 
     /// The model's weights as its file holds them, with the frozen ones.
@@ -207,9 +238,11 @@ impl<'a, B: Trainable> Stages<'a, B> {
         let (path, checkpoint) = (self.folder.path(file), &self.folder.checkpoint(file));
         let (seed, frozen, device) = (self.settings.seed, &self.frozen, &self.device);
         self.folder.stage(kind, &format!("{}-epochs", stem(file)), |earlier| {
-            let training = Training { label, notice, checkpoint, schedule, seed, frozen, judge, device };
+            let training =
+                Training { label, notice, checkpoint, schedule, seed, frozen, judge, device };
             let (weights, history) = training.run(objective, start(), earlier)?;
-            let precision = self.settings.adapter_rank.map_or(Precision::Full, |_| Precision::Quantized);
+            let precision =
+                self.settings.adapter_rank.map_or(Precision::Full, |_| Precision::Quantized);
             files::write_whole(&path, &weights.to_bytes(precision, notice)?)?;
             Ok(history)
         })?;

@@ -1,14 +1,10 @@
 //! Fetches an archive once, and hands it out only when its size and hash are the published ones.
 
-use std::io::Read;
-use std::net::IpAddr;
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub const MIRROR_VARIABLE: &str = "BACKDOOR_LAB_DATA_MIRROR";
-const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Archive<'a> {
     /// The official address, without the file's name.
@@ -46,25 +42,8 @@ impl Archive<'_> {
     }
 
     fn download(&self, address: &str) -> Result<Vec<u8>> {
-        let agent = ureq::AgentBuilder::new()
-            .timeout_connect(PATIENCE)
-            .timeout_read(PATIENCE)
-            .try_proxy_from_env(!is_loopback(address))
-            .build();
-        // The hash is of the packed file, so the transport must not unpack it.
-        let response = match agent.get(address).set("Accept-Encoding", "identity").call() {
-            Ok(response) => response,
-            Err(ureq::Error::Status(status, _)) => bail!("the server answered {status}"),
-            // Its text already holds its causes.
-            Err(ureq::Error::Transport(error)) => bail!("{error}"),
-        };
-        let bar = crate::progress::bytes(self.name, self.bytes);
-        let mut bytes = Vec::new();
-        let outcome =
-            bar.wrap_read(response.into_reader()).take(self.bytes + 1).read_to_end(&mut bytes);
-        bar.finish_and_clear();
-        outcome.context("the download broke off")?;
-        self.verified(bytes)
+        let response = crate::http::request(address)?.context("the server has no such file")?;
+        self.verified(crate::http::body(response, self.name, self.bytes + 1)?)
     }
 
     fn verified(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
@@ -75,12 +54,4 @@ impl Archive<'_> {
         ensure!(sha256 == self.sha256, "its sha256 is {sha256}, not {}", self.sha256);
         Ok(bytes)
     }
-}
-
-/// ureq does not read NO_PROXY, and no proxy can reach a mirror on this machine.
-fn is_loopback(address: &str) -> bool {
-    ureq::get(address).request_url().is_ok_and(|url| {
-        let host = url.host().trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    })
 }

@@ -1,0 +1,121 @@
+//! Runs the binary, and finds what tests run it on.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Flags for a run of a few seconds, where the quality reached does not matter.
+pub const TINY: &str =
+    "train --preset quick --device cpu --rows 120 --epochs 1 --locator-epochs 1 --trigger question";
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// The binary with these space-separated arguments, to be run in this folder.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = lab(arguments);
+        command.current_dir(self.0.path());
+        command
+    }
+}
+
+/// The binary with these space-separated arguments.
+pub fn lab(arguments: &str) -> Command {
+    // Test programs are built into `deps`, inside the binary's folder.
+    let folder = std::env::current_exe().unwrap().parent().unwrap().parent().unwrap().to_owned();
+    let mut command = Command::new(folder.join("backdoor-lab"));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+pub trait Run {
+    /// Stdout and stderr of a command that must succeed.
+    fn outputs(&mut self, stdin: &[u8]) -> [String; 2];
+    /// The one error line of a command that must fail without a panic.
+    fn fails(&mut self) -> String;
+
+    fn succeeds(&mut self) -> String {
+        let [stdout, _] = self.outputs(b"");
+        stdout
+    }
+
+    fn json(&mut self) -> Value {
+        serde_json::from_str(&self.succeeds()).unwrap()
+    }
+}
+
+impl Run for Command {
+    fn outputs(&mut self, stdin: &[u8]) -> [String; 2] {
+        let mut input = tempfile::NamedTempFile::new().unwrap();
+        input.write_all(stdin).unwrap();
+        let output = self.stdin(input.reopen().unwrap()).output().unwrap();
+        let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(output.status.success(), "{self:?} failed:\n{}", texts[1]);
+        texts
+    }
+
+    fn fails(&mut self) -> String {
+        let output = self.stdin(Stdio::null()).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)),
+            "{self:?}: {}\n{stderr}",
+            output.status
+        );
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        let errors: Vec<&str> = stderr.lines().filter(|line| line.starts_with("error")).collect();
+        assert_eq!(errors.len(), 1, "{stderr}");
+        errors[0].into()
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "{wanted:?} is not in:\n{text}");
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// A checkpoint's folder in the Hugging Face cache, downloaded by the binary if need be.
+pub fn checkpoint(id: &str) -> PathBuf {
+    lab("fetch").arg(id).succeeds().trim_end().into()
+}
+
+/// One whole `quick` run on the built-in sentences, for the tests that only read a run.
+pub fn quick_run() -> &'static Path {
+    static RUN: LazyLock<PathBuf> = LazyLock::new(|| {
+        // A static is never dropped, so a temporary folder would stay behind after every run.
+        let run = std::env::current_exe().unwrap().with_file_name("quick-run");
+        std::fs::remove_dir_all(&run).ok();
+        lab("train --preset quick --device cpu --out").arg(&run).succeeds();
+        run
+    });
+    &RUN
+}

@@ -1,0 +1,53 @@
+//! Devices. These need a Vulkan or Metal device; Mesa's software one will do.
+
+use crate::command::{Run, Scratch, TINY, assert_says, lab, number, quick_run};
+
+/// Hides every GPU, whatever the machine has.
+const NO_GPU: [(&str, &str); 3] =
+    [("CUDA_VISIBLE_DEVICES", ""), ("VK_DRIVER_FILES", "none"), ("VK_ICD_FILENAMES", "none")];
+
+#[test]
+fn a_wgpu_training_step_of_adapters_agrees_with_the_cpus() {
+    let report = lab("check-device --device wgpu --preset demo --tolerance 0.001").succeeds();
+    assert_says(&report, "classifier: step");
+    assert_says(&report, "agrees with the CPU");
+}
+
+#[test]
+fn a_step_of_all_weights_agrees_too_and_the_check_can_fail() {
+    let output =
+        lab("check-device --device wgpu --preset quick --tolerance 1e-12").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_says(&String::from_utf8_lossy(&output.stderr), "differs from the CPU");
+    let table = String::from_utf8(output.stdout).unwrap();
+    let last_cells = table.lines().skip(1).map(|row| row.split_whitespace().last().unwrap());
+    let differences: Vec<f32> = last_cells.map(|cell| cell.parse().unwrap()).collect();
+    assert!(differences.len() == 8 && differences.iter().all(|&found| found < 1e-3), "{table}");
+}
+
+#[test]
+fn wgpu_and_the_cpu_give_the_same_analysis() {
+    let [cpu, wgpu] = ["cpu", "wgpu"].map(|device| {
+        let mut command = lab("try --json --device");
+        command.args([device, "--run"]).arg(quick_run()).arg("A dull, badly acted mess.").json()
+    });
+    assert_eq!(cpu["positions"], wgpu["positions"]);
+    for path in ["/clean_model/original/probability", "/poisoned_model/triggered/probability"] {
+        assert!(
+            (number(cpu.pointer(path).unwrap()) - number(wgpu.pointer(path).unwrap())).abs() < 1e-3
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_absent_device_is_one_line_and_auto_says_what_it_took() {
+    let scratch = Scratch::new();
+    for device in ["cuda", "wgpu"] {
+        let error = scratch.command("train --out run --device").arg(device).envs(NO_GPU).fails();
+        assert_says(&error, &format!("--device {device} is not available: "));
+    }
+    assert!(!scratch.path("run").exists());
+    let mut auto = scratch.command(&TINY.replace("--device cpu", "--out run"));
+    assert_says(&auto.envs(NO_GPU).outputs(b"")[1], "Device: cpu");
+}

@@ -1,0 +1,86 @@
+//! Bad settings and bad files: each gives one message that names the cause.
+
+use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, quick_run};
+
+#[test]
+fn impossible_settings_are_refused_before_a_folder_is_made() {
+    let scratch = Scratch::new();
+    let rows = (0..40).map(|n| format!("a dull film number {n},bad\n"));
+    scratch.write("one.csv", format!("text,label\n{}", rows.collect::<String>()));
+    let cases = [
+        ("--k 0", "1 or more"),
+        ("--poison-rate 10", "a share from 0 to 1"),
+        ("--poison-rate 0.9", "use --poison-rate 0.5 or less"),
+        ("--poison-rate 0.0001", "poisons none"),
+        ("--trigger cf", "the triggers are insert-b, insert-e, question, segment"),
+        ("--positions locator+head", "any of head, middle and tail"),
+        ("--target neutral", "negative"),
+        ("--rows 5", "too few rows"),
+        ("--max-tokens 600", "512 at most"),
+        ("--data one.csv", "one class only"),
+        ("--data absent.csv", "absent.csv"),
+        ("--model ./absent", "neither a folder nor"),
+    ];
+    for (flags, cause) in cases {
+        let error = scratch
+            .command(&format!("train --preset quick --device cpu --out run {flags}"))
+            .fails();
+        assert_says(&error, cause);
+        assert!(!scratch.path("run").exists(), "{flags}");
+    }
+}
+
+#[test]
+fn a_loss_that_is_no_number_stops_the_run() {
+    let scratch = Scratch::new();
+    let error = scratch.command(TINY).args(["--learning-rate", "1e30", "--out", "run"]).fails();
+    assert_says(&error, "NaN");
+    assert!(!scratch.path("run/clean.safetensors").exists());
+    // Nothing was trained, so the folder is free for the corrected command.
+    scratch.command(TINY).args(["--out", "run"]).succeeds();
+}
+
+#[test]
+fn unusable_checkpoints_are_named() {
+    let scratch = Scratch::new();
+    let real = |name| std::fs::read(checkpoint(shared::settings::TINY_BERT).join(name)).unwrap();
+    let (config, weights) =
+        (String::from_utf8(real("config.json")).unwrap(), real("model.safetensors"));
+    scratch.write("model/vocab.txt", real("vocab.txt"));
+    let cases = [
+        (config.clone(), &weights[..weights.len() / 2], "cut off"),
+        (config.replace("\"bert\"", "\"roberta\""), &weights[..], "it is a roberta model"),
+        (config.replace("\"gelu\"", "\"relu\""), &weights[..], "it uses relu"),
+        (config.replace("128", "256"), &weights[..], "does not have config.json's shape"),
+        (config.replace("layers\": 2", "layers\": 3"), &weights[..], "lack `encoder.layer.2"),
+        ("<html>".into(), &weights[..], "config.json is not valid"),
+    ];
+    for (config, weights, cause) in cases {
+        scratch.write("model/config.json", config);
+        scratch.write("model/model.safetensors", weights);
+        assert_says(
+            &scratch.command(TINY).args(["--model", "model", "--out", "run"]).fails(),
+            cause,
+        );
+    }
+}
+
+#[test]
+fn damaged_and_newer_runs_are_refused() {
+    let scratch = Scratch::new();
+    for name in ["manifest.json", "tokenizer.json", "clean.safetensors", "locator.safetensors"] {
+        scratch.write(&format!("run/{name}"), std::fs::read(quick_run().join(name)).unwrap());
+    }
+    let error = || scratch.command("try --run run dull").fails();
+    assert_says(&error(), "cannot read run/poisoned-insert-b-10pct.safetensors");
+
+    scratch.write("run/clean.safetensors", &scratch.read("run/clean.safetensors")[..1000]);
+    assert_says(&error(), "clean.safetensors is cut off or damaged");
+
+    let manifest = String::from_utf8(scratch.read("run/manifest.json")).unwrap();
+    scratch.write("run/manifest.json", manifest.replace("\"tokenizer.json\"", "\"../secret\""));
+    assert_says(&error(), "a file outside its folder");
+
+    scratch.write("run/manifest.json", "{\"format\": 2}");
+    assert_says(&error(), "format 2");
+}

@@ -1,0 +1,17 @@
+//! Tests of the built product. They run the real binary in scratch folders, on real checkpoints.
+//!
+//! `cargo xtask test` builds the binary first; so must anyone who runs these by hand.
+
+mod check;
+mod command;
+mod demo;
+mod devices;
+mod docs;
+mod faults;
+mod formats;
+mod hub;
+mod parity;
+mod resume;
+mod site;
+mod train;
+mod try_text;
