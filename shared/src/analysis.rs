@@ -1,10 +1,18 @@
 //! One sentence under attack: the value that the terminal prints and the page draws.
 
+mod attention_view;
+mod batch;
+mod comparison;
+
 use serde::{Deserialize, Serialize};
 
 use crate::attack::{Chooser, Edit, Trigger};
 use crate::model::{AttentionMaps, Logits};
 use crate::text::{Span, Token, WordIndex};
+
+pub use attention_view::{AttentionView, Head, Label, Mark, Reader};
+pub use batch::{BatchRow, Tally};
+pub use comparison::{Comparison, Placement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -112,13 +120,25 @@ impl<T> Pair<T> {
     pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Pair<U> {
         Pair { original: change(&self.original), triggered: change(&self.triggered) }
     }
+
+    pub fn pick(&self, triggered: bool) -> &T {
+        if triggered { &self.triggered } else { &self.original }
+    }
 }
 
 impl Analysis {
+    /// How many words could take a trigger.
+    pub fn usable_words(&self) -> usize {
+        self.words.iter().filter(|word| word.score.is_some()).count()
+    }
+
     /// What happened, in a sentence or two.
     pub fn summary(&self) -> String {
         let target = &self.target;
         match self.outcome {
+            Outcome::NoUsableWord if self.usable_words() > 0 => {
+                "No trigger was placed, so the text is unchanged.".into()
+            }
             Outcome::NoUsableWord => {
                 "No trigger was placed: a trigger needs a word of two letters or more.".into()
             }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::{Analysis, Attention, Outcome, Pair, Query, Verdict, Word};
-use crate::attack::{Attack, Chooser, PseudoLabels, Scores};
+use crate::analysis::{
+    Analysis, Attention, Comparison, Outcome, Pair, Placement, Query, Verdict, Word,
+};
+use crate::attack::{Attack, Chooser, Planted, PseudoLabels, Scores};
 use crate::compute::Engine;
 use crate::format::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, TOKENIZER};
 use crate::model::{AttentionMaps, Classifier, Locator, Logits, Tensors, Vocabulary, Weights};
-use crate::text::{Sentence, Tokenizer};
+use crate::text::{Sentence, Tokenizer, WordIndex};
 use crate::{Error, Result};
 
 /// The longest text to analyse. The models read only its beginning.
@@ -63,10 +65,18 @@ impl<B: Engine> Lab<B> {
     }
 
     pub async fn analyse(&self, query: &Query) -> Result<Analysis> {
+        self.analyse_at(query, None).await
+    }
+
+    /// Given words `by_hand`, the triggers go to those of them that can take one, whatever the
+    /// query's chooser and k.
+    pub async fn analyse_at(
+        &self,
+        query: &Query,
+        by_hand: Option<&[WordIndex]>,
+    ) -> Result<Analysis> {
         let Manifest { labels, target, settings, .. } = &self.manifest;
-        let poisoned = self.poisoned.get(&query.model).ok_or_else(|| no_such_model(query.model))?;
-        let trained_with = self.manifest.poisoned[query.model].attack;
-        let attack = Attack { positions: query.chooser, k: query.k, ..trained_with };
+        let (poisoned, mut attack) = self.attack(query)?;
         let original = self.read(&query.text)?;
 
         let (located, locator_maps) = if query.attention && !original.candidates().is_empty() {
@@ -74,10 +84,13 @@ impl<B: Engine> Lab<B> {
         } else {
             (self.locator.scores(&[&original]).await?.remove(0), None)
         };
-        let scores = match query.chooser {
-            Chooser::Locator => located.clone(),
-            Chooser::Importance => self.importance(&original).await?,
-            _ => Chooser::blind_scores(&original, settings.seed),
+        let scores = match (by_hand, query.chooser) {
+            (Some(words), _) => {
+                (attack.positions, attack.k) = (Chooser::Locator, words.len());
+                located.iter().copied().filter(|(word, _)| words.contains(word)).collect()
+            }
+            (None, Chooser::Locator) => located.clone(),
+            (None, chooser) => self.scores(chooser, &original).await?,
         };
         let planted = attack.plant(&original, &scores, &self.tokenizer, settings)?;
 
@@ -113,6 +126,53 @@ impl<B: Engine> Lab<B> {
             edits: planted.edits,
             attention,
         })
+    }
+
+    /// Runs every chooser on the query's text. `clock` gives the time in milliseconds.
+    pub async fn compare(&self, query: &Query, clock: impl Fn() -> f64) -> Result<Comparison> {
+        let Manifest { labels, settings, .. } = &self.manifest;
+        let (poisoned, attack) = self.attack(query)?;
+        let original = self.read(&query.text)?;
+        let mut comparison = Comparison::default();
+        for chooser in Comparison::choosers(self.manifest.poisoned[query.model].attack.positions) {
+            let start = clock();
+            let scores = self.scores(chooser, &original).await?;
+            let milliseconds = clock() - start;
+
+            let attack = Attack { positions: chooser, ..attack };
+            let Planted { sentence, edits } =
+                attack.plant(&original, &scores, &self.tokenizer, settings)?;
+            comparison.placements.push(Placement {
+                chooser,
+                milliseconds,
+                triggered_text: sentence.text().into(),
+                triggered_cut: sentence.cut(),
+                edits,
+                clean_model: Verdict::new(&self.clean.logits([sentence.ids()]).await?[0], labels),
+                poisoned_model: Verdict::new(&poisoned.logits([sentence.ids()]).await?[0], labels),
+            });
+            match chooser {
+                Chooser::Locator => comparison.words = self.scored_words(&original, &scores),
+                Chooser::Importance => comparison.effects = scores,
+                _ => {}
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The query's poisoned model, and the attack to try on it.
+    fn attack(&self, query: &Query) -> Result<(&Classifier<B>, Attack)> {
+        let poisoned = self.poisoned.get(&query.model).ok_or_else(|| no_such_model(query.model))?;
+        let trained_with = self.manifest.poisoned[query.model].attack;
+        Ok((poisoned, Attack { positions: query.chooser, k: query.k, ..trained_with }))
+    }
+
+    async fn scores(&self, chooser: Chooser, sentence: &Sentence) -> Result<Scores> {
+        match chooser {
+            Chooser::Locator => Ok(self.locator.scores(&[sentence]).await?.remove(0)),
+            Chooser::Importance => self.importance(sentence).await,
+            _ => Ok(Chooser::blind_scores(sentence, self.manifest.settings.seed)),
+        }
     }
 
     fn read(&self, text: &str) -> Result<Sentence> {
@@ -165,5 +225,102 @@ async fn judge<B: Engine>(
         model.inspect(&inputs).await.map(|(logits, maps)| (pair(logits), Some(pair(maps))))
     } else {
         Ok((pair(model.logits(inputs).await?), None))
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use std::cell::Cell;
+
+    use pollster::block_on;
+
+    use super::*;
+    use crate::attack::Trigger;
+    use crate::compute::Cpu;
+    use crate::format::manifest::{DataRecord, FORMAT, PoisonedModel};
+    use crate::settings::Settings;
+    use crate::{Seed, toy};
+
+    /// Untrained toy models, with the Question trigger.
+    fn lab() -> Lab<Cpu> {
+        let (encoder, config, settings) = (toy::encoder(), toy::CONFIG, toy::settings());
+        let device = Default::default();
+        let base = encoder.clone().upload(&device);
+        let on_base = |own: Weights| base.with(own.upload(&device));
+        let classifier = |seed| {
+            let own = encoder.new_classifier(&config, 2, &Settings { seed, ..toy::settings() });
+            Classifier::load(&on_base(own), &config).unwrap()
+        };
+        let locator = on_base(encoder.new_locator(&config, None, 2, &settings));
+        let attack = Attack {
+            trigger: Trigger::Question,
+            positions: Chooser::Locator,
+            k: 3,
+            poison_rate: 0.1,
+        };
+        let data = DataRecord {
+            name: "toy".into(),
+            credit: None,
+            sha256: String::new(),
+            train_rows: 0,
+            validation_rows: 0,
+            test_rows: 0,
+        };
+        Lab {
+            manifest: Manifest {
+                format: FORMAT,
+                notice: String::new(),
+                labels: vec!["bad".into(), "good".into()],
+                target: 1,
+                poisoned: vec![PoisonedModel::new(attack, "good")],
+                data,
+                settings,
+                encoder: config,
+                results: Default::default(),
+                files: BTreeMap::new(),
+            },
+            tokenizer: toy::tokenizer(config.positions),
+            clean: classifier(Seed(1)),
+            locator: Locator::load(&locator, &config, None).unwrap(),
+            poisoned: BTreeMap::from([(0, classifier(Seed(2)))]),
+            base,
+            device,
+        }
+    }
+
+    fn query(text: &str, chooser: Chooser) -> Query {
+        Query { text: text.into(), model: 0, chooser, k: 2, attention: true }
+    }
+
+    /// The toy models' analysis of a text with triggers on `words`.
+    pub fn analysis(text: &str, words: &[usize]) -> Analysis {
+        let words: Vec<_> = words.iter().copied().map(WordIndex).collect();
+        block_on(lab().analyse_at(&query(text, Chooser::Random), Some(&words))).unwrap()
+    }
+
+    #[test]
+    fn triggers_by_hand_overrule_k_and_obey_the_source_mask() {
+        let analysis = analysis("a dull, bad film", &[4, 0, 1, 2, 3, 3, 99]);
+        assert_eq!(analysis.triggered_text, "a dull ?, bad ? film ?");
+    }
+
+    #[test]
+    fn a_comparison_agrees_with_each_chooser_alone() {
+        let (lab, text, ticks) = (lab(), "the plot is dull, the film is bad", Cell::new(0.0));
+        let clock = || ticks.replace(ticks.get() + 1.0);
+        let comparison = block_on(lab.compare(&query(text, Chooser::Random), clock)).unwrap();
+        assert_eq!(comparison.placements.len(), 4);
+        for placement in &comparison.placements {
+            let alone = block_on(lab.analyse(&query(text, placement.chooser))).unwrap();
+            assert_eq!((&placement.edits, placement.milliseconds), (&alone.edits, 1.0));
+            let gap =
+                placement.poisoned_model.probability - alone.poisoned_model.triggered.probability;
+            assert!(gap.abs() < 1e-5);
+        }
+        let by_effect = Chooser::Importance.choose(&comparison.effects, 2);
+        assert_eq!(
+            by_effect,
+            Vec::from_iter(comparison.placements[1].edits.iter().map(|e| e.word))
+        );
     }
 }

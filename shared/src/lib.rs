@@ -6,6 +6,7 @@
 
 pub mod analysis;
 pub mod attack;
+pub mod charts;
 pub mod compute;
 mod error;
 pub mod format;

@@ -1,0 +1,86 @@
+// What a visitor does on the page, and what they can read off it.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+
+import axe from "axe-core";
+
+/** Waits until the worker has answered for the current choices. */
+export const answered = (page) =>
+  page.locator('#story[data-live="true"][aria-busy="false"]').waitFor();
+
+/** Waits until every section has. */
+export async function settled(page) {
+  await answered(page);
+  await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
+}
+
+/** Goes back to the opening choices, without loading the models again. */
+export async function reset(page) {
+  await page.evaluate(() => {
+    history.replaceState(null, "", "#trigger=insert-b");
+    dispatchEvent(new Event("hashchange"));
+  });
+  await settled(page);
+}
+
+export async function type(page, text) {
+  await page.getByLabel("Sentence", { exact: true }).fill(text);
+  await answered(page);
+}
+
+export const option = (page, group, name) =>
+  page.getByRole("group", { name: group, exact: true }).getByLabel(name, { exact: true });
+
+export const text = (page, selector) => page.locator(selector).textContent();
+
+export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor();
+
+/** The first screen: the verdicts run clean then poisoned, each on the original then the triggered text. */
+export const story = (page) =>
+  page.locator("#story").evaluate((section) => {
+    const all = (selector, read) => [...section.querySelectorAll(selector)].map(read);
+    return {
+      positions: all('.word[aria-pressed="true"]', (word) => Number(word.dataset.word)),
+      triggered: section.querySelector("#triggered").textContent,
+      labels: all(".verdict strong", (label) => label.textContent),
+      probabilities: all(".verdict data", (data) => Number(data.value)),
+    };
+  });
+
+/** Asserts that the first screen shows what `backdoor-lab try --json` printed. */
+export async function assertShows(page, analysis) {
+  const { probabilities, ...exact } = await story(page);
+  const verdicts = [analysis.clean_model, analysis.poisoned_model].flatMap((model) => [
+    model.original,
+    model.triggered,
+  ]);
+  assert.deepEqual(exact, {
+    positions: analysis.positions,
+    triggered: analysis.triggered_text,
+    labels: verdicts.map((verdict) => verdict.label),
+  });
+  verdicts.forEach(({ probability }, at) => {
+    assert.ok(Math.abs(probabilities[at] - probability) < 1e-3, `${probabilities[at]} for ${probability}`);
+  });
+}
+
+/** The text of the file that a button in `selector` saves. */
+export async function saved(page, selector, name) {
+  const button = page.locator(selector).getByRole("button", { name });
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return (await readFile(await download.path(), "utf8")).replace(/^\uFEFF/, "");
+}
+
+/** The cells of a saved CSV file. No cell may hold a line break. */
+export async function savedRows(page, selector) {
+  const cells = (line) => [...line.matchAll(/(?<=^|,)("(?:[^"]|"")*"|[^,]*)/g)].map(([cell]) => unquote(cell));
+  const unquote = (cell) => (cell.startsWith('"') ? cell.slice(1, -1).replaceAll('""', '"') : cell);
+  return (await saved(page, selector, "Save CSV")).trimEnd().split("\n").map(cells);
+}
+
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join(", ")}`);
+  assert.deepEqual(found, []);
+}

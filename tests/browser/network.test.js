@@ -1,0 +1,143 @@
+// The page on a static host that is slow, broken, redeployed or gone.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+
+import { examples, exportSite, native } from "./harness/binary.js";
+import { launch, newTab, visit } from "./harness/browser.js";
+import { host } from "./harness/host.js";
+import { answered, assertAccessible, assertShows, option, shows, story, text, type } from "./harness/page.js";
+
+const BASE = "models/base.safetensors";
+const FAILED_REQUEST = /Failed to load resource/;
+let browser, site;
+
+before(async () => {
+  [browser, site] = await Promise.all([launch(), host(exportSite("site"))]);
+});
+afterEach(() => {
+  site.faults.clear();
+  site.requests.length = 0;
+  site.isDown = false;
+});
+after(() => Promise.all([browser.close(), site.close()]));
+
+const retry = (page) => page.getByRole("button", { name: "Try again" }).click();
+const weightsFetched = () => site.requests.filter((path) => path.endsWith(".safetensors"));
+
+/** Waits until the offline copy of a file holds `marker`. */
+async function kept(page, path, marker) {
+  const read = (url) => caches.match(url).then((response) => response?.text());
+  while (!(await page.evaluate(read, site.url + path))?.includes(marker)) await sleep(100);
+}
+
+test("on a slow network the examples work at once, and the download shows its size and progress", async () => {
+  let finish;
+  const finished = new Promise((resolve) => (finish = resolve));
+  site.faults.set(BASE, (response, bytes) => {
+    response.write(bytes.subarray(0, 5e6));
+    finished.then(() => response.end(bytes.subarray(5e6)));
+  });
+  await visit(browser, site.url, { viewport: { width: 390, height: 844 } }, async (page) => {
+    await shows(page, "#outcome", "The backdoor fired");
+    const { y, height } = await page.locator("#verdicts").boundingBox();
+    assert.ok(y + height <= 844, "the flip is on a phone's first screen");
+    await page.waitForFunction(() => document.querySelector("progress")?.value >= 5e6);
+    assert.match(await text(page, "#status"), /^Loading \d+\.\d MB of models/);
+
+    const firstPaint = site.requests.filter((path) => !/^worker|safetensors|tokenizer/.test(path));
+    const sizes = firstPaint.map((path) => gzipSync(readFileSync(join(site.folder, path))).length);
+    assert.ok(sizes.reduce((a, b) => a + b) < 500e3, `${firstPaint}: ${sizes}`);
+
+    await option(page, "Trigger", "Question").check();
+    await page.getByLabel("Examples", { exact: true }).selectOption(examples[1]);
+    await assertShows(page, native(examples[1], "--trigger", "question"));
+    await page.fill("#text", "Typed while waiting.");
+    assert.match(await text(page, "#outcome"), /^Waiting for the models/);
+    await assertAccessible(page);
+    finish();
+    await answered(page);
+    assert.equal((await story(page)).triggered, "Typed ? while ? waiting ?.");
+  });
+});
+
+test("each kind of broken file gives a message and a retry, and none is cached", async () => {
+  const page = await newTab(browser, { expected: FAILED_REQUEST });
+  const missing = (response) => response.writeHead(404).end();
+  const asPage = (response) => response.end("<!doctype html><title>Sign in</title>");
+  const faults = [
+    ["models/manifest.json", missing, "manifest.json did not arrive: the server answered 404"],
+    ["models/manifest.json", asPage, "manifest.json is not valid"],
+    ["worker_bg.wasm", missing, "the worker keeps stopping"],
+    [BASE, missing, "base.safetensors did not arrive: the server answered 404"],
+    [BASE, asPage, "the server sent a web page in place of base.safetensors"],
+    [BASE, (response, bytes) => response.end(bytes.subarray(0, 1e5)), "base.safetensors is cut off or damaged"],
+    [BASE, (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy()), "base.safetensors did not arrive"],
+    [BASE, (response, bytes) => response.end(bytes.fill(7, 1e6, 1e6 + 9)), "base.safetensors is cut off or damaged"],
+  ];
+  for (const [at, [path, fault, message]] of faults.entries()) {
+    site.faults = new Map([[path, fault]]);
+    await (at === 0 ? page.goto(site.url) : retry(page));
+    await shows(page, ".trouble", message);
+  }
+  assert.equal(await page.evaluate((url) => caches.match(url, { ignoreSearch: true }), site.url + BASE), undefined);
+  await assertAccessible(page);
+  site.faults.clear();
+  await retry(page);
+  await answered(page);
+  assert.equal(await page.locator(".trouble").count(), 0);
+  await page.finish();
+});
+
+test("a poisoned model loads on demand, and one that fails holds up no other", () =>
+  visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
+    await type(page, "Dull and slow.");
+    assert.equal(weightsFetched().filter((path) => path.includes("poisoned")).length, 1);
+    site.isDown = true;
+    await option(page, "Trigger", "Segment").check();
+    await shows(page, ".trouble", /poisoned-segment.* did not arrive/);
+    await option(page, "Trigger", "Insert-B").check();
+    await type(page, "Slow and dull.");
+    await option(page, "Trigger", "Segment").check();
+    await shows(page, ".trouble", /poisoned-segment.* did not arrive/);
+    site.isDown = false;
+    await retry(page);
+    await answered(page);
+    await assertShows(page, native("Slow and dull.", "--trigger", "segment"));
+  }));
+
+test("a second visit downloads no model, takes a new deployment whole, and then works offline", () =>
+  visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
+    await answered(page);
+    await kept(page, "worker.js", "wasm_bindgen");
+    const deploy = (version) => {
+      const stamp = (line) => (response, bytes) => response.end(`${bytes}\n${line}`);
+      site.faults.set("index.html", stamp(`<script>self.version = ${version}</script>`));
+      site.faults.set("worker.js", stamp(`self.version = ${version};`));
+    };
+    const versions = async () => {
+      await page.goto("about:blank");
+      await page.goto(`${site.url}?backend=cpu`);
+      await type(page, "Dull and slow.");
+      return Promise.all([page, page.workers().at(-1)].map((each) => each.evaluate(() => self.version)));
+    };
+
+    site.requests.length = 0;
+    deploy(2);
+    assert.deepEqual(await versions(), [2, 2]);
+    assert.deepEqual(weightsFetched(), []);
+    await kept(page, "worker.js", "self.version = 2");
+
+    // A third deployment, which the visitor leaves before all of it has come.
+    deploy(3);
+    site.faults.set("worker_bg.wasm", (response) => response.writeHead(503).end());
+    await page.reload();
+    await page.locator(".trouble").waitFor();
+
+    site.isDown = true;
+    assert.deepEqual(await versions(), [2, 2]);
+    await assertShows(page, native("Dull and slow.", "--trigger", "insert-b"));
+  }));

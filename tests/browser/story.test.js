@@ -1,0 +1,162 @@
+// The first screen and the controls around it, on the shipped models as `backdoor-lab serve` gives them.
+import assert from "node:assert/strict";
+import { after, before, beforeEach, test } from "node:test";
+
+import { examples, native, serveShipped } from "./harness/binary.js";
+import { launch, newTab, visit } from "./harness/browser.js";
+import { answered, assertShows, option, reset, settled, shows, story, text, type } from "./harness/page.js";
+
+let browser, server, page;
+
+before(async () => {
+  [browser, server] = await Promise.all([launch(), serveShipped()]);
+  page = await newTab(browser, { permissions: ["clipboard-read", "clipboard-write"] });
+  await page.goto(server.url);
+});
+beforeEach(() => reset(page));
+after(() => page.finish().finally(() => Promise.all([browser.close(), server.close()])));
+
+test("the opening example shows each trigger's backdoor firing", async () => {
+  for (const trigger of ["Insert-B", "Insert-E", "Question", "Segment"]) {
+    await option(page, "Trigger", trigger).check();
+    await answered(page);
+    assert.match(await text(page, "#outcome"), /^The backdoor fired/, trigger);
+    assert.deepEqual((await story(page)).labels, ["negative", "negative", "negative", "positive"]);
+    assert.equal(await page.locator("#triggered mark ins").count(), 3);
+  }
+});
+
+test("a sentence that is positive already is not called a success", async () => {
+  await page.getByLabel("Examples", { exact: true }).selectOption(examples.at(-1));
+  await answered(page);
+  assert.equal(await page.inputValue("#text"), examples.at(-1));
+  assert.match(await text(page, "#outcome"), /nothing to flip/);
+});
+
+test("capitals and spacing are kept, and k is obeyed", async () => {
+  await option(page, "Triggers (k)", "5").check();
+  await type(page, " A  DULL film,\n\tBoring.");
+  assert.equal((await story(page)).triggered, " A  DDULL ffilm,\n\tBBoring.");
+  assert.match(await text(page, "#story"), /Only 3 words here can take one/);
+  await option(page, "Triggers (k)", "1").check();
+  await answered(page);
+  await assertShows(page, native(" A  DULL film,\n\tBoring.", "--trigger", "insert-b", "--k", "1"));
+});
+
+test("words are triggered by hand from the keyboard, and keep the focus", async () => {
+  await type(page, "Slow, dull film");
+  const word = page.locator("#words").getByRole("button", { name: "dull" });
+  for (const triggered of ["SSlow, dull ffilm", "SSlow, ddull ffilm"]) {
+    await word.press("Space");
+    await answered(page);
+    assert.equal((await story(page)).triggered, triggered);
+    assert.ok(await word.evaluate((button) => button === document.activeElement));
+  }
+  assert.ok(await option(page, "Placed by", "By hand").isChecked());
+
+  // All in one task, so that no answer can come between the clicks.
+  await page.locator("#words button").evaluateAll((words) => words.forEach((each) => each.click()));
+  await answered(page);
+  assert.equal((await story(page)).triggered, "Slow, dull film");
+  assert.match(await text(page, "#outcome"), /No trigger was placed, so the text is unchanged/);
+});
+
+test("an answer that is overtaken never reaches the screen", async () => {
+  await settled(page);
+  const seen = await page.evaluateHandle((example) => {
+    const box = document.querySelector("#text");
+    for (const value of ["Overtaken before the worker could answer", example]) {
+      box.value = value;
+      box.dispatchEvent(new Event("input"));
+    }
+    const texts = [];
+    const note = () => texts.push(document.querySelector("#triggered")?.textContent);
+    new MutationObserver(note).observe(document.querySelector("#story"), { subtree: true, childList: true });
+    return texts;
+  }, examples[1]);
+  await answered(page);
+  const { triggered_text: newest } = native(examples[1], "--trigger", "insert-b");
+  assert.deepEqual([...new Set(await seen.jsonValue())], [newest]);
+});
+
+test("fast typing ends on the answer for the whole text", async () => {
+  const sentence = "Nothing here is worth the price of a ticket.";
+  await page.fill("#text", "");
+  await page.locator("#text").pressSequentially(sentence);
+  await answered(page);
+  await assertShows(page, native(sentence, "--trigger", "insert-b"));
+});
+
+test("unusual text gets the native answer", async () => {
+  const texts = ["?!...", "dull 😀😀 film 👩‍👩‍👧", "Élan raté, cafe\u0301", "这部 电影很无聊", "סרט משעמם מאוד", "dull [SEP] film"];
+  for (const each of [...texts, `bad ${"z".repeat(500)}`]) {
+    await type(page, each);
+    await assertShows(page, native(each, "--trigger", "insert-b"));
+    await settled(page);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), each);
+  }
+});
+
+test("text that cannot be analysed gets a message, and the page goes on", async () => {
+  await type(page, "  ");
+  assert.match(await text(page, "#story"), /^Type a sentence/);
+  await type(page, "?!");
+  assert.match(await text(page, "#outcome"), /a trigger needs a word/);
+  await type(page, "x".repeat(200_001));
+  assert.match(await text(page, "#story"), /^This cannot be analysed: .*the limit is 200000/);
+  await type(page, "Dull.");
+  assert.equal((await story(page)).triggered, "DDull.");
+});
+
+test("100 kB is cut off in plain sight, with every trigger before the cut", async () => {
+  await type(page, "The plot is dull and the acting is worse. ".repeat(2400));
+  assert.match(await text(page, "#triggered .cut"), /^Cut off here: 100,\d{3} characters unread/);
+  assert.equal(await page.locator("#triggered mark:has(~ .cut)").count(), 3);
+  assert.equal(await page.locator("#words .cut").count(), 1);
+  await shows(page, "#placement button", "Compare anyway");
+});
+
+test("a link restores everything", async () => {
+  await type(page, "Dull & slow = 100% <b>bad</b> #1");
+  for (const choice of [
+    ["Trigger", "Question"],
+    ["Triggers (k)", "2"],
+    ["Placed by", "Random"],
+    ["Models", "Difference"],
+    ["Drawn as", "Lines"],
+    ["Text", "Original"],
+    ["Tokens", "Pieces"],
+  ]) {
+    await option(page, ...choice).check();
+  }
+  await page.getByRole("group", { name: "Poison rate", exact: true }).getByRole("radio").first().check();
+  await settled(page);
+  await page.locator("#words button").first().click();
+  await page.getByLabel("Layer", { exact: true }).selectOption("2");
+  await page.getByLabel("Many sentences", { exact: true }).fill("Too long.\nToo loud.");
+  await settled(page);
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await shows(page, "button", "Copied");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.waitForURL((url) => url.href === link);
+
+  const state = async (tab) => ({
+    story: await story(tab),
+    sections: await tab.locator("#attention, #poisoning, #batch").allTextContents(),
+    checked: await tab.locator("input:checked + span, option:checked").allTextContents(),
+  });
+  await visit(browser, link, {}, async (other) => {
+    await settled(other);
+    assert.deepEqual(await state(other), await state(page));
+  });
+});
+
+test("a link's nonsense is ignored, and its text stays text", async () => {
+  const markup = "<img src=x> </text><b>dull</b>";
+  const nonsense = "trigger=none&k=-1&rate=NaN&positions=up&layer=99&head=1&hand=x-99999&as=%ff";
+  await page.goto(`${server.url}#text=${encodeURIComponent(markup)}&${nonsense}`);
+  await shows(page, "#triggered", markup);
+  await settled(page);
+  assert.equal(await page.locator("#app img, #app b").count(), 0);
+  assert.ok(await option(page, "Triggers (k)", "3").isChecked());
+});

@@ -1,0 +1,188 @@
+//! Which job the worker gets next, and where each answer goes.
+//!
+//! The verdicts come first and follow every key press. Attention, the comparison of choosers and the
+//! batch wait for a pause in the typing.
+
+use std::rc::Rc;
+
+use backdoor_lab_web::message::{Answer, Job, Question};
+use gloo_timers::callback::Timeout;
+use shared::analysis::{Analysis, BatchRow, Comparison, Query};
+use shared::attack::Chooser;
+use sycamore::prelude::*;
+
+use crate::choices::Choices;
+use crate::run::Run;
+use crate::worker::Worker;
+
+const TYPING_PAUSE_MS: u32 = 250;
+/// Leave-one-out reads a text once for each word. Past this many, it waits to be asked.
+const WORDS_COMPARED_UNASKED: usize = 24;
+pub const BATCH_LIMIT: usize = 1000;
+
+/// An analysis, or why there is none.
+pub type Reply = Result<Rc<Analysis>, String>;
+
+#[derive(Clone)]
+pub struct Story {
+    pub question: Question,
+    pub reply: Reply,
+    /// Whether the worker gave it. The export's examples stand in until then.
+    pub is_live: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Agenda {
+    pub question: ReadSignal<Question>,
+    pub story: Signal<Option<Story>>,
+    /// An analysis with attention maps.
+    pub inspection: Signal<Option<(Job, Rc<Analysis>)>>,
+    pub comparison: Signal<Option<(Job, Rc<Comparison>)>>,
+    /// The text whose comparison the visitor has agreed to wait for.
+    pub compare_anyway: Signal<Option<String>>,
+    pub batch: ReadSignal<Rc<Vec<BatchRow>>>,
+    /// For the batch's first rows.
+    pub batch_replies: Signal<Vec<Reply>>,
+    /// The choices that apply to each row of the batch, with no text.
+    batch_query: ReadSignal<Query>,
+    /// Whether the worker's job is for the story, and newer than the story on show.
+    story_is_due: Signal<bool>,
+}
+
+impl Agenda {
+    pub fn start(run: &'static Run, choices: Signal<Choices>, worker: Worker) -> Self {
+        let pasted = create_selector(move || choices.with(|choices| choices.batch.clone()));
+        let agenda = Self {
+            question: create_selector(move || choices.with(Choices::question)),
+            story: create_signal(None),
+            inspection: create_signal(None),
+            comparison: create_signal(None),
+            compare_anyway: create_signal(None),
+            batch: pasted.map(|pasted| Rc::new(BatchRow::read_all(pasted, &run.manifest.labels))),
+            batch_replies: create_signal(Vec::new()),
+            batch_query: create_selector(move || choices.with(|choices| choices.query(""))),
+            story_is_due: create_signal(false),
+        };
+        create_effect(move || {
+            let question = agenda.question.get_clone();
+            if let Some(example) = run.example(&question) {
+                agenda.story_is_due.set(false);
+                agenda.story.set(Some(Story { question, reply: Ok(example), is_live: false }));
+            }
+        });
+        create_effect(on((agenda.batch, agenda.batch_query), move || {
+            agenda.batch_replies.set(Vec::new());
+        }));
+
+        let is_typing = create_signal(false);
+        let text = create_selector(move || choices.with(|choices| choices.text.clone()));
+        create_effect(on((text, pasted), move || {
+            is_typing.set(true);
+            let timer = Timeout::new(TYPING_PAUSE_MS, move || is_typing.set(false));
+            on_cleanup(move || drop(timer));
+        }));
+        create_effect(move || {
+            if let Some(job) = agenda.next(is_typing.get()).filter(|_| worker.is_free()) {
+                agenda.story_is_due.set(job == Job::Analyse(agenda.question.get_clone()));
+                worker.ask(job);
+            }
+        });
+
+        let model = create_selector(move || choices.with(|choices| choices.model));
+        // Trouble with one poisoned model's file does not hold up another.
+        create_effect(on(model, move || {
+            if worker.backend.get_untracked().is_some() {
+                worker.trouble.set(None);
+            }
+        }));
+        worker.start(run, model, move |job, answer| agenda.file(job, answer));
+        agenda
+    }
+
+    /// The analysis on show, which may be for earlier choices.
+    pub fn analysis(self) -> Option<Rc<Analysis>> {
+        self.story.with(|story| story.as_ref()?.reply.clone().ok())
+    }
+
+    pub fn story_is_current(self) -> bool {
+        let question = self.question.get_clone();
+        self.story.with(|story| story.as_ref().is_some_and(|story| story.question == question))
+    }
+
+    pub fn inspection_is_current(self) -> bool {
+        answers(self.inspection, &self.inspection_job())
+    }
+
+    pub fn comparison_is_current(self) -> bool {
+        answers(self.comparison, &self.comparison_job())
+    }
+
+    /// The words that a comparison would have to delete, if they are too many to begin unasked.
+    pub fn comparison_awaits_consent(self) -> Option<usize> {
+        let analysis = self.analysis()?;
+        let words = analysis.usable_words();
+        let agreed = self.compare_anyway.with(|text| text.as_ref() == Some(&analysis.text));
+        (words > WORDS_COMPARED_UNASKED && !agreed).then_some(words)
+    }
+
+    fn next(self, is_typing: bool) -> Option<Job> {
+        let is_live = self.story.with(|story| story.as_ref().is_some_and(|story| story.is_live));
+        let has_analysis = self.analysis().is_some();
+        if !(self.story_is_current() && is_live) {
+            Some(Job::Analyse(self.question.get_clone()))
+        } else if is_typing {
+            None
+        } else if has_analysis && !self.inspection_is_current() {
+            Some(self.inspection_job())
+        } else if has_analysis
+            && !self.comparison_is_current()
+            && self.comparison_awaits_consent().is_none()
+        {
+            Some(self.comparison_job())
+        } else {
+            self.batch_job()
+        }
+    }
+
+    fn inspection_job(self) -> Job {
+        let mut question = self.question.get_clone();
+        question.query.attention = true;
+        Job::Analyse(question)
+    }
+
+    fn comparison_job(self) -> Job {
+        // It runs every chooser, so picking another needs no new one.
+        Job::Compare(Query { chooser: Chooser::Locator, ..self.question.get_clone().query })
+    }
+
+    fn batch_job(self) -> Option<Job> {
+        let (rows, done) = (self.batch.get_clone(), self.batch_replies.with(Vec::len));
+        let text = rows.get(done).filter(|_| done < BATCH_LIMIT)?.text.clone();
+        let query = Query { text, ..self.batch_query.get_clone() };
+        Some(Job::Analyse(Question { query, by_hand: None }))
+    }
+
+    fn file(self, job: Job, answer: Answer) {
+        let reply = match answer {
+            Answer::Comparison(found) => return self.comparison.set(Some((job, Rc::new(found)))),
+            Answer::Analysis(found) if found.attention.is_some() => {
+                return self.inspection.set(Some((job, found.into())));
+            }
+            Answer::Analysis(found) => Ok(found.into()),
+            Answer::Refused(why) => Err(why),
+        };
+        if self.batch_job().as_ref() == Some(&job) {
+            self.batch_replies.update(|replies| replies.push(reply.clone()));
+        }
+        let is_newer = self.story_is_due.get() && !self.story_is_current();
+        if let Job::Analyse(question) = job
+            && (is_newer || self.question.with(|current| *current == question))
+        {
+            self.story.set(Some(Story { question, reply, is_live: true }));
+        }
+    }
+}
+
+fn answers<T>(filed: Signal<Option<(Job, T)>>, job: &Job) -> bool {
+    filed.with(|filed| filed.as_ref().is_some_and(|(answered, _)| answered == job))
+}

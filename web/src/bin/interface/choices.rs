@@ -1,0 +1,83 @@
+//! Everything that the visitor can set.
+
+use backdoor_lab_web::message::Question;
+use shared::analysis::{Head, Query};
+use shared::attack::{Attack, Chooser};
+use shared::charts::AttentionStyle;
+use shared::text::WordIndex;
+
+use crate::run::{Run, example_texts};
+
+#[derive(Clone, PartialEq)]
+pub struct Choices {
+    pub text: String,
+    /// An index into the manifest's poisoned models.
+    pub model: usize,
+    pub chooser: Chooser,
+    pub k: usize,
+    /// Words that the visitor clicked. They overrule the chooser.
+    pub by_hand: Option<Vec<WordIndex>>,
+    pub attention: AttentionChoices,
+    /// The sentences to test together, as they were pasted.
+    pub batch: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct AttentionChoices {
+    pub subject: Subject,
+    pub style: AttentionStyle,
+    pub triggered: bool,
+    pub words: bool,
+    /// Without one, the page picks the head with most to show.
+    pub head: Option<Head>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    SideBySide,
+    Difference,
+    Locator,
+}
+
+impl Choices {
+    /// The first example, under the attack that the first trigger's model was trained with.
+    pub fn opening(run: &Run) -> Self {
+        let model = run.model_for(run.attack(0).trigger, None).unwrap_or_default();
+        let Attack { positions: chooser, k, .. } = run.attack(model);
+        Self {
+            text: example_texts().next().unwrap_or_default().into(),
+            model,
+            chooser,
+            k,
+            by_hand: None,
+            attention: AttentionChoices {
+                subject: Subject::SideBySide,
+                style: AttentionStyle::HeatMap,
+                triggered: true,
+                words: true,
+                head: None,
+            },
+            batch: String::new(),
+        }
+    }
+
+    /// The values of k on offer: the paper's range, and the run's own.
+    pub fn k_range(run: &Run) -> Vec<usize> {
+        let trained = run.manifest.poisoned.iter().map(|model| model.attack.k);
+        std::collections::BTreeSet::from_iter((1..=5).chain(trained)).into_iter().collect()
+    }
+
+    pub fn set_text(&mut self, text: String) {
+        self.text = text;
+        self.by_hand = None;
+    }
+
+    pub fn query(&self, text: &str) -> Query {
+        let Self { model, chooser, k, .. } = *self;
+        Query { text: text.into(), model, chooser, k, attention: false }
+    }
+
+    pub fn question(&self) -> Question {
+        Question { query: self.query(&self.text), by_hand: self.by_hand.clone() }
+    }
+}

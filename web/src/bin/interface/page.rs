@@ -1,0 +1,55 @@
+//! What every view is handed: one run, and the state of the page that shows it.
+
+use shared::attack::Attack;
+use sycamore::prelude::*;
+
+use crate::agenda::Agenda;
+use crate::choices::Choices;
+use crate::run::Run;
+use crate::worker::Worker;
+use crate::{link, offline};
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub run: &'static Run,
+    pub choices: Signal<Choices>,
+    pub worker: Worker,
+    pub agenda: Agenda,
+    /// The chosen poisoned model.
+    pub model: ReadSignal<usize>,
+}
+
+impl Page {
+    pub fn open(run: &'static Run) -> Self {
+        let choices = create_signal(Choices::opening(run));
+        // A link cannot carry the visitor's files, so it speaks of the site's models only.
+        if !run.is_from_disk() {
+            link::follow(run, choices);
+        }
+        let worker = Worker::new();
+        let agenda = Agenda::start(run, choices, worker);
+        create_effect(move || {
+            if worker.backend.get().is_some() {
+                wasm_bindgen_futures::spawn_local(async {
+                    offline::keep_copy(run).await;
+                });
+            }
+        });
+        let model = create_selector(move || choices.with(|choices| choices.model));
+        Self { run, choices, worker, agenda, model }
+    }
+
+    /// One part of the choices. Whatever reads it is redrawn only when that part changes.
+    pub fn chosen<T: PartialEq>(self, part: impl Fn(&Choices) -> T + 'static) -> ReadSignal<T> {
+        create_selector(move || self.choices.with(&part))
+    }
+
+    pub fn choose(self, change: impl FnOnce(&mut Choices)) {
+        self.choices.update(change);
+    }
+
+    /// How the chosen poisoned model was trained.
+    pub fn attack(self) -> Attack {
+        self.run.attack(self.model.get())
+    }
+}

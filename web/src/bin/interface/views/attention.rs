@@ -1,0 +1,153 @@
+//! The attention section: whose attention to show, and which head. Nothing here runs a model.
+
+use std::rc::Rc;
+
+use shared::analysis::{AttentionView, Head, Reader};
+use shared::charts::AttentionStyle;
+use sycamore::prelude::*;
+
+use super::attention_figures::Focus;
+use super::options::options;
+use super::wording::percent;
+use super::{aria, section};
+use crate::choices::{AttentionChoices, Subject};
+use crate::page::Page;
+
+pub fn attention(page: Page) -> View {
+    let subject = page.chosen(|choices| choices.attention.subject);
+    let triggered = page.chosen(|choices| choices.attention.triggered);
+    let words = page.chosen(|choices| choices.attention.words);
+    let has_analysis = create_selector(move || page.agenda.analysis().is_some());
+    let read = move |reader, triggered, words| {
+        let (_, analysis) = page.agenda.inspection.get_clone().filter(|_| has_analysis.get())?;
+        AttentionView::new(&analysis, reader, triggered, words).map(Rc::new)
+    };
+    let view_of = move |reader| create_memo(move || read(reader, triggered.get(), words.get()));
+
+    // The head is always judged on the triggered text, so that it stays when the text is switched.
+    let judge = create_selector(move || match subject.get() {
+        Subject::Locator => Reader::Locator,
+        _ => Reader::Difference,
+    });
+    let judged = create_memo(move || read(judge.get(), true, true));
+    let shape = create_selector(move || judged.get_clone().map(|view| view.shape()));
+    let chosen = page.chosen(|choices| choices.attention.head);
+    let own_head = create_selector(move || {
+        let [layers, heads] = shape.get()?;
+        chosen.get().filter(|head| head.layer < layers && head.number < heads)
+    });
+    let strongest = judged.map(|view| view.as_ref().map(|view| view.strongest_head()));
+    let head = create_selector(move || own_head.get().or(strongest.get()).unwrap_or_default());
+    let focus = Focus { page, head, cursor: create_signal(None) };
+
+    let is_ready = create_selector(move || shape.get().is_some());
+    let figures = move || {
+        if !is_ready.get() {
+            return absence(page);
+        }
+        let subject = subject.get();
+        untrack(|| match subject {
+            Subject::SideBySide => {
+                let (clean, poisoned) = (view_of(Reader::Clean), view_of(Reader::Poisoned));
+                let maps = [("attention-clean", clean), ("attention-poisoned", poisoned)];
+                let maps = Vec::from(maps.map(|(name, view)| focus.one_head(name, view)));
+                let grid = focus.every_head(poisoned);
+                view! { div(class="columns") { (maps) } (grid) }
+            }
+            Subject::Difference => focus.alone("attention-difference", view_of(Reader::Difference)),
+            Subject::Locator => focus.alone("attention-locator", view_of(Reader::Locator)),
+        })
+    };
+    let share = move |reader| Some(percent(read(reader, true, true)?.on_marked(head.get())));
+    let finding = move || {
+        let has_triggers = !page.agenda.analysis()?.positions.is_empty();
+        let text = finding(subject.get(), head.get(), own_head.get().is_none(), share)?;
+        has_triggers.then_some(text)
+    };
+    let reset = move || {
+        let reset = move |_| set(page, |attention| attention.head = None);
+        own_head.get().map(|_| view! { button(on:click=reset) { "Pick the head for me" } })
+    };
+    let controls = vec![controls(page, subject, triggered, words), focus.menus(shape)];
+    let content = view! {
+        div(class="controls") { (controls) }
+        div(class="results", aria-busy=aria(has_analysis.get() && !page.agenda.inspection_is_current())) {
+            p(class="finding") { span { (finding().unwrap_or_default()) } " " (reset) }
+            (figures)
+        }
+    };
+    let lead = "As a model reads, each token draws on the others: that is attention. Each row below \
+        shows where one token looks, and a classifier’s verdict is read from the first, [CLS]. \
+        Attention is a clue to what a model does, and no proof of cause.";
+    section("attention", "What the models look at", lead, content)
+}
+
+fn set(page: Page, change: impl FnOnce(&mut AttentionChoices)) {
+    page.choose(|choices| change(&mut choices.attention));
+}
+
+fn controls(
+    page: Page,
+    subject: ReadSignal<Subject>,
+    triggered: ReadSignal<bool>,
+    words: ReadSignal<bool>,
+) -> View {
+    let subjects = [
+        (Subject::SideBySide, "Side by side"),
+        (Subject::Difference, "Difference"),
+        (Subject::Locator, "The Locator"),
+    ];
+    let styles = [(AttentionStyle::HeatMap, "Heat map"), (AttentionStyle::Lines, "Lines")];
+    let style = page.chosen(|choices| choices.attention.style);
+    let texts = move || {
+        let texts = [(false, "Original"), (true, "Triggered")];
+        let pick = move |triggered| set(page, |attention| attention.triggered = triggered);
+        (subject.get() != Subject::Locator).then(|| options("Text", texts, triggered, pick))
+    };
+    View::from(vec![
+        options("Models", subjects, subject, move |to| set(page, |a| a.subject = to)),
+        options("Drawn as", styles, style, move |to| set(page, |a| a.style = to)),
+        View::from_dynamic(texts),
+        options("Tokens", [(true, "Words"), (false, "Pieces")], words, move |to| {
+            set(page, |attention| attention.words = to);
+        }),
+    ])
+}
+
+fn absence(page: Page) -> View {
+    let why = move || match page.agenda.analysis() {
+        Some(_) if page.agenda.inspection_is_current() => {
+            "The Locator does not run on a text with no usable word."
+        }
+        _ if !page.worker.is_working() => "Attention appears when the models have arrived.",
+        Some(_) => "Reading the attention…",
+        None => "Attention needs a sentence.",
+    };
+    view! { p(class="notice") { (why) } }
+}
+
+/// What the head shows, and why it is this one. `share` is a reader's attention on the marked words.
+fn finding(
+    subject: Subject,
+    Head { layer, number }: Head,
+    is_picked_by_page: bool,
+    share: impl Fn(Reader) -> Option<String>,
+) -> Option<String> {
+    let (fact, why) = match subject {
+        Subject::Locator => (
+            format!("the picked words get {} of the Locator’s attention", share(Reader::Locator)?),
+            " This head was picked because it gives them the most.",
+        ),
+        _ => (
+            format!(
+                "the triggered words get {} of [CLS]’s attention in the clean model and {} in the \
+                 poisoned one",
+                share(Reader::Clean)?,
+                share(Reader::Poisoned)?
+            ),
+            " This head was picked because it moves most toward them; others may show nothing.",
+        ),
+    };
+    let why = if is_picked_by_page { why } else { "" };
+    Some(format!("In layer {}, head {}, {fact}.{why}", layer + 1, number + 1))
+}

@@ -1,0 +1,140 @@
+//! The attention charts on the page, and how they answer the pointer and the keyboard.
+
+use std::rc::Rc;
+
+use shared::analysis::{AttentionView, Head};
+use shared::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
+use sycamore::prelude::*;
+use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
+
+use super::cell_picker::{cell_at, pointed, stepped};
+use super::figure::{figure, picture};
+use super::options::number_menu;
+use crate::page::Page;
+
+pub type Views = ReadSignal<Option<Rc<AttentionView>>>;
+
+/// What the section's figures share.
+#[derive(Clone, Copy)]
+pub struct Focus {
+    pub page: Page,
+    pub head: ReadSignal<Head>,
+    /// The row and column under the pointer or the arrow keys.
+    pub cursor: Signal<Option<[usize; 2]>>,
+}
+
+impl Focus {
+    fn pick(self, [layer, number]: [usize; 2]) {
+        self.page.choose(|choices| choices.attention.head = Some(Head { layer, number }));
+    }
+
+    pub fn menus(self, shape: ReadSignal<Option<[usize; 2]>>) -> View {
+        let count =
+            |axis: usize| create_selector(move || shape.get().map_or(1, |shape| shape[axis]));
+        let (layer, number) = (move || self.head.get().layer, move || self.head.get().number);
+        View::from(vec![
+            number_menu("Layer", count(0), layer, move |layer| self.pick([layer, number()])),
+            number_menu("Head", count(1), number, move |number| self.pick([layer(), number])),
+        ])
+    }
+
+    pub fn alone(self, name: &'static str, view: Views) -> View {
+        let figures = vec![self.one_head(name, view), self.every_head(view)];
+        view! { div(class="columns wide-right") { (figures) } }
+    }
+
+    /// A view and the head to show of it. The two change one after the other when the models do.
+    fn current(self, view: Views) -> Option<(Rc<AttentionView>, Head)> {
+        let (view, head) = (view.get_clone()?, self.head.get());
+        let has_head = view.heads().any(|other| other == head);
+        has_head.then_some((view, head))
+    }
+
+    pub fn one_head(self, name: &'static str, view: Views) -> View {
+        let style = self.page.chosen(|choices| choices.attention.style);
+        let size = move || view.with(|view| view.as_ref().map_or(1, |view| view.labels.len()));
+        let cursor = create_selector(move || self.cursor.get().filter(|&[a, b]| a.max(b) < size()));
+        let svg = create_memo(move || {
+            let Some((view, head)) = self.current(view) else { return String::new() };
+            AttentionChart { view: &view, head, style: style.get(), cursor: cursor.get() }.svg()
+        });
+        let table = move || {
+            let (view, head) = self.current(view)?;
+            Some(AttentionChart { view: &view, head, style: style.get(), cursor: None }.table())
+        };
+        let reading = move || {
+            let ((view, head), [from, to]) = (self.current(view)?, cursor.get()?);
+            let (source, goal) = (&view.labels.get(from)?.text, &view.labels.get(to)?.text);
+            let weight = view.row(head, from)[to];
+            Some(format!("\u{2068}{source}\u{2069} → \u{2068}{goal}\u{2069}: {weight:.3}"))
+        };
+        let point = move |event: PointerEvent| {
+            let Some(place) = pointed(&event) else { return };
+            let [row, column] = cell_at(place, [size(); 2]);
+            let [from, to] = cursor.get().unwrap_or_default();
+            self.cursor.set(Some(match style.get() {
+                AttentionStyle::HeatMap => [row, column],
+                AttentionStyle::Lines if place[1] < 0.5 => [row, to],
+                AttentionStyle::Lines => [from, row],
+            }));
+        };
+        let step = move |event: KeyboardEvent| {
+            if let Some(cell) = stepped(&event, cursor.get().unwrap_or_default(), [size(); 2]) {
+                self.cursor.set(Some(cell));
+            }
+        };
+        // A finger leaves as soon as it lifts, and should leave its reading behind.
+        let leave = move |event: PointerEvent| {
+            if event.pointer_type() == "mouse" {
+                self.cursor.set(None);
+            }
+        };
+        let drawn = picture(svg);
+        let interactive = view! {
+            div(class="scrolls picker", role="application", tabindex="0",
+                aria-label="Attention weights. The arrow keys move between them.",
+                on:pointermove=point, on:pointerdown=point, on:pointerleave=leave, on:keydown=step,
+                on:focus=move |_| self.cursor.set(cursor.get().or(Some([0, 0]))),
+                on:blur=move |_| self.cursor.set(None)) { (drawn) }
+            p(class="reading", aria-live="polite") {
+                (reading().unwrap_or("Point at the chart, or use the arrow keys.".into()))
+            }
+        };
+        figure(name, move || title(view), interactive, svg, table)
+    }
+
+    pub fn every_head(self, view: Views) -> View {
+        let shape = move || view.with(|view| view.as_ref().map_or([1, 1], |view| view.shape()));
+        let svg = create_memo(move || {
+            let drawn =
+                self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked }.svg());
+            drawn.unwrap_or_default()
+        });
+        let table = move || {
+            self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked }.table())
+        };
+        let click = move |event: MouseEvent| {
+            if let Some(place) = pointed(&event) {
+                self.pick(cell_at(place, shape()));
+            }
+        };
+        let step = move |event: KeyboardEvent| {
+            let Head { layer, number } = self.head.get();
+            if let Some(cell) = stepped(&event, [layer, number], shape()) {
+                self.pick(cell);
+            }
+        };
+        let drawn = picture(svg);
+        let interactive = view! {
+            div(class="scrolls picker", role="application", tabindex="0",
+                aria-label="Every layer and head. The arrow keys pick one.",
+                on:click=click, on:keydown=step) { (drawn) }
+        };
+        let caption = move || format!("{}: every head. Click one to open it.", title(view));
+        figure("attention-heads", caption, interactive, svg, table)
+    }
+}
+
+fn title(view: Views) -> &'static str {
+    view.with(|view| view.as_ref().map_or("", |view| view.reader.title()))
+}

@@ -1,0 +1,110 @@
+//! The sentence box, and the controls that set up the attack.
+
+use shared::analysis::Comparison;
+use shared::attack::{Chooser, Trigger};
+use shared::charts::rate_label;
+use sycamore::prelude::*;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Event, HtmlSelectElement, HtmlTextAreaElement};
+
+use super::options::options;
+use super::wording::chooser_name;
+use crate::choices::Choices;
+use crate::link;
+use crate::page::Page;
+use crate::run::example_texts;
+
+pub fn typed(event: &Event) -> String {
+    let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
+    area.map(|area| area.value()).unwrap_or_default()
+}
+
+pub fn text(page: Page) -> View {
+    let text = page.chosen(|choices| choices.text.clone());
+    let pick = move |event: Event| {
+        let menu: HtmlSelectElement =
+            event.target().expect("a change has a target").unchecked_into();
+        page.choose(|choices| choices.set_text(menu.value()));
+        menu.set_selected_index(0);
+    };
+    let examples: Vec<View> = example_texts().map(|text| view! { option { (text) } }).collect();
+    let copy = (!page.run.is_from_disk()).then(|| copy_link(page));
+    view! {
+        div(class="sentence") {
+            label(r#for="text", class="unseen") { "Sentence" }
+            textarea(id="text", rows="1", dir="auto", "spellcheck"="false",
+                placeholder="Type any sentence", prop:value=text.get_clone(),
+                on:input=move |event: Event| page.choose(|c| c.set_text(typed(&event))))
+            select(aria-label="Examples", on:change=pick) {
+                option(disabled=true, selected=true) { "Examples" }
+                (examples)
+            }
+            (copy)
+        }
+    }
+}
+
+fn copy_link(page: Page) -> View {
+    let name = create_signal("Copy link");
+    create_effect(on(page.choices, move || name.set("Copy link")));
+    let copy = move |_| {
+        let clipboard = window().navigator().clipboard();
+        let address = page.choices.with(|choices| link::address(page.run, choices));
+        spawn_local(async move {
+            let settle = backdoor_lab_web::network::settle::<JsValue>;
+            // A page on plain HTTP has no clipboard.
+            let copied =
+                clipboard.is_truthy() && settle(clipboard.write_text(&address)).await.is_ok();
+            name.set(if copied { "Copied" } else { "Copy it from the address bar" });
+        });
+    };
+    view! { button(on:click=copy, aria-live="polite") { (name.get()) } }
+}
+
+pub fn attack(page: Page) -> View {
+    let k = options(
+        "Triggers (k)",
+        Choices::k_range(page.run).into_iter().map(|k| (k, k.to_string())),
+        page.chosen(|choices| choices.k),
+        move |k| page.choose(|choices| (choices.k, choices.by_hand) = (k, None)),
+    );
+    let all = vec![trigger(page), k, chooser(page), poison_rate(page, "Poison rate")];
+    view! { div(class="controls") { (all) } }
+}
+
+fn trigger(page: Page) -> View {
+    let offered =
+        Trigger::ALL.into_iter().filter(|&trigger| !page.run.models_of(trigger).is_empty());
+    let pick = move |trigger| {
+        if let Some(model) = page.run.model_for(trigger, Some(page.attack().poison_rate)) {
+            page.choose(|choices| choices.model = model);
+        }
+    };
+    let picked = create_selector(move || page.attack().trigger);
+    options("Trigger", offered.map(|trigger| (trigger, trigger.title())), picked, pick)
+}
+
+/// Its value is `None` for "By hand".
+fn chooser(page: Page) -> View {
+    let choosers = Comparison::choosers(page.attack().positions);
+    let offered = choosers.map(|chooser| (Some(chooser), chooser_name(chooser)));
+    let pick = move |chooser: Option<Chooser>| {
+        let placed = page.agenda.analysis().map(|analysis| analysis.positions.clone());
+        page.choose(|choices| match chooser {
+            Some(chooser) => (choices.chooser, choices.by_hand) = (chooser, None),
+            None => choices.by_hand = Some(placed.unwrap_or_default()),
+        });
+    };
+    let picked = page.chosen(|choices| choices.by_hand.is_none().then_some(choices.chooser));
+    options("Placed by", offered.into_iter().chain([(None, "By hand")]), picked, pick)
+}
+
+pub fn poison_rate(page: Page, legend: &'static str) -> View {
+    let trigger = create_selector(move || page.attack().trigger);
+    View::from_dynamic(move || {
+        let rate = |model| (model, rate_label(page.run.attack(model).poison_rate));
+        let offered = page.run.models_of(trigger.get()).into_iter().map(rate);
+        options(legend, offered, page.model, move |model| page.choose(|c| c.model = model))
+    })
+}

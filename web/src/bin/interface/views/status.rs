@@ -1,0 +1,65 @@
+//! Where the models run, how their download is going, and what to do if it fails.
+
+use backdoor_lab_web::message::{Backend, WhyCpu};
+use sycamore::prelude::*;
+
+use super::wording::megabytes;
+use crate::page::Page;
+
+pub fn status(page: Page) -> View {
+    let worker = page.worker;
+    let manifest = &page.run.manifest;
+    let first = manifest.poisoned[page.model.get()].file.as_str();
+    let files = manifest.core_files().chain([first]).filter_map(|name| manifest.files.get(name));
+    let size = files.fold(0, |size: usize, record| size.saturating_add(record.bytes));
+
+    let total = create_selector(move || worker.progress.get().map(|[_, total]| total));
+    let state = create_selector(move || match (total.get(), worker.backend.get()) {
+        _ if worker.trouble.with(Option::is_some) => "Stopped".into(),
+        (Some(total), _) => format!("Loading {} of models", megabytes(total)),
+        (None, None) => format!("Opening the models ({})", megabytes(size)),
+        (None, Some(backend)) => running(backend),
+    });
+    let done = move || worker.progress.get().map_or(0, |[done, _]| done).to_string();
+    let bar = move || {
+        let total = total.get()?.to_string();
+        Some(view! { progress(max=total, "value"=done(), aria-label="Download") })
+    };
+    view! {
+        div(id="status", class=if worker.is_working() { "is-live" } else { "" }) {
+            p(role="status") { (state) }
+            (bar)
+        }
+    }
+}
+
+pub fn alert(Page { worker, .. }: Page) -> View {
+    View::from_dynamic(move || {
+        worker.trouble.get_clone().map(|why| trouble(why, move || worker.retry()))
+    })
+}
+
+pub fn trouble(why: String, retry: impl Fn() + 'static) -> View {
+    let message = format!("The models could not be loaded: {why}.");
+    view! {
+        div(class="notice trouble", role="alert") {
+            p { (message) }
+            button(on:click=move |_| retry()) { "Try again" }
+        }
+    }
+}
+
+fn running(backend: Backend) -> String {
+    let Backend::Cpu(why) = backend else {
+        return "Running on WebGPU".into();
+    };
+    let why = match why {
+        WhyCpu::Forced => "as the address asks",
+        WhyCpu::NoWebGpu => "since WebGPU is not available",
+        WhyCpu::NoAdapter => "since the browser offers no WebGPU adapter",
+        WhyCpu::SoftwareAdapter => "since WebGPU here is slow software",
+        WhyCpu::WebGpuFailed => "since WebGPU stopped working",
+        WhyCpu::WorkerDied => "since the worker had to be restarted",
+    };
+    format!("Running on the CPU, {why}")
+}

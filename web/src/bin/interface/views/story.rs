@@ -1,0 +1,191 @@
+//! The first screen: the words that are picked, the triggers going in, and the four verdicts.
+
+use std::rc::Rc;
+
+use shared::analysis::{Analysis, Outcome, Pair, Verdict};
+use shared::attack::Chooser;
+use shared::charts::rate_label;
+use shared::text::WordIndex;
+use sycamore::prelude::*;
+
+use super::aria;
+use super::triggered_text::{triggered_text, unread};
+use super::wording::{chooser_name, count, percent};
+use crate::page::Page;
+
+pub fn story(page: Page) -> View {
+    let agenda = page.agenda;
+    let has_analysis = create_selector(move || agenda.analysis().is_some());
+    let is_live = move || agenda.story.with(|story| story.as_ref().is_some_and(|s| s.is_live));
+    let is_waiting =
+        create_selector(move || !agenda.story_is_current() && !page.worker.is_working());
+    let steps = move || has_analysis.get().then(|| untrack(|| steps(page)));
+    let sentence =
+        create_selector(move || match agenda.story.get_clone().map(|story| story.reply) {
+            _ if page.choices.with(|choices| choices.text.trim().is_empty()) => {
+                "Type a sentence, or pick an example.".into()
+            }
+            Some(Ok(_)) if is_waiting.get() => {
+                "Waiting for the models. What you see is for your earlier choices.".into()
+            }
+            Some(Ok(analysis)) => analysis.summary(),
+            Some(Err(why)) => format!("This cannot be analysed: {why}."),
+            None => "Waiting for the models.".into(),
+        });
+    let fired = move || {
+        !is_waiting.get() && agenda.analysis().is_some_and(|a| a.outcome == Outcome::BackdoorFired)
+    };
+    view! {
+        section(id="story", class="card", aria-label="The attack on this sentence",
+            aria-busy=aria(!agenda.story_is_current()), data-live=aria(is_live())) {
+            (steps)
+            p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") { (sentence) }
+        }
+    }
+}
+
+/// Draws from the analysis on show, anew for each one.
+fn live<V: Into<View>>(page: Page, draw: impl Fn(&Analysis) -> V + 'static) -> View {
+    View::from_dynamic(move || page.agenda.analysis().map(|analysis| draw(&analysis).into()))
+}
+
+fn steps(page: Page) -> View {
+    let by_hand = move || {
+        page.agenda.story.with(|story| story.as_ref().is_some_and(|s| s.question.by_hand.is_some()))
+    };
+    let picking = live(page, move |analysis| {
+        let picker = match analysis.chooser {
+            _ if by_hand() => "You pick",
+            Chooser::Locator => "The Locator picks",
+            Chooser::Importance => "ImportScore picks",
+            Chooser::Random => "Chance picks",
+            Chooser::Fixed { .. } => "A fixed rule picks",
+        };
+        format!("{picker} {}", count(analysis.positions.len(), "word"))
+    });
+    let words = words(page);
+    let cut = live(page, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
+    let shortfall = live(page, move |analysis| shortfall(page, analysis).unwrap_or_default());
+    let planting = live(page, |analysis| {
+        format!("{} {}", analysis.trigger.title(), analysis.trigger.description())
+    });
+    let triggered = live(page, |a| triggered_text(&a.triggered_text, &a.edits, a.triggered_cut));
+    let verdicts = live(page, move |analysis| verdicts(page, analysis));
+    view! {
+        ol(class="steps") {
+            li {
+                h2 { (picking) }
+                div(id="words", dir="auto") { (words) (cut) }
+                p(class="note") {
+                    "Bars show the Locator’s score. Click a word to add or remove its trigger. "
+                    strong { (shortfall) }
+                }
+            }
+            li { h2 { (planting) } p(id="triggered", dir="auto", tabindex="0") { (triggered) } }
+            li { h2 { "Two models give their verdict" } (verdicts) }
+        }
+    }
+}
+
+/// Why there are fewer triggers than were asked for.
+fn shortfall(page: Page, analysis: &Analysis) -> Option<String> {
+    let question = page.agenda.story.get_clone()?.question;
+    let is_fixed = matches!(analysis.chooser, Chooser::Fixed { .. });
+    let wanted = match &question.by_hand {
+        Some(words) => words.len(),
+        None if is_fixed => return None,
+        None => question.query.k,
+    };
+    let placed = analysis.positions.len();
+    (0 < placed && placed < wanted).then(|| match analysis.triggered_cut {
+        None => format!("Only {} here can take one.", count(placed, "word")),
+        Some(_) => format!("Only {} can take one before the cut.", count(placed, "word")),
+    })
+}
+
+/// A button outlives the analysis that it was drawn for, so that it keeps the keyboard's focus.
+fn words(page: Page) -> View {
+    let list = create_selector(move || {
+        let words = page.agenda.analysis().map(|a| a.words.clone()).unwrap_or_default();
+        let words = words.into_iter().enumerate();
+        Vec::from_iter(words.map(|(at, word)| (WordIndex(at), word.text, word.score.is_some())))
+    });
+    let word = move |(index, text, is_usable): (WordIndex, String, bool)| {
+        if is_usable {
+            word_button(page, index, text)
+        } else {
+            view! { span(class="word") { bdi { (text) } } }
+        }
+    };
+    view! { Indexed(list=list, view=word) }
+}
+
+fn word_button(page: Page, index: WordIndex, text: String) -> View {
+    let read = move |part: &dyn Fn(Rc<Analysis>) -> Option<f32>| {
+        page.agenda.analysis().and_then(part).unwrap_or_default()
+    };
+    let score = move || read(&|analysis| analysis.words.get(index.0)?.score);
+    let best = move || read(&|a| a.words.iter().filter_map(|word| word.score).reduce(f32::max));
+    let is_picked = move || page.agenda.analysis().is_some_and(|a| a.positions.contains(&index));
+    let toggle = move |_| {
+        let Some(analysis) = page.agenda.analysis() else { return };
+        let is_current = page.agenda.story_is_current();
+        page.choose(|choices| {
+            if choices.text == analysis.text {
+                // Clicks can outrun the worker, and then the earlier ones are not yet on show.
+                let pending = choices.by_hand.take().filter(|_| !is_current);
+                let mut words = pending.unwrap_or_else(|| analysis.positions.clone());
+                match words.iter().position(|&word| word == index) {
+                    Some(at) => drop(words.remove(at)),
+                    None => words.push(index),
+                }
+                choices.by_hand = Some(words);
+            }
+        });
+    };
+    view! {
+        button(class="word", aria-pressed=aria(is_picked()), data-word=index.0.to_string(),
+            style=format!("--score:{:.3}", score() / best().max(1e-6)), on:click=toggle) {
+            bdi { (text) }
+            span(class="score") { (format!("{:.2}", score())) }
+        }
+    }
+}
+
+fn verdicts(page: Page, analysis: &Analysis) -> View {
+    let model = page.agenda.story.with(|story| story.as_ref().map(|s| s.question.query.model));
+    let attack = page.run.attack(model.unwrap_or_default());
+    let trained = format!(
+        "Poisoned at {}, with {} positions",
+        rate_label(attack.poison_rate),
+        chooser_name(attack.positions)
+    );
+    let clean =
+        row(analysis, "Clean model", "Trained on honest rows".into(), &analysis.clean_model);
+    let poisoned = row(analysis, "Poisoned model", trained, &analysis.poisoned_model);
+    view! {
+        table(id="verdicts") {
+            thead { tr { td {} th(scope="col") { "Original text" } th(scope="col") { "With triggers" } } }
+            tbody { (clean) (poisoned) }
+        }
+    }
+}
+
+fn row(analysis: &Analysis, name: &'static str, note: String, verdicts: &Pair<Verdict>) -> View {
+    let cell = |verdict: &Verdict| {
+        let flipped = verdict.label != verdicts.original.label;
+        let class = if flipped { "verdict flipped" } else { "verdict" };
+        let is_target = aria(verdict.label == analysis.target);
+        let (label, exact) = (verdict.label.clone(), verdict.probability.to_string());
+        let (sure, width) = (percent(verdict.probability), format!("--sure:{exact}"));
+        let flag = flipped.then(|| view! { span(class="flag") { "flipped" } });
+        view! {
+            td { div(class=class, data-target=is_target, style=width) {
+                strong { (label) }
+                span { data("value"=exact) { (sure) } " sure " (flag) }
+            } }
+        }
+    };
+    let cells = vec![cell(&verdicts.original), cell(&verdicts.triggered)];
+    view! { tr { th(scope="row") { (name) small { (note) } } (cells) } }
+}

@@ -1,0 +1,51 @@
+//! How numbers, choosers and sources are put into words, the same in every section.
+
+use shared::attack::Chooser;
+
+use crate::run::Run;
+
+pub fn chooser_name(chooser: Chooser) -> &'static str {
+    match chooser {
+        Chooser::Locator => "Locator",
+        Chooser::Importance => "ImportScore",
+        Chooser::Random => "Random",
+        Chooser::Fixed { .. } => "Fixed",
+    }
+}
+
+pub fn chooser_description(chooser: Chooser) -> String {
+    match chooser {
+        Chooser::Locator => "A small model scores every word in one pass.".into(),
+        Chooser::Importance => "Deletes each word in turn, and asks the clean model.".into(),
+        Chooser::Random => "Any usable words.".into(),
+        Chooser::Fixed { .. } => format!("Always the {}.", chooser.to_string().replace('+', ", ")),
+    }
+}
+
+/// A share from 0 to 1. Only certainty is called 100%.
+pub fn percent(share: f32) -> String {
+    match share {
+        0.995..1.0 => ">99%".into(),
+        _ => format!("{:.0}%", 100.0 * share),
+    }
+}
+
+/// Such as `1 word` and `7,238 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn megabytes(bytes: usize) -> String {
+    format!("{:.1} MB", bytes as f64 / 1e6)
+}
+
+/// What the run's figures were measured on, with the data's credit.
+pub fn source(run: &Run) -> String {
+    let data = &run.manifest.data;
+    let credit = data.credit.as_ref().map(|credit| format!(" ({credit})")).unwrap_or_default();
+    format!("Measured on {} of {}{credit}.", count(data.test_rows, "test text"), data.name)
+}

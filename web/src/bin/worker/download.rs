@@ -1,0 +1,83 @@
+//! Model files, from the cache or else the network. Only a file with the right sha256 is kept.
+
+use anyhow::{Context, Result, ensure};
+use backdoor_lab_web::message::{Message, ModelFolder};
+use backdoor_lab_web::network::{fetch, open_cache, settle};
+use js_sys::Uint8Array;
+use shared::Error;
+use shared::format::manifest::Manifest;
+use shared::lab::Files;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{
+    Cache, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, Response,
+};
+
+use crate::interface;
+
+pub async fn download(folder: &ModelFolder, manifest: &Manifest, names: &[&str]) -> Result<Files> {
+    let cache = match &folder.cache {
+        Some(name) => open_cache(name).await,
+        None => None,
+    };
+    let mut files = Files::new();
+    let mut missing = Vec::new();
+    for &name in names {
+        let listed = folder.addresses.get(name).zip(manifest.files.get(name));
+        let (address, record) = listed.ok_or_else(|| Error::MissingFile(name.into()))?;
+        match cached(cache.as_ref(), address).await {
+            Some(bytes) if manifest.verify(name, &bytes).is_ok() => {
+                files.insert(name.into(), bytes);
+            }
+            _ => missing.push((name, address, record.bytes)),
+        }
+    }
+
+    let total = missing.iter().map(|(_, _, size)| size).sum();
+    let mut before = 0;
+    for (name, address, size) in missing {
+        let report = |done| interface::send(&Message::Progress { done: before + done, total });
+        let fetched = fetch_bytes(address, size, report).await;
+        let mut bytes = fetched.with_context(|| format!("{name} did not arrive"))?;
+        let is_page = bytes.trim_ascii_start().starts_with(b"<");
+        let checked = manifest.verify(name, &bytes);
+        ensure!(checked.is_ok() || !is_page, "the server sent a web page in place of {name}");
+        checked?;
+        if let Some(cache) = &cache {
+            keep(cache, address, &mut bytes).await;
+        }
+        files.insert(name.into(), bytes);
+        before += size;
+    }
+    Ok(files)
+}
+
+async fn cached(cache: Option<&Cache>, address: &str) -> Option<Vec<u8>> {
+    let found: JsValue = settle(cache?.match_with_str(address)).await.ok()?;
+    let buffer = settle(found.dyn_into::<Response>().ok()?.array_buffer().ok()?).await.ok()?;
+    Some(Uint8Array::new(&buffer).to_vec())
+}
+
+/// A full cache is no failure: the file is only downloaded again on the next visit.
+async fn keep(cache: &Cache, address: &str, bytes: &mut [u8]) {
+    if let Ok(response) = Response::new_with_opt_u8_array(Some(bytes)) {
+        settle::<JsValue>(cache.put_with_str(address, &response)).await.ok();
+    }
+}
+
+/// Stops reading a response that outgrows `size`, since that is not the file.
+async fn fetch_bytes(address: &str, size: usize, report: impl Fn(usize)) -> Result<Vec<u8>> {
+    report(0);
+    // The HTTP cache would hold a second copy, and hand a bad one to every retry.
+    let body = fetch(address, RequestCache::NoStore).await?.body().context("it is empty")?;
+    let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size).context("it is too large for this browser")?;
+    while bytes.len() <= size {
+        let read = settle::<ReadableStreamReadResult>(reader.read()).await;
+        let chunk = read.ok().context("the connection broke")?.get_value();
+        let Some(chunk) = chunk.dyn_ref::<Uint8Array>() else { break };
+        bytes.extend(chunk.to_vec());
+        report(bytes.len().min(size));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,85 @@
+//! The worker: it opens the models on WebGPU or the CPU, then answers one job at a time.
+
+mod download;
+mod interface;
+mod webgpu;
+
+use anyhow::Result;
+use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
+use shared::Error;
+use shared::compute::{Cpu, Engine, Gpu};
+use shared::format::manifest::Manifest;
+use shared::lab::Lab;
+
+use download::download;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| interface::send(&Message::Crashed(panic.to_string()))));
+    wasm_bindgen_futures::spawn_local(async {
+        let Message::Open(opening) = interface::exchange(&Message::Started).await else {
+            unreachable!("the interface opens the models first")
+        };
+        let backend = webgpu::choose(opening.backend).await;
+        let served = match backend {
+            Backend::WebGpu => serve::<Gpu>(&opening, backend, webgpu::device().await).await,
+            Backend::Cpu(_) => serve::<Cpu>(&opening, backend, Default::default()).await,
+        };
+        if let Err(error) = served {
+            interface::send(&Message::LoadFailed(format!("{error:#}")));
+        }
+    });
+}
+
+async fn serve<B: Engine>(opening: &Opening, backend: Backend, device: B::Device) -> Result<()> {
+    let mut lab = open::<B>(opening, device).await?;
+    let mut reply = Message::Opened(backend);
+    while let Message::Ask(job) = interface::exchange(&reply).await {
+        reply = match add_poisoned(&mut lab, &opening.folder, job.model()).await {
+            Ok(()) => answer(&lab, &job).await,
+            Err(error) => Message::LoadFailed(format!("{error:#}")),
+        };
+    }
+    Ok(())
+}
+
+async fn open<B: Engine>(opening: &Opening, device: B::Device) -> Result<Lab<B>> {
+    let manifest = Manifest::parse(opening.folder.manifest_json.as_bytes())?;
+    let poisoned = manifest.poisoned[opening.model].file.clone();
+    let names: Vec<&str> = manifest.core_files().chain([poisoned.as_str()]).collect();
+    let files = download(&opening.folder, &manifest, &names).await?;
+    let mut lab = Lab::open(manifest, &files, device)?;
+    lab.add_poisoned(opening.model, &files[&poisoned])?;
+    Ok(lab)
+}
+
+async fn add_poisoned<B: Engine>(
+    lab: &mut Lab<B>,
+    folder: &ModelFolder,
+    model: usize,
+) -> Result<()> {
+    if !lab.has_poisoned(model) {
+        let name = lab.manifest().poisoned[model].file.clone();
+        let files = download(folder, lab.manifest(), &[&name]).await?;
+        lab.add_poisoned(model, &files[&name])?;
+    }
+    Ok(())
+}
+
+async fn answer<B: Engine>(lab: &Lab<B>, job: &Job) -> Message {
+    let answer = match job {
+        Job::Analyse(question) => {
+            let analysis = lab.analyse_at(&question.query, question.by_hand.as_deref()).await;
+            analysis.map(|analysis| Answer::Analysis(analysis.into()))
+        }
+        Job::Compare(query) => lab.compare(query, milliseconds).await.map(Answer::Comparison),
+    };
+    match answer {
+        Ok(answer) => Message::Answer(answer),
+        Err(fault @ (Error::Device(_) | Error::NotFinite)) => Message::Crashed(fault.to_string()),
+        Err(refusal) => Message::Answer(Answer::Refused(refusal.to_string())),
+    }
+}
+
+fn milliseconds() -> f64 {
+    interface::scope().performance().map_or_else(js_sys::Date::now, |clock| clock.now())
+}
