@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::process::Aside;
 use crate::tools::system;
 use crate::workspace::Workspace;
 use crate::{build, package};
@@ -17,6 +16,8 @@ const PART_BYTES: u64 = 44_900_000;
 const CHECKSUMS: &str = "SHA256SUMS";
 const UNPACK: &str = "sha256sum -c SHA256SUMS && cat gpu-kit.tar.gz.* | tar -xz";
 
+/// A cache that Python shares may hold the same weights in several other formats.
+const MODEL_FILES: [&str; 3] = ["config.json", "model.safetensors", "tokenizer.json"];
 const MR_FILES: [&str; 2] = ["rt-polarity.neg", "rt-polarity.pos"];
 /// Compute images often have NVIDIA's Vulkan driver but not the loaders that it goes through.
 const LOADERS: [(&str, &str); 3] = [
@@ -47,7 +48,7 @@ pub fn pack(workspace: &Workspace, mr: &Path, out: &Path) -> Result<()> {
     for (library, package) in LOADERS {
         sh.copy_file(system::library(sh, library, package)?, sh.create_dir(kit.join("loaders"))?)?;
     }
-    add_model(workspace, &kit)?;
+    add_model(sh, &binary, &kit)?;
 
     for part in split(sh, staging.path(), PART_BYTES, out)? {
         println!("{}  {:.1} MB", part.display(), part.metadata()?.len() as f64 / 1e6);
@@ -57,20 +58,15 @@ pub fn pack(workspace: &Workspace, mr: &Path, out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Only the trainer knows which revision of MiniLM it wants, so a tiny run fetches it. That also
-/// shows that the packed binary reads the packed data.
-fn add_model(workspace: &Workspace, kit: &Path) -> Result<()> {
-    let (sh, binary) = (&workspace.sh, kit.join(build::BINARY));
-    let (hub, run) = (workspace.tools().join("hub"), tempfile::tempdir()?);
-    cmd!(sh, "{binary} train --preset demo --data {kit}/mr --device cpu --trigger question")
-        .args(["--rows", "40", "--epochs", "1", "--locator-epochs", "1", "--out"])
-        .arg(run.path())
-        .env("HF_HUB_CACHE", &hub)
-        .run_aside()?;
-    // A snapshot is links into `blobs`; with the files in their place, it is a whole cache.
-    for model in sh.read_dir(&hub)?.iter().filter(|entry| entry.join("snapshots").is_dir()) {
-        let packed = sh.create_dir(kit.join("hub").join(model.strip_prefix(&hub)?))?;
-        cmd!(sh, "cp -RL {model}/snapshots {packed}").run()?;
+/// As a Hugging Face cache, not a folder for `--model`: a run then records MiniLM's id, and its
+/// adapters can find their base on any machine.
+fn add_model(sh: &Shell, binary: &Path, kit: &Path) -> Result<()> {
+    let snapshot = PathBuf::from(cmd!(sh, "{binary} fetch").read()?);
+    // It is CACHE/MODEL/snapshots/COMMIT, and its files may be links to elsewhere in the cache.
+    let cache = snapshot.ancestors().nth(3).context("`fetch` named no folder in a cache")?;
+    let packed = sh.create_dir(kit.join("hub").join(snapshot.strip_prefix(cache)?))?;
+    for file in MODEL_FILES {
+        sh.copy_file(snapshot.join(file), &packed)?;
     }
     Ok(())
 }

@@ -91,7 +91,8 @@ fn lint(workspace: &Workspace, browser_tests: &Shell, steps: &mut Steps) -> Resu
         let sh = &sh.clone();
         tools::ruff(workspace, sh)?;
         cmd!(sh, "ruff check --no-cache tests").run()?;
-        Ok(cmd!(sh, "ruff format --no-cache --diff tests").run()?)
+        // As wide as rustfmt's lines.
+        Ok(cmd!(sh, "ruff format --no-cache --line-length 100 --diff tests").run()?)
     })?;
     steps.run("shellcheck", || {
         system::program(sh, "shellcheck")?;

@@ -101,9 +101,11 @@ fn conda(sh: &Shell, folder: &Path, packages: &[String]) -> Result<()> {
     // Micromamba lists each environment in HOME, so it gets its own, with the user's settings.
     let users_home = std::env::home_dir().unwrap_or_default();
     let settings = [("CONDARC", ".condarc"), ("MAMBARC", ".mambarc")]
-        .map(|(name, file)| (name, sh.var_os(name).unwrap_or(users_home.join(file).into())));
+        .map(|(name, file)| (name, users_home.join(file)))
+        .into_iter()
+        .filter(|(name, file)| sh.var_os(name).is_none() && file.is_file());
     let home = folder.with_file_name("micromamba");
-    cmd!(sh, "micromamba create --yes --quiet --root-prefix {home} --prefix {folder}")
+    cmd!(sh, "micromamba create --yes --root-prefix {home} --prefix {folder}")
         .args(["--override-channels", "--channel", "conda-forge"])
         .args(packages)
         .env("HOME", &home)
