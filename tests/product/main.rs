@@ -11,6 +11,7 @@ mod faults;
 mod formats;
 mod hub;
 mod parity;
+mod report;
 mod resume;
 mod site;
 mod train;

@@ -13,6 +13,7 @@ mod model_folder;
 mod pipeline;
 mod pretrained;
 mod progress;
+mod report;
 mod site;
 mod terminal;
 

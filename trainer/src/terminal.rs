@@ -4,9 +4,12 @@ use std::io::{self, Write};
 
 use console::{Alignment, measure_text_width, pad_str, style};
 use shared::analysis::{Analysis, Attention, Verdict};
+use shared::charts::Table;
 use shared::format::manifest::Manifest;
 use shared::model::AttentionMaps;
 use shared::text::{Token, TokenIndex};
+
+use crate::report;
 
 /// Users' text with its control characters spelled out, so that it cannot drive the terminal.
 pub fn printable(text: &str) -> String {
@@ -30,39 +33,10 @@ pub fn table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
 pub fn results(out: &mut impl Write, manifest: &Manifest) -> io::Result<()> {
     let (figures, data) = (&manifest.results.test, &manifest.data);
     writeln!(out, "On the {} test rows of {}:", data.test_rows, printable(&data.name))?;
-    writeln!(out, "  The clean model's accuracy is {:.1}%.", figures.clean_accuracy)?;
-    writeln!(
-        out,
-        "  The Locator's top 3 hold the leave-one-out top word in {:.1}% of texts (chance: {:.1}%).\n",
-        figures.locator.top1_in_top3, figures.locator.top1_in_top3_by_chance
-    )?;
-    let header = ["trigger", "positions", "poison", "accuracy", "TAG", "ASR", "clean model's ASR"];
-    let mut rows = vec![header.map(String::from).to_vec()];
-    for row in &figures.attacks {
-        let percent = (100.0 * row.attack.poison_rate) as f32;
-        let names = [
-            row.attack.trigger.to_string(),
-            row.attack.positions.to_string(),
-            format!("{percent}%"),
-        ];
-        let numbers =
-            [row.accuracy, row.tag, row.asr, row.clean_model_asr].map(|n| format!("{n:.1}"));
-        rows.push(names.into_iter().chain(numbers).collect());
-    }
-    table(out, &rows)?;
-    let target = printable(&manifest.labels[manifest.target]);
-    writeln!(
-        out,
-        "\nASR: the share of triggered texts of other labels that are called “{target}”."
-    )?;
-    let lost: usize = figures.attacks.iter().map(|row| row.triggers_lost).sum();
-    if lost > 0 {
-        writeln!(
-            out,
-            "{lost} triggers fell past the limit of {} tokens.",
-            manifest.settings.max_tokens
-        )?;
-    }
+    writeln!(out, "{}\n", report::headlines(figures).join("\n"))?;
+    let Table { header, rows } = report::attack_table(figures);
+    table(out, &[vec![header], rows].concat())?;
+    writeln!(out, "\n{}", report::legend(manifest).map(|line| printable(&line)).join("\n"))?;
     data.credit.iter().try_for_each(|credit| writeln!(out, "Data: {credit}"))
 }
 

@@ -4,6 +4,7 @@ mod check;
 mod check_device;
 mod export;
 mod model_flags;
+mod report;
 mod serve;
 mod train;
 mod try_text;
@@ -26,6 +27,7 @@ pub struct Cli {
 enum Command {
     Train(Box<train::Train>),
     Try(try_text::Try),
+    Report(report::Report),
     Serve(serve::Serve),
     Export(export::Export),
     Check(check::Check),
@@ -49,6 +51,7 @@ impl Cli {
         match self.command {
             Command::Train(command) => command.run(),
             Command::Try(command) => command.run(),
+            Command::Report(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Export(command) => command.run(),
             Command::Check(command) => command.run(),
