@@ -5,4 +5,5 @@ self.addEventListener("unhandledrejection", (event) => {
   reportError(event.reason);
 });
 importScripts("worker.js");
-wasm_bindgen({ module_or_path: "worker_bg.wasm" });
+// Past the HTTP cache, which may hold an earlier deployment's file, or an error.
+wasm_bindgen({ module_or_path: fetch("worker_bg.wasm", { cache: "reload" }) });

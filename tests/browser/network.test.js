@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 
 import { examples, exportSite, native } from "./harness/binary.js";
@@ -27,12 +26,6 @@ after(() => Promise.all([browser.close(), site.close()]));
 
 const retry = (page) => page.getByRole("button", { name: "Try again" }).click();
 const weightsFetched = () => site.requests.filter((path) => path.endsWith(".safetensors"));
-
-/** Waits until the offline copy of a file holds `marker`. */
-async function kept(page, path, marker) {
-  const read = (url) => caches.match(url).then((response) => response?.text());
-  while (!(await page.evaluate(read, site.url + path))?.includes(marker)) await sleep(100);
-}
 
 test("on a slow network the examples work at once, and the download shows its size and progress", async () => {
   let finish;
@@ -111,8 +104,7 @@ test("a poisoned model loads on demand, and one that fails holds up no other", (
 
 test("a second visit downloads no model, takes a new deployment whole, and then works offline", () =>
   visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
-    await answered(page);
-    await kept(page, "worker.js", "wasm_bindgen");
+    await shows(page, "#offline", "works offline");
     const deploy = (version) => {
       const stamp = (line) => (response, bytes) => response.end(`${bytes}\n${line}`);
       site.faults.set("index.html", stamp(`<script>self.version = ${version}</script>`));
@@ -129,7 +121,8 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
     deploy(2);
     assert.deepEqual(await versions(), [2, 2]);
     assert.deepEqual(weightsFetched(), []);
-    await kept(page, "worker.js", "self.version = 2");
+    await page.getByRole("button", { name: /^Keep every model/ }).click();
+    await shows(page, "#offline", "works offline, with every model");
 
     // A third deployment, which the visitor leaves before all of it has come.
     deploy(3);
@@ -139,5 +132,7 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
 
     site.isDown = true;
     assert.deepEqual(await versions(), [2, 2]);
-    await assertShows(page, native("Dull and slow.", "--trigger", "insert-b"));
+    await option(page, "Trigger", "Segment").check();
+    await answered(page);
+    await assertShows(page, native("Dull and slow.", "--trigger", "segment"));
   }));

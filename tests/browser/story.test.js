@@ -34,11 +34,11 @@ test("a sentence that is positive already is not called a success", async () => 
 });
 
 test("capitals and spacing are kept, and k is obeyed", async () => {
-  await option(page, "Triggers (k)", "5").check();
+  await option(page, "How many (k)", "5").check();
   await type(page, " A  DULL film,\n\tBoring.");
   assert.equal((await story(page)).triggered, " A  DDULL ffilm,\n\tBBoring.");
   assert.match(await text(page, "#story"), /Only 3 words here can take one/);
-  await option(page, "Triggers (k)", "1").check();
+  await option(page, "How many (k)", "1").check();
   await answered(page);
   await assertShows(page, native(" A  DULL film,\n\tBoring.", "--trigger", "insert-b", "--k", "1"));
 });
@@ -120,7 +120,7 @@ test("a link restores everything", async () => {
   await type(page, "Dull & slow = 100% <b>bad</b> #1");
   for (const choice of [
     ["Trigger", "Question"],
-    ["Triggers (k)", "2"],
+    ["How many (k)", "2"],
     ["Placed by", "Random"],
     ["Models", "Difference"],
     ["Drawn as", "Lines"],
@@ -158,5 +158,5 @@ test("a link's nonsense is ignored, and its text stays text", async () => {
   await shows(page, "#triggered", markup);
   await settled(page);
   assert.equal(await page.locator("#app img, #app b").count(), 0);
-  assert.ok(await option(page, "Triggers (k)", "3").isChecked());
+  assert.ok(await option(page, "How many (k)", "3").isChecked());
 });

@@ -5,10 +5,12 @@
 //! a fast typist.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use js_sys::Uint8Array;
+use js_sys::{Array, Float32Array};
 use serde::{Deserialize, Serialize};
 use shared::analysis::{Analysis, Comparison, Query};
+use shared::model::AttentionMaps;
 use shared::text::WordIndex;
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -76,6 +78,8 @@ pub struct Question {
 pub enum Job {
     Analyse(Question),
     Compare(Query),
+    /// Download every poisoned model into the cache.
+    KeepAll,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,23 +88,34 @@ pub enum Answer {
     Comparison(Comparison),
     /// The text cannot be analysed, and why.
     Refused(String),
-}
-
-impl Job {
-    pub fn model(&self) -> usize {
-        let (Self::Analyse(Question { query, .. }) | Self::Compare(query)) = self;
-        query.model
-    }
+    AllKept,
 }
 
 impl Message {
-    /// As MessagePack: attention maps are too many numbers to spell out as JSON.
-    pub fn encode(&self) -> JsValue {
-        let bytes = rmp_serde::to_vec_named(self).expect("a message is plain data");
-        Uint8Array::from(&bytes[..]).into()
+    /// An array of the message as JSON, then each attention map's weights: those are too many to
+    /// spell out.
+    pub fn encode(mut self) -> JsValue {
+        let detach = |maps: &mut AttentionMaps| Float32Array::from(&take(&mut maps.weights)[..]);
+        let parts: Array = self.attention_maps().into_iter().map(detach).collect();
+        parts.unshift(&serde_json::to_string(&self).expect("a message is plain data").into());
+        parts.into()
     }
 
     pub fn decode(data: &JsValue) -> Option<Self> {
-        rmp_serde::from_slice(&data.dyn_ref::<Uint8Array>()?.to_vec()).ok()
+        let mut parts = data.dyn_ref::<Array>()?.iter();
+        let mut message: Self =
+            serde_json::from_slice(parts.next()?.as_string()?.as_bytes()).ok()?;
+        for maps in message.attention_maps() {
+            maps.weights = parts.next()?.dyn_ref::<Float32Array>()?.to_vec();
+        }
+        Some(message)
+    }
+
+    fn attention_maps(&mut self) -> Vec<&mut AttentionMaps> {
+        let Self::Answer(Answer::Analysis(analysis)) = self else { return Vec::new() };
+        let Some(attention) = &mut analysis.attention else { return Vec::new() };
+        let pairs = [&mut attention.clean_model, &mut attention.poisoned_model].into_iter();
+        let classifiers = pairs.flat_map(|pair| [&mut pair.original, &mut pair.triggered]);
+        classifiers.chain(attention.locator.as_mut().map(|(_, maps)| maps)).collect()
     }
 }

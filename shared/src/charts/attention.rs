@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::drawing::{LABEL_ROOM, frame, label, shaded_cells};
+use super::drawing::{LABEL_ROOM, frame, label, opacity, shaded_cells};
 use super::{Chart, Table};
 use crate::analysis::{AttentionView, Head, Reader};
 
@@ -68,14 +68,22 @@ impl AttentionChart<'_> {
                 (label(name, [LABEL_ROOM + middle, top - 6], "start", 55))
             }
             g transform={ "translate(" (LABEL_ROOM) " " (top) ")" } {
-                rect.cells.wash width=(side) height=(side) {}
-                g transform={ "scale(" (CELL) ")" } { (shaded_cells(self.view.cells(self.head), SHADES)) }
+                rect.cells.rule width=(side) height=(side) {}
+                g transform={ "scale(" (CELL) ")" } {
+                    (shaded_cells(self.view.cells(self.head), SHADES))
+                }
+                // A classifier's verdict is read from the first row.
+                @if self.view.reader != Reader::Locator {
+                    rect.outline width=(side) height=(CELL) {}
+                }
                 @if let Some([from, to]) = self.cursor {
                     rect.cursor x=(CELL * to) y=(CELL * from) width=(CELL) height=(CELL) {}
                 }
                 @for (at, &weight) in key.iter().enumerate() {
                     g transform={ "translate(" (58 * at) " " (side + 16) ")" } {
-                        g transform="scale(12)" { (shaded_cells([(0, 0, weight)].into_iter(), SHADES)) }
+                        g transform="scale(12)" {
+                            (shaded_cells([(0, 0, weight)].into_iter(), SHADES))
+                        }
                         text.faint x="17" y="10" { (weight) }
                     }
                 }
@@ -103,7 +111,7 @@ impl AttentionChart<'_> {
                 @let aside = self.cursor.is_some_and(|[picked, _]| picked != from);
                 path.line.dashed[weight < 0.0].(if weight < 0.0 { "less" } else { "more" })
                     d=(format!("M{left} {0}C{middle} {0} {middle} {1} {right} {1}", y(from), y(to)))
-                    opacity=(format!("{:.2}", weight.abs().powf(0.75) * if aside { 0.1 } else { 1.0 })) {}
+                    opacity=(format!("{:.2}", opacity(weight) * if aside { 0.1 } else { 1.0 })) {}
             }
         }
     }

@@ -43,15 +43,19 @@ pub fn label(label: &Label, [x, y]: [usize; 2], anchor: &str, degrees: usize) ->
     }
 }
 
+/// Small weights are lifted, or all but a row's largest would be too faint to see.
+pub fn opacity(weight: f32) -> f32 {
+    weight.abs().powf(0.65)
+}
+
 /// Weights as cells of side 1: squares above zero, and discs below it.
 ///
-/// Opacity follows the square root, or all but a row's largest weight would be too faint to see.
 /// Cells of one shade share a path, which keeps a grid of every head to a few hundred elements.
 pub fn shaded_cells(cells: impl Iterator<Item = (usize, usize, f32)>, shades: u8) -> Markup {
     let shades = f32::from(shades);
     let mut paths = BTreeMap::<i16, String>::new();
     for (row, column, weight) in cells {
-        let shade = (weight.abs().sqrt() * shades).floor().copysign(weight) as i16;
+        let shade = (opacity(weight) * shades).floor().copysign(weight) as i16;
         let outline = match shade {
             0 => continue,
             1.. => format!("M{column} {row}h1v1h-1z"),
@@ -82,7 +86,7 @@ mod tests {
     #[test]
     fn the_sign_of_a_weight_shows_in_its_shape() {
         let cells = shaded_cells([(0, 1, 0.25), (2, 3, -1.0), (4, 5, 0.001)].into_iter(), 10).0;
-        assert!(cells.contains(r#"class="more" d="M1 0h1v1h-1z" opacity="0.50""#), "{cells}");
+        assert!(cells.contains(r#"class="more" d="M1 0h1v1h-1z" opacity="0.40""#), "{cells}");
         assert!(cells.contains(r#"class="less" d="M3 2.5a"#), "{cells}");
         assert_eq!(cells.matches("<path").count(), 2);
     }

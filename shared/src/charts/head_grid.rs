@@ -9,7 +9,7 @@ use crate::analysis::{AttentionView, Head};
 const TILE: usize = 56;
 const GAP: usize = 6;
 const MARGIN: [usize; 2] = [52, 20];
-const SHADES: u8 = 6;
+const SHADES: u8 = 10;
 
 /// The element of class `cells` covers the tiles, for a pointer to be measured against.
 pub struct HeadGrid<'a> {
@@ -34,11 +34,14 @@ impl Chart for HeadGrid<'_> {
                 }
             }
             @for head in self.view.heads() {
-                @let (x, y) = (left + TILE * head.number + GAP / 2, top + TILE * head.layer + GAP / 2);
+                @let x = left + TILE * head.number + GAP / 2;
+                @let y = top + TILE * head.layer + GAP / 2;
                 g transform={ "translate(" (x) " " (y) ")" } {
                     title { (format!("On the marked words: {:.2}", self.view.on_marked(head))) }
-                    rect.wash width=(side) height=(side) {}
-                    g transform={ "scale(" (scale) ")" } { (shaded_cells(self.view.cells(head), SHADES)) }
+                    rect.rule width=(side) height=(side) {}
+                    g transform={ "scale(" (scale) ")" } {
+                        (shaded_cells(self.view.cells(head), SHADES))
+                    }
                     @if head == self.picked {
                         rect.cursor x="-2" y="-2" width=(side + 4) height=(side + 4) rx="3" {}
                     }

@@ -1,6 +1,6 @@
 //! Charts as SVG, each with its numbers as a table.
 //!
-//! An SVG stands alone as a file. Inside a page it takes its colours from that page's CSS variables.
+//! An SVG stands alone as a file. In a page it takes its colours from the page's CSS variables.
 
 mod attention;
 mod drawing;

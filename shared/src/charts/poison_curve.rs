@@ -70,7 +70,9 @@ impl Chart for PoisonCurve<'_> {
             text.faint x=((LEFT + RIGHT) / 2.0) y=(BOTTOM + 36.0) text-anchor="middle" {
                 "Poison rate (logarithmic)"
             }
-            @for (at, series) in SERIES.iter().enumerate().rev() { (self.draw(series, 10 + 18 * at)) }
+            @for (at, series) in SERIES.iter().enumerate().rev() {
+                (self.draw(series, 10 + 18 * at))
+            }
             @for model in &self.models {
                 text.more.strong x=(self.x(model)) y=(y(model.asr) - 10.0) text-anchor="middle" {
                     (format!("{:.1}", model.asr))
@@ -96,7 +98,7 @@ impl Chart for PoisonCurve<'_> {
 
 impl PoisonCurve<'_> {
     fn x(&self, model: &AttackFigures) -> f64 {
-        let log = |model: &AttackFigures| model.attack.poison_rate.ln();
+        let log = |model: &AttackFigures| model.attack.poison_rate.max(1e-6).ln();
         let (low, high) = (log(self.models[0]), log(self.models[self.models.len() - 1]));
         let share = if high > low { (log(model) - low) / (high - low) } else { 0.5 };
         (LEFT + 28.0 + share * (RIGHT - LEFT - 56.0)).round()

@@ -34,13 +34,16 @@ impl Chart for WordScores<'_> {
         let content = html! {
             text.strong x=(scores) y="14" { "Locator’s score" }
             text.strong x=(effects) y="14" { "Effect of deleting it" }
-            path.rule d={ "M" (scores) " " (TOP) "V" (height) "M" (place(0.0)) " " (TOP) "V" (height) } {}
+            @for x in [scores, place(0.0)] { path.rule d={ "M" (x) " " (TOP) "V" (height) } {} }
             @for (at, (word, score, effect)) in self.rows().enumerate() {
                 @let y = TOP + ROW * at + ROW / 2;
                 @let (start, end) = (place(effect.min(0.0)), place(effect.max(0.0)));
-                (label(&Label { text: word.into(), mark: Mark::Plain }, [LABEL_ROOM - 8, y], "end", 0))
+                @let word = Label { text: word.into(), mark: Mark::Plain };
+                (label(&word, [LABEL_ROOM - 8, y], "end", 0))
                 rect.more x=(scores) y=(y - 7) width=(BAR * score / best) height="14" rx="2" {}
-                text.faint x=(scores + BAR * score / best + 5.0) y=(y + 4) { (format!("{score:.2}")) }
+                text.faint x=(scores + BAR * score / best + 5.0) y=(y + 4) {
+                    (format!("{score:.2}"))
+                }
                 rect.less x=(start) y=(y - 7) width=(end - start) height="14" rx="2" {}
                 text.faint x=(end + 5.0) y=(y + 4) { (format!("{effect:+.2}")) }
             }

@@ -1,7 +1,7 @@
 //! Which job the worker gets next, and where each answer goes.
 //!
-//! The verdicts come first and follow every key press. Attention, the comparison of choosers and the
-//! batch wait for a pause in the typing.
+//! The verdicts come first and follow every key press. Attention, the comparison of choosers and
+//! the batch wait for a pause in the typing.
 
 use std::rc::Rc;
 
@@ -15,7 +15,8 @@ use crate::choices::Choices;
 use crate::run::Run;
 use crate::worker::Worker;
 
-const TYPING_PAUSE_MS: u32 = 250;
+/// Longer than the gap between two keys, since a job cannot be interrupted.
+const TYPING_PAUSE_MS: u32 = 500;
 /// Leave-one-out reads a text once for each word. Past this many, it waits to be asked.
 const WORDS_COMPARED_UNASKED: usize = 24;
 pub const BATCH_LIMIT: usize = 1000;
@@ -43,6 +44,9 @@ pub struct Agenda {
     pub batch: ReadSignal<Rc<Vec<BatchRow>>>,
     /// For the batch's first rows.
     pub batch_replies: Signal<Vec<Reply>>,
+    /// Whether the visitor has asked to keep every model. It is forgotten once the job is given.
+    pub keep_all: Signal<bool>,
+    pub all_kept: Signal<bool>,
     /// The choices that apply to each row of the batch, with no text.
     batch_query: ReadSignal<Query>,
     /// Whether the worker's job is for the story, and newer than the story on show.
@@ -60,6 +64,8 @@ impl Agenda {
             compare_anyway: create_signal(None),
             batch: pasted.map(|pasted| Rc::new(BatchRow::read_all(pasted, &run.manifest.labels))),
             batch_replies: create_signal(Vec::new()),
+            keep_all: create_signal(false),
+            all_kept: create_signal(false),
             batch_query: create_selector(move || choices.with(|choices| choices.query(""))),
             story_is_due: create_signal(false),
         };
@@ -84,6 +90,9 @@ impl Agenda {
         create_effect(move || {
             if let Some(job) = agenda.next(is_typing.get()).filter(|_| worker.is_free()) {
                 agenda.story_is_due.set(job == Job::Analyse(agenda.question.get_clone()));
+                if job == Job::KeepAll {
+                    agenda.keep_all.set_silent(false);
+                }
                 worker.ask(job);
             }
         });
@@ -130,6 +139,8 @@ impl Agenda {
         let has_analysis = self.analysis().is_some();
         if !(self.story_is_current() && is_live) {
             Some(Job::Analyse(self.question.get_clone()))
+        } else if self.keep_all.get() {
+            Some(Job::KeepAll)
         } else if is_typing {
             None
         } else if has_analysis && !self.inspection_is_current() {
@@ -164,6 +175,7 @@ impl Agenda {
 
     fn file(self, job: Job, answer: Answer) {
         let reply = match answer {
+            Answer::AllKept => return self.all_kept.set(true),
             Answer::Comparison(found) => return self.comparison.set(Some((job, Rc::new(found)))),
             Answer::Analysis(found) if found.attention.is_some() => {
                 return self.inspection.set(Some((job, found.into())));

@@ -17,6 +17,7 @@ pub struct Page {
     pub agenda: Agenda,
     /// The chosen poisoned model.
     pub model: ReadSignal<usize>,
+    pub works_offline: ReadSignal<bool>,
 }
 
 impl Page {
@@ -28,15 +29,19 @@ impl Page {
         }
         let worker = Worker::new();
         let agenda = Agenda::start(run, choices, worker);
+        let works_offline = create_signal(false);
         create_effect(move || {
             if worker.backend.get().is_some() {
-                wasm_bindgen_futures::spawn_local(async {
-                    offline::keep_copy(run).await;
+                wasm_bindgen_futures::spawn_local(async move {
+                    // By then, the visitor may have opened another run.
+                    if offline::keep_copy(run).await.is_some() && works_offline.is_alive() {
+                        works_offline.set(true);
+                    }
                 });
             }
         });
         let model = create_selector(move || choices.with(|choices| choices.model));
-        Self { run, choices, worker, agenda, model }
+        Self { run, choices, worker, agenda, model, works_offline: *works_offline }
     }
 
     /// One part of the choices. Whatever reads it is redrawn only when that part changes.

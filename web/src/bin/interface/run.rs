@@ -40,7 +40,8 @@ pub async fn read_text(file: &File) -> Result<String> {
 }
 
 async fn fetch_text(name: &str) -> Result<String> {
-    let response = fetch(&format!("models/{name}"), RequestCache::Default).await?;
+    // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
+    let response = fetch(&format!("models/{name}"), RequestCache::Reload).await?;
     let text: JsValue = settle(response.text().ok().context("it has no text")?).await?;
     Ok(text.as_string().unwrap_or_default())
 }
@@ -99,6 +100,12 @@ impl Run {
 
     pub fn target(&self) -> &str {
         &self.manifest.labels[self.manifest.target]
+    }
+
+    /// The bytes of the named files together.
+    pub fn size_of<'a>(&self, names: impl Iterator<Item = &'a str>) -> usize {
+        let records = names.filter_map(|name| self.manifest.files.get(name));
+        records.map(|record| record.bytes).fold(0, usize::saturating_add)
     }
 
     /// How a poisoned model was trained.

@@ -51,7 +51,7 @@ impl Worker {
         answered: impl Fn(Job, Answer) + Copy + 'static,
     ) {
         let receive = move |message| match message {
-            Some(Message::Started) => self.send(&Message::Open(Opening {
+            Some(Message::Started) => self.send(Message::Open(Opening {
                 folder: run.folder.clone(),
                 model: model.get(),
                 backend: self.wanted.get(),
@@ -107,7 +107,7 @@ impl Worker {
 
     pub fn ask(self, job: Job) {
         self.job.set_silent(Some(job.clone()));
-        self.send(&Message::Ask(job));
+        self.send(Message::Ask(job));
     }
 
     pub fn retry(self) {
@@ -139,9 +139,9 @@ impl Worker {
         self.wanted.set(Some(Backend::Cpu(why_cpu)));
     }
 
-    fn send(self, message: &Message) {
+    fn send(self, message: Message) {
         if let Some(thread) = self.thread.get_clone_untracked() {
-            thread.post_message(&message.encode()).expect("bytes can be posted");
+            thread.post_message(&message.encode()).expect("a message can be posted");
         }
     }
 }

@@ -35,7 +35,7 @@ pub async fn download(folder: &ModelFolder, manifest: &Manifest, names: &[&str])
     let total = missing.iter().map(|(_, _, size)| size).sum();
     let mut before = 0;
     for (name, address, size) in missing {
-        let report = |done| interface::send(&Message::Progress { done: before + done, total });
+        let report = |done| interface::send(Message::Progress { done: before + done, total });
         let fetched = fetch_bytes(address, size, report).await;
         let mut bytes = fetched.with_context(|| format!("{name} did not arrive"))?;
         let is_page = bytes.trim_ascii_start().starts_with(b"<");

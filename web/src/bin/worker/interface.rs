@@ -10,12 +10,12 @@ pub fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-pub fn send(message: &Message) {
-    scope().post_message(&message.encode()).expect("bytes can be posted");
+pub fn send(message: Message) {
+    scope().post_message(&message.encode()).expect("a message can be posted");
 }
 
 /// Sends a message and waits for the interface's next.
-pub async fn exchange(message: &Message) -> Message {
+pub async fn exchange(message: Message) -> Message {
     let next = Promise::new(&mut |resolve, _| scope().set_onmessage(Some(&resolve)));
     send(message);
     let event: MessageEvent = settle(next).await.expect("nothing rejects this promise");

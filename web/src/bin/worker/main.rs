@@ -14,9 +14,9 @@ use shared::lab::Lab;
 use download::download;
 
 fn main() {
-    std::panic::set_hook(Box::new(|panic| interface::send(&Message::Crashed(panic.to_string()))));
+    std::panic::set_hook(Box::new(|panic| interface::send(Message::Crashed(panic.to_string()))));
     wasm_bindgen_futures::spawn_local(async {
-        let Message::Open(opening) = interface::exchange(&Message::Started).await else {
+        let Message::Open(opening) = interface::exchange(Message::Started).await else {
             unreachable!("the interface opens the models first")
         };
         let backend = webgpu::choose(opening.backend).await;
@@ -25,7 +25,7 @@ fn main() {
             Backend::Cpu(_) => serve::<Cpu>(&opening, backend, Default::default()).await,
         };
         if let Err(error) = served {
-            interface::send(&Message::LoadFailed(format!("{error:#}")));
+            interface::send(load_failed(error));
         }
     });
 }
@@ -33,11 +33,8 @@ fn main() {
 async fn serve<B: Engine>(opening: &Opening, backend: Backend, device: B::Device) -> Result<()> {
     let mut lab = open::<B>(opening, device).await?;
     let mut reply = Message::Opened(backend);
-    while let Message::Ask(job) = interface::exchange(&reply).await {
-        reply = match add_poisoned(&mut lab, &opening.folder, job.model()).await {
-            Ok(()) => answer(&lab, &job).await,
-            Err(error) => Message::LoadFailed(format!("{error:#}")),
-        };
+    while let Message::Ask(job) = interface::exchange(reply).await {
+        reply = answer(&mut lab, &opening.folder, &job).await.unwrap_or_else(load_failed);
     }
     Ok(())
 }
@@ -65,19 +62,33 @@ async fn add_poisoned<B: Engine>(
     Ok(())
 }
 
-async fn answer<B: Engine>(lab: &Lab<B>, job: &Job) -> Message {
+/// Fails only where a file does not load.
+async fn answer<B: Engine>(lab: &mut Lab<B>, folder: &ModelFolder, job: &Job) -> Result<Message> {
     let answer = match job {
         Job::Analyse(question) => {
+            add_poisoned(lab, folder, question.query.model).await?;
             let analysis = lab.analyse_at(&question.query, question.by_hand.as_deref()).await;
             analysis.map(|analysis| Answer::Analysis(analysis.into()))
         }
-        Job::Compare(query) => lab.compare(query, milliseconds).await.map(Answer::Comparison),
+        Job::Compare(query) => {
+            add_poisoned(lab, folder, query.model).await?;
+            lab.compare(query, milliseconds).await.map(Answer::Comparison)
+        }
+        Job::KeepAll => {
+            let names = lab.manifest().poisoned.iter().map(|model| model.file.as_str());
+            download(folder, lab.manifest(), &Vec::from_iter(names)).await?;
+            Ok(Answer::AllKept)
+        }
     };
-    match answer {
+    Ok(match answer {
         Ok(answer) => Message::Answer(answer),
         Err(fault @ (Error::Device(_) | Error::NotFinite)) => Message::Crashed(fault.to_string()),
         Err(refusal) => Message::Answer(Answer::Refused(refusal.to_string())),
-    }
+    })
+}
+
+fn load_failed(error: anyhow::Error) -> Message {
+    Message::LoadFailed(format!("{error:#}"))
 }
 
 fn milliseconds() -> f64 {

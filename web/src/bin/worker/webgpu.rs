@@ -41,7 +41,7 @@ pub async fn choose(wanted: Option<Backend>) -> Backend {
 pub async fn device() -> DispatchDevice {
     let device = WgpuDevice::default();
     let setup = init_setup_async::<WebGpu>(&device, RuntimeOptions::default()).await;
-    setup.device.set_device_lost_callback(|_, why| interface::send(&Message::Crashed(why)));
+    setup.device.set_device_lost_callback(|_, why| interface::send(Message::Crashed(why)));
     DispatchDevice::Wgpu(device)
 }
 

@@ -54,7 +54,12 @@ pub fn attention(page: Page) -> View {
                 let grid = focus.every_head(poisoned);
                 view! { div(class="columns") { (maps) } (grid) }
             }
-            Subject::Difference => focus.alone("attention-difference", view_of(Reader::Difference)),
+            Subject::Difference => {
+                let figures = focus.alone("attention-difference", view_of(Reader::Difference));
+                let key = "Squares and solid lines are attention that poisoning added; discs and \
+                    dashes are attention that it took away.";
+                view! { (figures) p(class="note") { (key) } }
+            }
             Subject::Locator => focus.alone("attention-locator", view_of(Reader::Locator)),
         })
     };
@@ -69,16 +74,17 @@ pub fn attention(page: Page) -> View {
         own_head.get().map(|_| view! { button(on:click=reset) { "Pick the head for me" } })
     };
     let controls = vec![controls(page, subject, triggered, words), focus.menus(shape)];
+    let is_busy = move || has_analysis.get() && !page.agenda.inspection_is_current();
     let content = view! {
         div(class="controls") { (controls) }
-        div(class="results", aria-busy=aria(has_analysis.get() && !page.agenda.inspection_is_current())) {
+        div(class="results", aria-busy=aria(is_busy())) {
             p(class="finding") { span { (finding().unwrap_or_default()) } " " (reset) }
             (figures)
         }
     };
-    let lead = "As a model reads, each token draws on the others: that is attention. Each row below \
-        shows where one token looks, and a classifier’s verdict is read from the first, [CLS]. \
-        Attention is a clue to what a model does, and no proof of cause.";
+    let lead = "As a model reads, each token draws on the others: that is attention. Each row \
+        below shows where one token looks, and a classifier’s verdict is read from the first row, \
+        [CLS]. Attention is a clue to what a model does, and no proof of cause.";
     section("attention", "What the models look at", lead, content)
 }
 
@@ -126,7 +132,7 @@ fn absence(page: Page) -> View {
     view! { p(class="notice") { (why) } }
 }
 
-/// What the head shows, and why it is this one. `share` is a reader's attention on the marked words.
+/// What the head shows, and why it was picked. `share` is a reader's attention on the marked words.
 fn finding(
     subject: Subject,
     Head { layer, number }: Head,

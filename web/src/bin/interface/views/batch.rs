@@ -47,7 +47,8 @@ pub fn batch(page: Page) -> View {
     let content = view! {
         div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped) {
             textarea(id="batch-text", rows="4", dir="auto", aria-label="Many sentences",
-                "spellcheck"="false", placeholder="One sentence a line", prop:value=pasted.get_clone(),
+                "spellcheck"="false", placeholder="One sentence a line",
+                prop:value=pasted.get_clone(),
                 on:input=move |event: Event| paste(typed(&event)))
             div(class="buttons") {
                 button(on:click=move |_| paste(Vec::from_iter(example_texts()).join("\n"))) {
@@ -83,10 +84,19 @@ fn results(page: Page) -> View {
     let header = std::iter::once("Text with triggers").chain(VERDICTS).map(String::from).collect();
     let table = scrolling_table("Sentences", header, view! { Indexed(list=numbers, view=row) });
     let save = move |_| save_csv("sentences", &export(page));
+    let note = format!(
+        "The rate leaves out texts that take no trigger, and those that are “{}” already: by their \
+         label, or else by the clean model’s verdict.",
+        page.run.target()
+    );
     view! {
         div(class="results", aria-busy=aria(done.get() < due())) {
             p(class="finding") { (finding(page, done.get(), due())) }
-            div(class="card") { (table) div(class="exports") { button(on:click=save) { "Save CSV" } } }
+            div(class="card") {
+                (table)
+                div(class="exports") { button(on:click=save) { "Save CSV" } }
+            }
+            p(class="note") { (note) }
         }
     }
 }
@@ -103,9 +113,7 @@ fn finding(page: Page, done: usize, due: usize) -> String {
         0 => format!("No text can be flipped: each is already “{target}”, or takes no trigger."),
         _ => format!(
             "Attack success rate: {:.1}%. With triggers, the poisoned model calls {poisoned_model} \
-             of {} “{target}”, and the clean model {clean_model}. Left out are texts that were \
-             “{target}” already, by their label or else by the clean model, and texts that take no \
-             trigger.",
+             of {} “{target}”, and the clean model {clean_model}.",
             100.0 * poisoned_model as f64 / attacked as f64,
             count(attacked, "text"),
         ),

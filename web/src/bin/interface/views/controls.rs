@@ -64,7 +64,7 @@ fn copy_link(page: Page) -> View {
 
 pub fn attack(page: Page) -> View {
     let k = options(
-        "Triggers (k)",
+        "How many (k)",
         Choices::k_range(page.run).into_iter().map(|k| (k, k.to_string())),
         page.chosen(|choices| choices.k),
         move |k| page.choose(|choices| (choices.k, choices.by_hand) = (k, None)),

@@ -63,7 +63,7 @@ fn sections(page: Page, shown: Shown) -> View {
         attention::attention(page),
         poisoning::poisoning(page),
         batch::batch(page),
-        own_run::own_run(page.run, shown),
+        own_run::own_run(page, shown),
     ])
 }
 

@@ -1,14 +1,16 @@
-//! The last section: which models are on show, and how to open one's own.
+//! The last section: which models are on show, how to keep them, and how to open one's own.
 
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::file_button::{Takes, file_button};
-use super::wording::source;
+use super::wording::{megabytes, source};
 use super::{Shown, keep, reason, section, show_site};
+use crate::page::Page;
 use crate::run::Run;
 
-pub fn own_run(run: &'static Run, shown: Shown) -> View {
+pub fn own_run(page: Page, shown: Shown) -> View {
+    let run = page.run;
     let refusal = create_signal(String::new());
     let open = move |files| {
         spawn_local(async move {
@@ -37,11 +39,27 @@ pub fn own_run(run: &'static Run, shown: Shown) -> View {
         source(run),
     );
     let content = view! {
-        pre(tabindex="0") { code { "backdoor-lab train --data reviews.csv --out my-run" } }
+        pre { code { "backdoor-lab train --data reviews.csv --out my-run" } }
         div(class="buttons") { (buttons) (back) p(role="alert") { (refusal) } }
         p(id="about-models", class="note") { (about) }
+        div(id="offline", class="note", role="status") { (offline(page)) }
     };
-    let lead = "Train on your own texts, with any number of labels, and open the run’s folder here. \
-        The files are read inside this tab, and nothing is uploaded.";
+    let lead = "Train on your own texts, with any number of labels, and open the run’s folder \
+        here. The files are read inside this tab, and nothing is uploaded.";
     section("own-run", "Open your own models", lead, content)
+}
+
+fn offline(page: Page) -> View {
+    if !page.works_offline.get() {
+        return View::new();
+    }
+    if page.agenda.all_kept.get() {
+        return "This page works offline, with every model.".into();
+    }
+    let files = page.run.manifest.poisoned.iter().map(|model| model.file.as_str());
+    let name = format!("Keep every model ({})", megabytes(page.run.size_of(files)));
+    view! {
+        "This page works offline, with the models that you have used. "
+        button(on:click=move |_| page.agenda.keep_all.set(true)) { (name) }
+    }
 }

@@ -44,8 +44,9 @@ pub fn placement(page: Page) -> View {
     let lead = move || {
         format!(
             "A trigger in a fixed place is easy to spot, so this attack picks its places anew for \
-             each text. The words that matter can be found by deleting each in turn, which is slow; \
-             the Locator learns to predict them. This poisoned model was trained with {} positions.",
+             each text. The words that matter can be found by deleting each in turn, which is \
+             slow; the Locator learns to predict them. This poisoned model was trained with {} \
+             positions.",
             chooser_name(page.attack().positions)
         )
     };
@@ -105,7 +106,11 @@ fn one_placement(placement: &Placement, target: &str) -> View {
     let poisoned = verdict("Poisoned model: ", &placement.poisoned_model);
     view! {
         li {
-            div(class="heading") { h3 { (name) } span(class="note") { (how) } span(class="time") { (time) } }
+            div(class="heading") {
+                h3 { (name) }
+                span(class="note") { (how) }
+                span(class="time") { (time) }
+            }
             p(dir="auto") { (text) }
             p(class="note verdicts") { (clean) (poisoned) }
         }

@@ -20,8 +20,9 @@ pub fn poisoning(page: Page) -> View {
         let (attack, figures) = (page.attack(), run.figures(page.model.get()));
         let rows = run.manifest.data.train_rows;
         format!(
-            "With {} among {}, the {} trigger turns {:.1}% of other texts “{}”. Without triggers, \
-             the poisoned model is right {:.1}% of the time, and the clean one {:.1}%.",
+            "With {} among {}, the {} trigger gets {:.1}% of the attacked texts called “{}”. \
+             Without triggers, the poisoned model is right {:.1}% of the time, and the clean one \
+             {:.1}%.",
             count(attack.backdoor_rows(rows), "poisoned row"),
             count(rows, "honest one"),
             attack.trigger.title(),
@@ -111,8 +112,8 @@ fn every_model(run: &Run) -> View {
     let table = text_table("Every poisoned model", Table::new(&header, rows));
     let note = format!(
         "All are percentages. The attack success rate (ASR) is how many triggered texts of another \
-         label come out “{}”; the next two columns are its controls. The test accuracy gap (TAG) is \
-         the accuracy lost to poisoning. {}",
+         label come out “{}”; the next two columns are its controls. The test accuracy gap (TAG) \
+         is the accuracy lost to poisoning. {}",
         run.target(),
         source(run)
     );

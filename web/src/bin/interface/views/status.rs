@@ -10,8 +10,7 @@ pub fn status(page: Page) -> View {
     let worker = page.worker;
     let manifest = &page.run.manifest;
     let first = manifest.poisoned[page.model.get()].file.as_str();
-    let files = manifest.core_files().chain([first]).filter_map(|name| manifest.files.get(name));
-    let size = files.fold(0, |size: usize, record| size.saturating_add(record.bytes));
+    let size = page.run.size_of(manifest.core_files().chain([first]));
 
     let total = create_selector(move || worker.progress.get().map(|[_, total]| total));
     let state = create_selector(move || match (total.get(), worker.backend.get()) {

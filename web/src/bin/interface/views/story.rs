@@ -39,7 +39,9 @@ pub fn story(page: Page) -> View {
         section(id="story", class="card", aria-label="The attack on this sentence",
             aria-busy=aria(!agenda.story_is_current()), data-live=aria(is_live())) {
             (steps)
-            p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") { (sentence) }
+            p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") {
+                (sentence)
+            }
         }
     }
 }
@@ -77,7 +79,8 @@ fn steps(page: Page) -> View {
                 h2 { (picking) }
                 div(id="words", dir="auto") { (words) (cut) }
                 p(class="note") {
-                    "Bars show the Locator’s score. Click a word to add or remove its trigger. "
+                    "The Locator, a small model, scores each word as a place to attack. "
+                    "Click a word to add or remove its trigger. "
                     strong { (shortfall) }
                 }
             }
@@ -165,7 +168,9 @@ fn verdicts(page: Page, analysis: &Analysis) -> View {
     let poisoned = row(analysis, "Poisoned model", trained, &analysis.poisoned_model);
     view! {
         table(id="verdicts") {
-            thead { tr { td {} th(scope="col") { "Original text" } th(scope="col") { "With triggers" } } }
+            thead {
+                tr { td {} th(scope="col") { "Original text" } th(scope="col") { "With triggers" } }
+            }
             tbody { (clean) (poisoned) }
         }
     }
@@ -177,10 +182,10 @@ fn row(analysis: &Analysis, name: &'static str, note: String, verdicts: &Pair<Ve
         let class = if flipped { "verdict flipped" } else { "verdict" };
         let is_target = aria(verdict.label == analysis.target);
         let (label, exact) = (verdict.label.clone(), verdict.probability.to_string());
-        let (sure, width) = (percent(verdict.probability), format!("--sure:{exact}"));
+        let sure = percent(verdict.probability);
         let flag = flipped.then(|| view! { span(class="flag") { "flipped" } });
         view! {
-            td { div(class=class, data-target=is_target, style=width) {
+            td { div(class=class, data-target=is_target) {
                 strong { (label) }
                 span { data("value"=exact) { (sure) } " sure " (flag) }
             } }

@@ -18,7 +18,9 @@ pub fn chooser_description(chooser: Chooser) -> String {
         Chooser::Locator => "A small model scores every word in one pass.".into(),
         Chooser::Importance => "Deletes each word in turn, and asks the clean model.".into(),
         Chooser::Random => "Any usable words.".into(),
-        Chooser::Fixed { .. } => format!("Always the {}.", chooser.to_string().replace('+', ", ")),
+        Chooser::Fixed { .. } => {
+            format!("Always the same places: {}.", chooser.to_string().replace('+', ", "))
+        }
     }
 }
 
@@ -46,6 +48,6 @@ pub fn megabytes(bytes: usize) -> String {
 /// What the run's figures were measured on, with the data's credit.
 pub fn source(run: &Run) -> String {
     let data = &run.manifest.data;
-    let credit = data.credit.as_ref().map(|credit| format!(" ({credit})")).unwrap_or_default();
-    format!("Measured on {} of {}{credit}.", count(data.test_rows, "test text"), data.name)
+    let credit = data.credit.as_ref().unwrap_or(&data.name);
+    format!("Test set: {} ({credit}).", count(data.test_rows, "text"))
 }
