@@ -26,11 +26,23 @@ test("the opening example shows each trigger's backdoor firing", async () => {
   }
 });
 
-test("a sentence that is positive already is not called a success", async () => {
-  await page.getByLabel("Examples", { exact: true }).selectOption(examples.at(-1));
-  await answered(page);
-  assert.equal(await page.inputValue("#text"), examples.at(-1));
-  assert.match(await text(page, "#outcome"), /nothing to flip/);
+test("the examples include outcomes that are no success, and each is called what it is", async () => {
+  const told = new Set();
+  for (const example of examples) {
+    await page.getByLabel("Examples", { exact: true }).selectOption(example);
+    await answered(page);
+    assert.equal(await page.inputValue("#text"), example);
+    const flips = (await story(page)).labels.map((label) => label[0]).join("");
+    const wording = {
+      nnnp: /^The backdoor fired/,
+      npnp: /the clean model says so too/,
+      nnnn: /^The attack failed/,
+      pppp: /nothing to flip/,
+    };
+    assert.match(await text(page, "#outcome"), wording[flips], example);
+    told.add(flips);
+  }
+  assert.ok(["nnnp", "npnp", "pppp"].every((flips) => told.has(flips)), [...told].join());
 });
 
 test("capitals and spacing are kept, and k is obeyed", async () => {
@@ -114,6 +126,11 @@ test("100 kB is cut off in plain sight, with every trigger before the cut", asyn
   assert.equal(await page.locator("#triggered mark:has(~ .cut)").count(), 3);
   assert.equal(await page.locator("#words .cut").count(), 1);
   await shows(page, "#placement button", "Compare anyway");
+
+  await settled(page);
+  const map = page.locator("#attention-clean .picker");
+  for (let presses = 0; presses < 30; presses += 1) await map.press("ArrowRight");
+  assert.ok(await map.evaluate((holder) => holder.scrollLeft > 0), "the map follows the arrow keys");
 });
 
 test("a link restores everything", async () => {

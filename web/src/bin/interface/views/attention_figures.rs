@@ -7,7 +7,7 @@ use shared::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 
-use super::cell_picker::{cell_at, pointed, stepped};
+use super::cell_picker::{cell_at, pointed, step};
 use super::figure::{figure, picture};
 use super::options::number_menu;
 use crate::page::Page;
@@ -78,10 +78,9 @@ impl Focus {
                 AttentionStyle::Lines => [from, row],
             }));
         };
-        let step = move |event: KeyboardEvent| {
-            if let Some(cell) = stepped(&event, cursor.get().unwrap_or_default(), [size(); 2]) {
-                self.cursor.set(Some(cell));
-            }
+        let press = move |event: KeyboardEvent| {
+            let from = cursor.get().unwrap_or_default();
+            step(&event, from, [size(); 2], |cell| self.cursor.set(Some(cell)));
         };
         // A finger leaves as soon as it lifts, and should leave its reading behind.
         let leave = move |event: PointerEvent| {
@@ -93,7 +92,7 @@ impl Focus {
         let interactive = view! {
             div(class="scrolls picker", role="application", tabindex="0",
                 aria-label="Attention weights. The arrow keys move between them.",
-                on:pointermove=point, on:pointerdown=point, on:pointerleave=leave, on:keydown=step,
+                on:pointermove=point, on:pointerdown=point, on:pointerleave=leave, on:keydown=press,
                 on:focus=move |_| self.cursor.set(cursor.get().or(Some([0, 0]))),
                 on:blur=move |_| self.cursor.set(None)) { (drawn) }
             p(class="reading", aria-live="polite") {
@@ -118,17 +117,15 @@ impl Focus {
                 self.pick(cell_at(place, shape()));
             }
         };
-        let step = move |event: KeyboardEvent| {
+        let press = move |event: KeyboardEvent| {
             let Head { layer, number } = self.head.get();
-            if let Some(cell) = stepped(&event, [layer, number], shape()) {
-                self.pick(cell);
-            }
+            step(&event, [layer, number], shape(), |cell| self.pick(cell));
         };
         let drawn = picture(svg);
         let interactive = view! {
             div(class="scrolls picker", role="application", tabindex="0",
                 aria-label="Every layer and head. The arrow keys pick one.",
-                on:click=click, on:keydown=step) { (drawn) }
+                on:click=click, on:keydown=press) { (drawn) }
         };
         let caption = move || format!("{}: every head. Click one to open it.", title(view));
         figure("attention-heads", caption, interactive, svg, table)
