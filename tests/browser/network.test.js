@@ -61,6 +61,7 @@ test("each kind of broken file gives a message and a retry, and none is cached",
   const page = await newTab(browser, { expected: FAILED_REQUEST });
   const missing = (response) => response.writeHead(404).end();
   const asPage = (response) => response.end("<!doctype html><title>Sign in</title>");
+  const hangUp = (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy());
   const faults = [
     ["models/manifest.json", missing, "manifest.json did not arrive: the server answered 404"],
     ["models/manifest.json", asPage, "manifest.json is not valid"],
@@ -68,8 +69,8 @@ test("each kind of broken file gives a message and a retry, and none is cached",
     [BASE, missing, "base.safetensors did not arrive: the server answered 404"],
     [BASE, asPage, "the server sent a web page in place of base.safetensors"],
     [BASE, (response, bytes) => response.end(bytes.subarray(0, 1e5)), "base.safetensors is cut off or damaged"],
-    [BASE, (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy()), "base.safetensors did not arrive"],
-    [BASE, (response, bytes) => response.end(bytes.fill(7, 1e6, 1e6 + 9)), "base.safetensors is cut off or damaged"],
+    [BASE, hangUp, "base.safetensors did not arrive"],
+    [BASE, (response, bytes) => response.end(bytes.fill(7, 1e6, 1e6 + 9)), /base.safetensors is cut off.*reload the page/],
   ];
   for (const [at, [path, fault, message]] of faults.entries()) {
     site.faults = new Map([[path, fault]]);

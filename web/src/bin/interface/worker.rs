@@ -23,7 +23,7 @@ pub struct Worker {
     /// Why the worker cannot go on until the visitor retries.
     pub trouble: Signal<Option<String>>,
     /// The job that it is working on.
-    pub job: Signal<Option<Job>>,
+    job: Signal<Option<Job>>,
     crashes: Signal<usize>,
     /// The backend for the next worker. Setting it starts one.
     wanted: Signal<Option<Backend>>,
@@ -113,7 +113,7 @@ impl Worker {
     pub fn retry(self) {
         self.crashes.set(0);
         if self.backend.get_untracked().is_none() {
-            self.wanted.set(self.wanted.get_untracked());
+            self.wanted.set(forced_backend());
         }
         self.trouble.set(None);
     }

@@ -1,6 +1,6 @@
 //! Model files, from the cache or else the network. Only a file with the right sha256 is kept.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use backdoor_lab_web::message::{Message, ModelFolder};
 use backdoor_lab_web::network::{fetch, open_cache, settle};
 use js_sys::Uint8Array;
@@ -38,10 +38,14 @@ pub async fn download(folder: &ModelFolder, manifest: &Manifest, names: &[&str])
         let report = |done| interface::send(Message::Progress { done: before + done, total });
         let fetched = fetch_bytes(address, size, report).await;
         let mut bytes = fetched.with_context(|| format!("{name} did not arrive"))?;
-        let is_page = bytes.trim_ascii_start().starts_with(b"<");
-        let checked = manifest.verify(name, &bytes);
-        ensure!(checked.is_ok() || !is_page, "the server sent a web page in place of {name}");
-        checked?;
+        match manifest.verify(name, &bytes) {
+            Ok(()) => {}
+            Err(fault) if folder.cache.is_none() => bail!(fault),
+            Err(_) if bytes.trim_ascii_start().starts_with(b"<") => {
+                bail!("the server sent a web page in place of {name}")
+            }
+            Err(fault) => bail!("{fault}. If the site has just been updated, reload the page"),
+        }
         if let Some(cache) = &cache {
             keep(cache, address, &mut bytes).await;
         }

@@ -10,7 +10,7 @@ use super::controls::typed;
 use super::figure::{save_csv, scrolling_table};
 use super::file_button::{Takes, file_button, list};
 use super::triggered_text::triggered_text;
-use super::wording::{count, megabytes};
+use super::wording::{chooser_name, count, megabytes};
 use super::{aria, reason, section};
 use crate::agenda::{BATCH_LIMIT, Reply};
 use crate::page::Page;
@@ -84,11 +84,15 @@ fn results(page: Page) -> View {
     let header = std::iter::once("Text with triggers").chain(VERDICTS).map(String::from).collect();
     let table = scrolling_table("Sentences", header, view! { Indexed(list=numbers, view=row) });
     let save = move |_| save_csv("sentences", &export(page));
-    let note = format!(
-        "The rate leaves out texts that take no trigger, and those that are “{}” already: by their \
-         label, or else by the clean model’s verdict.",
-        page.run.target()
-    );
+    let chooser = page.chosen(|choices| choices.chooser);
+    let note = move || {
+        format!(
+            "Triggers are placed by {}. The rate leaves out texts that take none, and those that \
+         are “{}” already: by their label, or else by the clean model’s verdict.",
+            chooser_name(chooser.get()),
+            page.run.target()
+        )
+    };
     view! {
         div(class="results", aria-busy=aria(done.get() < due())) {
             p(class="finding") { (finding(page, done.get(), due())) }
