@@ -1,6 +1,7 @@
 //! Reads data whose labels are in the names: a file of lines for each class, as MR has, or a
 //! folder of documents for each class, as IMDB has.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -42,13 +43,14 @@ fn file_of_lines(path: &Path, label: &str, options: &ReadOptions) -> Result<Read
 }
 
 pub fn lines(name: &str, bytes: &[u8], label: &str, options: &ReadOptions) -> Result<Reading> {
-    let (text, encoding) = decode::text(bytes, options.encoding.as_deref())?;
-    let texts = text.lines().filter(|line| !line.trim().is_empty());
+    let decoded = decode::text(bytes, options.encoding.as_deref())?;
+    let texts = decoded.text.lines().filter(|line| !line.trim().is_empty());
     let records: Vec<_> = texts.map(|line| Record::new(line, label)).collect();
     ensure!(!records.is_empty(), "it is empty");
-    let how = vec![encoding.to_owned(), "one text a line".to_owned(), format!("label {label:?}")];
+    let how =
+        vec![decoded.encoding.to_owned(), "one text a line".to_owned(), format!("label {label:?}")];
     let files = vec![FileReading { name: name.to_owned(), rows: records.len(), how }];
-    Ok(Reading { records, files, ..Reading::default() })
+    Ok(Reading { records, files, notices: Vec::from_iter(decoded.notice(name)), credit: None })
 }
 
 /// One text a file, labelled with the name of `folder`. A lone file holds one text a line.
@@ -66,13 +68,19 @@ pub fn documents(folder: &Path, paths: &[PathBuf], options: &ReadOptions) -> Res
         return file_of_lines(path, &label, options);
     }
     let mut reading = Reading::default();
+    // Each file is guessed by itself; one example of each guess is enough.
+    let mut guesses = BTreeMap::new();
     for path in paths {
         let read = || decode::text(&file::bytes(path)?, options.encoding.as_deref());
-        let (text, _) = read().with_context(|| format!("cannot read {}", path.display()))?;
-        if !text.trim().is_empty() {
-            reading.records.push(Record::new(&text, &label));
+        let decoded = read().with_context(|| format!("cannot read {}", path.display()))?;
+        if let Some(notice) = decoded.notice(&format!("{label}/{}", file::name(path))) {
+            guesses.entry(decoded.encoding).or_insert(notice);
+        }
+        if !decoded.text.trim().is_empty() {
+            reading.records.push(Record::new(&decoded.text, &label));
         }
     }
+    reading.notices.extend(guesses.into_values());
     let rows = reading.records.len();
     if rows < paths.len() {
         reading.notices.push(format!("In {label}, empty files left out: {}.", paths.len() - rows));

@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::ReadOptions;
 use super::profile::Profile;
-use super::reading::Part;
+use super::reading::{NoLabels, Part};
 use super::table::Table;
 
 /// In both lists the first name outranks the others.
@@ -25,6 +25,8 @@ pub const TEXT_NAMES: &[&str] = &[
 ];
 pub const LABEL_NAMES: &[&str] =
     &["label", "labels", "class", "sentiment", "polarity", "category", "target", "emotion"];
+/// Label names that as often head something else: a product's category, the target of a slur.
+const WEAK_LABEL_NAMES: &[&str] = &["class", "category", "target"];
 
 pub fn same_name(a: &str, b: &str) -> bool {
     let plain = |name: &str| name.trim().to_lowercase().replace(['_', '-'], " ");
@@ -47,11 +49,10 @@ impl Columns {
         let finder = Finder { names: &table.names, profiles: &profiles };
         let official = is_sentiment140(table);
         let asked_label = options.label_column.as_deref();
-        let asked_label =
-            asked_label.map(|asked| finder.asked(asked, "--label-column")).transpose()?;
+        let asked_label = asked_label.map(|asked| finder.asked_label(asked)).transpose()?;
         let part = finder.named("split").into_iter().find(|&column| {
             Some(column) != asked_label
-                && table.lines.iter().all(|line| Part::named(line.cell(column)).is_some())
+                && table.lines.iter().any(|line| Part::named(line.cell(column)).is_some())
         });
         let mut free: Vec<_> = (0..finder.width())
             .filter(|&column| ![part, asked_label].contains(&Some(column)))
@@ -159,6 +160,13 @@ impl Finder<'_> {
         }
     }
 
+    fn asked_label(&self, asked: &str) -> Result<usize> {
+        match self.asked(asked, "--label-column") {
+            Err(cause) if self.named(asked).is_empty() => bail!(NoLabels(cause.to_string())),
+            found => found,
+        }
+    }
+
     fn asked_texts(&self, asked: &str) -> Result<Vec<usize>> {
         // A name may itself hold a comma.
         let is_one = !self.named(asked).is_empty();
@@ -183,14 +191,23 @@ impl Finder<'_> {
     }
 
     fn label(&self, free: &[usize]) -> Result<usize> {
+        let mut named = self.named_among(free, LABEL_NAMES);
+        // Content decides where no column has a label's name, and rivals a weak name.
+        if named == self.named_among(free, WEAK_LABEL_NAMES) {
+            named.extend(self.holding(free, Profile::has_classes));
+            named.sort_unstable();
+            named.dedup();
+        }
         let ranks = [
             self.named_among(free, &LABEL_NAMES[..1]),
-            self.named_among(free, LABEL_NAMES),
-            self.holding(free, Profile::has_classes),
+            named,
             // One class only: splitting says so better than "no label column" would.
             self.holding(free, Profile::repeats),
         ];
-        self.best(&ranks, "label", "--label-column")
+        match self.best(&ranks, "label", "--label-column") {
+            Err(cause) if ranks.iter().all(Vec::is_empty) => bail!(NoLabels(cause.to_string())),
+            found => found,
+        }
     }
 
     /// The only column of the first rank that has any.

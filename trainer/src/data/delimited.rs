@@ -1,10 +1,13 @@
 //! Splits CSV, TSV and their kin into cells, and makes sure that no quote has merged rows.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail};
 use csv::{ReaderBuilder, StringRecord};
 
 use super::ReadOptions;
 use super::options::Quotes;
+use super::reading::NoLabels;
 use super::table::{Line, Table};
 
 const SNIFFED_BYTES: usize = 256 << 10;
@@ -25,6 +28,7 @@ pub fn table(text: &str, options: &ReadOptions) -> Result<Table> {
         table.how.push("quotes are text".to_owned());
     }
     let merged = cells.misquoted.iter().find(|line| cells.spanning.binary_search(line).is_ok());
+    let merged = merged.copied().or_else(|| cells.swallower(table.separator));
     if let (Some(line), None) = (merged, options.quotes) {
         bail!(
             "a quote on line {line} is not closed properly, and would merge the rows after it; \
@@ -43,25 +47,24 @@ fn sniff(text: &str) -> Result<u8> {
     // Spaces and punctuation divide every text; they are not separators unless the user says so.
     let separator =
         found.ok().map(|found| found.dialect.delimiter).filter(|d| b",;\t|".contains(d));
-    separator.context(
-        "found no columns; a table needs a text and a label in each row. \
-         If it has them, give --separator",
-    )
+    let refusal = "found no columns; a table needs a text and a label in each row. \
+                   If it has them, give --separator";
+    separator.with_context(|| NoLabels(refusal.to_owned()))
 }
 
 #[derive(Default)]
-struct Cells {
+struct Cells<'a> {
     lines: Vec<Line>,
     /// The first line of each row that breaks CSV's rules for quotes.
     misquoted: Vec<usize>,
     /// The first line of each row that takes up several.
     spanning: Vec<usize>,
-    /// Whether one of those rows has a whole row's separators on each of its lines.
-    swallowed: bool,
+    /// The first line and the source of those that have a whole row's separators on each line.
+    suspects: Vec<(usize, &'a str)>,
 }
 
-impl Cells {
-    fn read(text: &str, separator: u8, quoting: bool) -> Result<Self> {
+impl<'a> Cells<'a> {
+    fn read(text: &'a str, separator: u8, quoting: bool) -> Result<Self> {
         let mut reader = ReaderBuilder::new()
             .delimiter(separator)
             .quoting(quoting)
@@ -84,7 +87,9 @@ impl Cells {
             if source.contains('\n') {
                 cells.spanning.push(number);
                 let is_row = |line: &str| line.split(separator).count() == record.len();
-                cells.swallowed |= source.lines().filter(|line| !line.is_empty()).all(is_row);
+                if source.lines().filter(|line| !line.is_empty()).all(is_row) {
+                    cells.suspects.push((number, source));
+                }
             }
             cells.lines.push(Line { number, cells: record.iter().map(str::to_owned).collect() });
             start = end;
@@ -93,7 +98,24 @@ impl Cells {
     }
 
     fn has_stray_quotes(&self) -> bool {
-        self.swallowed || !self.misquoted.is_empty()
+        !self.suspects.is_empty() || !self.misquoted.is_empty()
+    }
+
+    /// The first line of a quoted cell that holds rows of their own. Prose has commas, so their
+    /// number is no proof: each line must also hold a value, such as a label, that its column has.
+    fn swallower(&self, separator: char) -> Option<usize> {
+        let width = self.suspects.first()?.1.lines().next()?.split(separator).count();
+        (0..width).find_map(|column| {
+            let values = self.lines.iter().map(|line| line.cell(column));
+            let values: HashSet<_> = values.filter(|value| !value.is_empty()).collect();
+            let fits = |line: &str| {
+                line.split(separator).nth(column).is_some_and(|cell| values.contains(cell.trim()))
+            };
+            self.suspects
+                .iter()
+                .find(|(_, source)| source.lines().filter(|line| !line.is_empty()).all(fits))
+                .map(|&(number, _)| number)
+        })
     }
 }
 

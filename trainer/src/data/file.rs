@@ -52,18 +52,21 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Reading> {
 
 /// Reads the contents of a text file called `name`.
 pub fn parse(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
-    let (text, encoding) = decode::text(bytes, options.encoding.as_deref())?;
+    let decoded = decode::text(bytes, options.encoding.as_deref())?;
+    let text = &decoded.text;
     ensure!(!text.trim().is_empty(), "it is empty");
     ensure!(
         !text.starts_with("version https://git-lfs"),
         "it is a Git LFS pointer; fetch the data with `git lfs pull`"
     );
     let mut table = match ending(name).as_str() {
-        "json" | "jsonl" | "ndjson" => json::table(&text)?,
-        _ => delimited::table(&text, options)?,
+        "json" | "jsonl" | "ndjson" => json::table(text)?,
+        _ => delimited::table(text, options)?,
     };
-    table.how.insert(0, encoding.to_owned());
-    table.into_reading(name, options)
+    table.how.insert(0, decoded.encoding.to_owned());
+    let mut reading = table.into_reading(name, options)?;
+    reading.notices.splice(..0, decoded.notice(name));
+    Ok(reading)
 }
 
 #[cfg(test)]
@@ -226,5 +229,80 @@ mod tests {
         let splits = parsed("a.json", &format!(r#"{{"train":[{a}],"test":[{b}]}}"#));
         assert_eq!(splits.records[1].part, Some(super::super::reading::Part::Test));
         assert!(refusal("a.jsonl", &format!("{a}\n{{\"text\"")).contains("line 2"));
+    }
+
+    #[test]
+    fn a_row_in_no_known_split_is_refused() {
+        for odd in ["", "holdout"] {
+            let text = format!("text,label,split\nso good,1,train\nso bad,0,test\nso so,0,{odd}\n");
+            assert!(
+                refusal("a.csv", &text).starts_with(&format!("line 4 has {odd:?} for its split"))
+            );
+        }
+    }
+
+    #[test]
+    fn a_weak_label_name_does_not_outrank_other_classes() {
+        let rows = "so good,toys,5\nso bad,toys,1\nwhat a joy,books,5\nwhat a bore,books,1\n";
+        assert_eq!(
+            refusal("a.csv", &format!("review,category,rating\n{rows}")),
+            r#"columns 2 "category", 3 "rating" could each be the label; choose with --label-column"#
+        );
+        assert_eq!(
+            parsed("a.csv", &format!("review,shelf,sentiment\n{rows}")).lines()[0],
+            "5: so good"
+        );
+        assert_eq!(parsed("a.csv", &format!("review,category\n{}", body(','))).lines(), expected());
+    }
+
+    #[test]
+    fn a_header_that_could_be_a_row_has_a_notice() {
+        let reading = parsed("a.csv", &format!("So so,neutral\n{}", body(',')));
+        assert_eq!(
+            reading.notices,
+            [
+                "In a.csv, line 1 (\"So so\", \"neutral\") is taken for the header; if it is a row of \
+              data, give --header-line 0."
+            ]
+        );
+        assert_eq!(parsed("a.csv", &format!("Review,Liked\n{}", body(','))).notices, [""; 0]);
+    }
+
+    #[test]
+    fn a_text_cut_into_an_empty_column_is_refused() {
+        for text in [
+            "label,text,note\n1,so very good,\n0,long, slow and grey,\n1,what a joy,\n0,so dull,\n",
+            "text,label,note\nso very good,1,\nlong, slow and grey,0,\nwhat a joy,1,\nso dull,0,\n",
+        ] {
+            let expected =
+                r#"line 3 has 4 cells where the table has 3, which cuts its text before "slow"#;
+            assert!(refusal("a.csv", text).starts_with(expected), "{text}");
+        }
+        let trailing = "label,text,note\n1,so very good,seen,\n0,so very dull,new,\n";
+        assert_eq!(parsed("a.csv", trailing).lines(), ["1: so very good", "0: so very dull"]);
+    }
+
+    #[test]
+    fn quotes_around_whole_rows_are_refused_but_not_around_lines_of_prose() {
+        let top = "label,text\n1,so very good\n0,so very bad\n";
+        let error = refusal("a.csv", &format!("{top}1,\"Great start\n1,what a joy\n0,only 15\"\n"));
+        assert!(error.contains("line 4") && error.contains("--quotes"), "{error}");
+        let reading = parsed("a.csv", &format!("{top}1,\"Great start\nWell, mostly\"\n"));
+        assert_eq!(reading.lines()[2], "1: Great start\nWell, mostly");
+    }
+
+    #[test]
+    fn several_labels_are_told_from_none() {
+        let text = r#"{"text":"so good","labels":["a"]} {"text":"so so","labels":["a","b"]}
+                      {"text":"so what","labels":[]} {"text":"so fine","labels":["a"]}"#;
+        let reading = parsed("a.jsonl", text);
+        assert_eq!(reading.lines(), ["a: so good", "a: so fine"]);
+        assert_eq!(
+            reading.notices,
+            [
+                "In a.jsonl, rows left out for having several labels: 1 (item 2).",
+                "In a.jsonl, rows left out for having no label: 1 (item 3).",
+            ]
+        );
     }
 }

@@ -1,12 +1,12 @@
 //! Works out how a folder is laid out: ready-made splits, a table in shards, or a file or folder
 //! for each class.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::reading::{Part, Reading};
+use super::reading::{NoLabels, Part, Reading};
 use super::{ReadOptions, class_files, file, labels};
 
 /// Deeper than any real layout; it ends a loop of links.
@@ -23,10 +23,11 @@ const BESIDE_THE_DATA: &[&str] = &[
     "dataset_info",
     "dataset_infos",
     "unsup",
-    "thumbs",
-    "desktop",
     "__macosx",
 ];
+
+/// Matched by whole name, since "desktop" may be a class.
+const LEFT_BY_WINDOWS: &[&str] = &["desktop.ini", "thumbs.db"];
 
 pub fn read(folder: &Path, options: &ReadOptions) -> Result<Reading> {
     let mut walk = Walk { options, unread: Vec::new() };
@@ -74,7 +75,16 @@ impl Walk<'_> {
         self.unread.extend(paths.into_iter().filter(|path| part_in_name(path).is_none()));
         let mut whole = Reading::default();
         for (part, paths) in parts {
-            let mut reading = self.unsplit(paths, depth)?;
+            let names: Vec<_> = paths.iter().map(|path| file::name(path)).collect();
+            let reading = self.unsplit(paths, depth);
+            if part == Part::Test && withholds_labels(&reading, &whole) {
+                whole.notices.push(format!(
+                    "Not read, for having none of the training labels: {}.",
+                    labels::list(&names)
+                ));
+                continue;
+            }
+            let mut reading = reading?;
             reading.records.iter_mut().for_each(|record| record.part = Some(part));
             reading
                 .files
@@ -136,10 +146,30 @@ impl Walk<'_> {
     }
 }
 
+/// GLUE and Kaggle publish their test rows without labels: the column is empty, holds a
+/// placeholder, or is gone, and then another may have been taken for it.
+fn withholds_labels(test: &Result<Reading>, training: &Reading) -> bool {
+    let keys = |reading: &Reading| -> HashSet<_> {
+        let spellings: HashSet<_> = reading.records.iter().map(|record| &record.label).collect();
+        spellings.into_iter().map(|spelling| labels::key(spelling)).collect()
+    };
+    match test {
+        Err(cause) => cause.is::<NoLabels>(),
+        Ok(test) => {
+            let (found, known) = (keys(test), keys(training));
+            // As many labels under other names are a mistake, which splitting reports.
+            found.is_disjoint(&known) && found.len() != known.len()
+        }
+    }
+}
+
 fn is_beside_the_data(path: &Path) -> bool {
     let name = file::name(path).to_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
-    BESIDE_THE_DATA.contains(&stem) || name.contains("readme") || file::ending(path) == "py"
+    BESIDE_THE_DATA.contains(&stem)
+        || LEFT_BY_WINDOWS.contains(&name.as_str())
+        || name.contains("readme")
+        || file::ending(path) == "py"
 }
 
 fn part_in_name(path: &Path) -> Option<Part> {
@@ -196,5 +226,33 @@ mod tests {
         assert_eq!(read_files(&shards).unwrap().records.len(), 2);
         let error = read_files(&[("a.jsonl", row), ("b.jsonl", row)]).unwrap_err();
         assert!(error.to_string().contains("name one file"));
+    }
+
+    #[test]
+    fn a_test_file_without_labels_is_skipped() {
+        let train = ("train.csv", "text,label\nso good,yes\nso bad,no\n");
+        for test in [
+            "id,text\n1,what a joy\n2,what a bore\n",
+            "text\nwhat a joy\nwhat a bore\n",
+            "text,label\nwhat a joy,\nwhat a bore,\n",
+            "text,label\nwhat a joy,-1\nwhat a bore,-1\n",
+            "text,shop\nwhat a joy,Leeds\nwhat a bore,Leeds\n",
+        ] {
+            let reading = read_files(&[train, ("test.csv", test)]).unwrap();
+            assert_eq!(reading.lines(), ["yes: so good", "no: so bad"], "{test}");
+            assert_eq!(
+                reading.notices.last().unwrap(),
+                r#"Not read, for having none of the training labels: "test.csv"."#
+            );
+        }
+        assert!(read_files(&[train, ("test.csv", "text,label\n\"so so,yes\nmeh,no\n")]).is_err());
+        assert!(read_files(&[train, ("dev.csv", "id,text\n1,so so\n2,not bad\n")]).is_err());
+    }
+
+    #[test]
+    fn desktop_may_be_a_class() {
+        let files =
+            [("desktop.txt", "a"), ("laptop.txt", "b"), ("desktop.ini", "x"), ("Thumbs.db", "x")];
+        assert_eq!(read_files(&files).unwrap().lines(), ["desktop: a", "laptop: b"]);
     }
 }

@@ -12,6 +12,8 @@ const SEARCHED_ROWS: usize = 30;
 enum Top {
     /// The index of the header among the rows.
     Header(usize),
+    /// The same, where a short text with a rare label would look no different.
+    LikelyHeader(usize),
     /// There is no header, and the data begins at this index.
     Data(usize),
 }
@@ -29,7 +31,7 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
             None => by_content(&table.lines)?,
         },
     };
-    let (Top::Header(index) | Top::Data(index)) = top;
+    let (Top::Header(index) | Top::LikelyHeader(index) | Top::Data(index)) = top;
     let titles: Vec<_> = table.lines.drain(..index).map(|line| line.number).collect();
     table.note("rows left out as titles above the table", &titles);
     if let Top::Data(_) = top {
@@ -39,6 +41,15 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
     let header = table.lines.remove(0);
     table.how.push(format!("header on {} {}", table.unit, header.number));
     table.names = header.cells.iter().map(|name| name.trim().to_owned()).collect();
+    if let Top::LikelyHeader(_) = top {
+        let cells: Vec<_> = header.filled().map(|(_, cell)| cell).collect();
+        table.notices.push(format!(
+            "{} {} ({}) is taken for the header; if it is a row of data, give --header-line 0",
+            table.unit,
+            header.number,
+            labels::list(&cells)
+        ));
+    }
     table.leave_out("as copies of the header", |line| line.filled().eq(header.filled()));
     Ok(())
 }
@@ -98,13 +109,21 @@ fn by_content(lines: &[Line]) -> Result<Top> {
         .iter()
         .rposition(|line| is_wide(line) && (only_names(line) || counts_columns(line)))
         .or((first_wide + 1 == data && names_numbers(&lines[first_wide])).then_some(first_wide));
-    header.map(Top::Header).with_context(|| {
+    let is_sure = |line: &Line| counts_columns(line) || names_numbers(line) || has_usual_name(line);
+    let top =
+        |index| if is_sure(&lines[index]) { Top::Header(index) } else { Top::LikelyHeader(index) };
+    header.map(top).with_context(|| {
         format!(
             "line {} could be the header or a row of data; give --header-line with the number of \
              the line that names the columns, or 0 if none does",
             above.iter().rfind(|line| is_wide(line)).map_or(1, |line| line.number)
         )
     })
+}
+
+fn has_usual_name(line: &Line) -> bool {
+    let mut usual = columns::TEXT_NAMES.iter().chain(columns::LABEL_NAMES);
+    usual.any(|name| line.filled().any(|(_, cell)| columns::same_name(cell, name)))
 }
 
 fn is_name(cell: &str) -> bool {

@@ -29,8 +29,16 @@ pub fn table(text: &str) -> Result<Table> {
     let keyed = items.first().is_some_and(Value::is_object);
     let mut columns = HashMap::new();
     for (number, item) in (1..).zip(items) {
+        let mut cell = |column: usize, value: Value| {
+            if value.get(1).is_some() {
+                table.lists.insert((number, column));
+            }
+            cell(value)
+        };
         let cells = match item {
-            Value::Array(values) if !keyed => values.into_iter().map(cell).collect(),
+            Value::Array(values) if !keyed => {
+                (0..).zip(values).map(|(column, value)| cell(column, value)).collect()
+            }
             Value::Object(fields) if keyed => {
                 let mut cells = Vec::new();
                 for (key, value) in fields {
@@ -40,7 +48,7 @@ pub fn table(text: &str) -> Result<Table> {
                     });
                     ensure!(column < MOST_KEYS, "its items have over {MOST_KEYS} different keys");
                     cells.resize(table.names.len(), String::new());
-                    cells[column] = cell(value);
+                    cells[column] = cell(column, value);
                 }
                 cells
             }

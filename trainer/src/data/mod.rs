@@ -52,7 +52,7 @@ pub struct Dataset {
     /// Sorted, with numbers in numerical order.
     pub labels: Vec<String>,
     pub rows: Vec<Row>,
-    /// What the reader left out or changed. Show each to the user.
+    /// How the user's own files were read, then what was left out or changed. Show each.
     pub notices: Vec<String>,
     /// The ready-made split of each row, where the data came with splits.
     parts: Vec<Option<Part>>,
@@ -80,7 +80,10 @@ pub fn load(source: Option<&str>, options: &ReadOptions) -> Result<Dataset> {
     let name = file::name(if path.file_name().is_some() { path } else { &whole_path });
     let reading =
         if path.is_dir() { folder::read(path, options)? } else { file::read(path, options)? };
-    Dataset::new(&name, reading, options).with_context(|| format!("cannot use {name}"))
+    let mut dataset =
+        Dataset::new(&name, reading, options).with_context(|| format!("cannot use {name}"))?;
+    dataset.notices.splice(..0, dataset.how_read());
+    Ok(dataset)
 }
 
 impl Dataset {
@@ -108,6 +111,11 @@ impl Dataset {
             min_words: options.min_words.unwrap_or(0),
             usual_rows: None,
         })
+    }
+
+    /// A sentence for each file: the encoding, header and columns that were taken.
+    fn how_read(&self) -> Vec<String> {
+        self.files.iter().map(|file| format!("Read {file}.")).collect()
     }
 
     /// Each label with its number of rows.

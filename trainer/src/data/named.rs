@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::archive::{Archive, MIRROR_VARIABLE};
+use super::decode::Decoded;
 use super::reading::{FileReading, Reading, Record};
 use super::{Dataset, ReadOptions, class_files, decode, file};
 
@@ -110,7 +111,7 @@ fn tar_member(archive: &[u8], path: &Path) -> Result<Vec<u8>> {
 fn unpack_sentiment140(archive: &[u8]) -> Result<Reading> {
     let mut bytes = Vec::new();
     zip::ZipArchive::new(Cursor::new(archive))?.by_name(TWEETS_FILE)?.read_to_end(&mut bytes)?;
-    let (text, encoding) = decode::text(&bytes, Some(ENCODING))?;
+    let Decoded { text, encoding, .. } = decode::text(&bytes, Some(ENCODING))?;
     drop(bytes);
     let mut records = Vec::new();
     for row in csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).records() {

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use parquet::basic::Compression;
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
@@ -12,16 +13,26 @@ use super::table::{Line, Table};
 
 pub fn table(file: File) -> Result<Table> {
     let reader = SerializedFileReader::new(file).context("it is cut off, or is not Parquet")?;
+    for chunk in reader.metadata().row_groups().iter().flat_map(|group| group.columns()) {
+        check_compression(chunk.compression())?;
+    }
     let metadata = reader.metadata().file_metadata();
     let mut table = Table::new("row");
     table.how.push("Parquet".to_owned());
     table.names = metadata.schema().get_fields().iter().map(|f| f.name().to_owned()).collect();
     let features = hub_features(metadata).unwrap_or_default();
-    let classes: Vec<_> =
-        table.names.iter().map(|name| features[name]["names"].as_array()).collect();
+    // A column of lists describes its members under "feature".
+    let features =
+        table.names.iter().map(|name| features[name].get("feature").unwrap_or(&features[name]));
+    let classes: Vec<_> = features.map(|feature| feature["names"].as_array()).collect();
 
     for (number, row) in (1..).zip(reader.get_row_iter(None)?) {
         let row = row.with_context(|| format!("row {number} cannot be decoded"))?;
+        for (column, (_, field)) in row.get_column_iter().enumerate() {
+            if matches!(field, Field::ListInternal(list) if list.len() > 1) {
+                table.lists.insert((number, column));
+            }
+        }
         let cells = std::iter::zip(row.into_columns(), &classes).map(|((_, field), classes)| {
             let cell = cell(field);
             match classes {
@@ -32,6 +43,17 @@ pub fn table(file: File) -> Result<Table> {
         table.lines.push(Line { number, cells: cells.collect() });
     }
     Ok(table)
+}
+
+fn check_compression(compression: Compression) -> Result<()> {
+    let name = match compression {
+        Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::ZSTD(_) => return Ok(()),
+        Compression::GZIP(_) => "gzip",
+        Compression::BROTLI(_) => "Brotli",
+        Compression::LZO => "LZO",
+        Compression::LZ4 | Compression::LZ4_RAW => "LZ4",
+    };
+    bail!("it is compressed with {name}; save it with Snappy or Zstandard, or uncompressed")
 }
 
 fn hub_features(metadata: &FileMetaData) -> Option<Value> {
@@ -53,6 +75,7 @@ fn cell(field: Field) -> String {
     match field {
         Field::Str(text) => text,
         Field::Bytes(bytes) => bytes.as_utf8().unwrap_or_default().to_owned(),
+        Field::ListInternal(list) if list.len() == 1 => cell(list.elements()[0].clone()),
         Field::Null | Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => {
             String::new()
         }
@@ -97,5 +120,12 @@ mod tests {
         file.set_len(40)?;
         assert!(table(file).unwrap_err().to_string().contains("cut off"));
         Ok(())
+    }
+
+    #[test]
+    fn other_compressions_are_refused_with_the_cure() {
+        let error = check_compression(Compression::GZIP(Default::default())).unwrap_err();
+        assert!(error.to_string().contains("with gzip; save it with Snappy or Zstandard"));
+        assert!(check_compression(Compression::SNAPPY).is_ok());
     }
 }

@@ -1,6 +1,8 @@
 //! What every reader hands back: texts with their labels as spelled, and an account of how they
 //! were found.
 
+use std::fmt;
+
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
@@ -59,6 +61,22 @@ pub struct FileReading {
     pub rows: usize,
     /// Each decision, as a phrase: the encoding, the separator, the header, the columns.
     pub how: Vec<String>,
+}
+
+impl fmt::Display for FileReading {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {} rows; {}", self.name, self.rows, self.how.join("; "))
+    }
+}
+
+/// The refusal of a file that has no label column, which is no fault in a folder's test file.
+#[derive(Debug)]
+pub struct NoLabels(pub String);
+
+impl fmt::Display for NoLabels {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
 }
 
 #[derive(Debug, Default)]

@@ -63,6 +63,8 @@ impl Dataset {
             words.get(rank.saturating_sub(1)).copied().unwrap_or(0)
         };
         let texts = || copies.values();
+        // `files` says the same.
+        let how_read = self.how_read();
         Summary {
             name: self.name.clone(),
             credit: self.credit.clone(),
@@ -81,7 +83,7 @@ impl Dataset {
             },
             min_words: self.min_words,
             too_short: words.partition_point(|&count| count < self.min_words),
-            notices: self.notices.clone(),
+            notices: self.notices.strip_prefix(&how_read[..]).unwrap_or(&self.notices).to_vec(),
         }
     }
 }
@@ -97,8 +99,8 @@ impl fmt::Display for Summary {
         if let Some(credit) = &self.credit {
             line("Credit", credit)?;
         }
-        for FileReading { name, rows, how } in &self.files {
-            line("Read", &format!("{name}: {rows} rows; {}", how.join("; ")))?;
+        for file in &self.files {
+            line("Read", &file.to_string())?;
         }
         for (name, count) in &self.labels {
             let share = 100.0 * *count as f64 / self.rows as f64;

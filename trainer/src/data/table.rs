@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::columns::Columns;
 use super::reading::{FileReading, Part, Reading, Record};
@@ -41,13 +41,15 @@ pub struct Table {
     /// What to put back between the pieces of a text that was cut into cells.
     pub separator: char,
     pub how: Vec<String>,
-    notices: Vec<String>,
+    /// The row number and column of each cell that held a list of several values.
+    pub lists: HashSet<(usize, usize)>,
+    pub notices: Vec<String>,
 }
 
 impl Table {
     pub fn new(unit: &'static str) -> Self {
-        let (names, lines, how, notices) = Default::default();
-        Self { names, lines, unit, separator: ' ', how, notices }
+        let (names, lines, how, lists, notices) = Default::default();
+        Self { names, lines, unit, separator: ' ', how, lists, notices }
     }
 
     /// Tells the user how many rows `what` holds for, and where the first few are.
@@ -79,12 +81,18 @@ impl Table {
         let columns = Columns::find(&self, options)?;
         self.how.extend(columns.describe(&self.names));
 
+        self.refuse_cut_texts(&columns)?;
         self.mend_spills(&columns)?;
+        let lists = std::mem::take(&mut self.lists);
+        self.leave_out("for having several labels", |line| {
+            lists.contains(&(line.number, columns.label))
+        });
         self.leave_out("for having no label", |line| labels::is_missing(line.cell(columns.label)));
         self.leave_out("for having no text", |line| {
             columns.text.iter().all(|&column| line.cell(column).is_empty())
         });
         self.review_lone_labels(columns.label);
+        self.refuse_unknown_parts(&columns)?;
 
         let records: Vec<_> = self.lines.iter().map(|line| record(line, &columns)).collect();
         Ok(Reading {
@@ -93,6 +101,59 @@ impl Table {
             records,
             credit: None,
         })
+    }
+
+    /// An unquoted separator moves the rest of a text into the next column. Where the last column
+    /// is empty, nothing spills over, and only the number of cells gives it away.
+    fn refuse_cut_texts(&self, columns: &Columns) -> Result<()> {
+        let next = columns.text.iter().max().map_or(0, |last| last + 1);
+        if next == columns.width {
+            return Ok(());
+        }
+        // Some programs end every row but the header with a separator.
+        let rows = self.lines.iter().filter(|line| line.filled().count() > 1);
+        let fewest = rows.map(|line| line.cells.len()).min().unwrap_or(0);
+        let usual = fewest.max(self.names.len()).max(columns.width);
+        let (long, sound): (Vec<_>, Vec<_>) =
+            self.lines.iter().partition(|line| line.cells.len() > usual);
+        let known: HashSet<_> = sound.iter().map(|line| line.cell(columns.label)).collect();
+        // A label that follows the text and is in its place shows that the text is whole.
+        let is_displaced = |line: &Line| {
+            !known.contains(line.cell(columns.label))
+                && line
+                    .filled()
+                    .any(|(column, cell)| column > columns.label && known.contains(cell))
+        };
+        let is_cut = |line: &Line| {
+            !line.cell(next).is_empty() && (columns.label < next || is_displaced(line))
+        };
+        if let Some(line) = long.into_iter().find(|line| is_cut(line)) {
+            bail!(
+                "{} {} has {} cells where the table has {usual}, which cuts its text before {:?}; \
+                 enclose the text in double quotes, with no space before them",
+                self.unit,
+                line.number,
+                line.cells.len(),
+                line.cell(next).chars().take(40).collect::<String>()
+            );
+        }
+        Ok(())
+    }
+
+    /// To guess at such a row's split, or to ignore the column, could train on test rows.
+    fn refuse_unknown_parts(&self, columns: &Columns) -> Result<()> {
+        let Some(column) = columns.part else { return Ok(()) };
+        if let Some(line) = self.lines.iter().find(|line| Part::named(line.cell(column)).is_none())
+        {
+            bail!(
+                "{} {} has {:?} for its split; write train, dev or test, or rename the column to \
+                 have the rows split afresh",
+                self.unit,
+                line.number,
+                line.cell(column)
+            );
+        }
+        Ok(())
     }
 
     /// Deals with rows that are wider than the table, as when a text with commas is not quoted.

@@ -24,6 +24,20 @@ fn the_built_in_sentences_are_all_read() {
 }
 
 #[test]
+fn how_a_file_was_read_is_a_notice_that_the_summary_does_not_repeat() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    std::fs::write(&path, "text,label\nso good,1\nso bad,0\n").unwrap();
+    let data = load(path.to_str(), &ReadOptions::default()).unwrap();
+    assert_eq!(
+        data.notices[0],
+        "Read a.csv: 2 rows; UTF-8; separated by ','; header on line 1; text in column 1 \
+         \"text\"; label in column 2 \"label\"."
+    );
+    assert_eq!(data.summary().notices, data.notices[1..]);
+}
+
+#[test]
 fn public_files_give_their_known_counts() {
     for (name, expected) in [
         ("sentiment140/sample.csv", "negative 29415, positive 29426"),
