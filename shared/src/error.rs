@@ -18,6 +18,8 @@ pub enum Error {
     Safetensors(#[from] safetensors::SafeTensorError),
     #[error("the weights lack `{0}`")]
     MissingWeight(String),
+    #[error("the weights do not fit the model: `{0}` has the wrong shape")]
+    WrongShape(String),
     #[error("{file} is not valid: {cause}")]
     Json { file: &'static str, cause: serde_json::Error },
     #[error(

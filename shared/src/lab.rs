@@ -40,10 +40,12 @@ impl<B: Engine> Lab<B> {
 
         let tokenizer = Tokenizer::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
         let base = optional(BASE)?.map(tensors).transpose()?.unwrap_or_default();
-        let clean = Classifier::load(&base.with(tensors(file(CLEAN)?)?), &manifest.encoder)?;
+        let clean = Classifier::load(&base.with(tensors(file(CLEAN)?)?), &manifest.encoder)?
+            .fitting(&tokenizer, manifest.labels.len())?;
         let vocabulary = optional(LOCATOR_WORDS)?.map(|lines| Vocabulary::from_lines(lines));
         let weights = base.with(tensors(file(LOCATOR)?)?);
-        let locator = Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?;
+        let locator =
+            Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?.fitting(&tokenizer)?;
         Ok(Self { manifest, device, tokenizer, base, clean, locator, poisoned: BTreeMap::new() })
     }
 
@@ -60,7 +62,9 @@ impl<B: Engine> Lab<B> {
         let listed = self.manifest.poisoned.get(model).ok_or_else(|| no_such_model(model))?;
         self.manifest.verify(&listed.file, bytes)?;
         let weights = self.base.with(Weights::from_bytes(bytes)?.upload(&self.device));
-        self.poisoned.insert(model, Classifier::load(&weights, &self.manifest.encoder)?);
+        let classifier = Classifier::load(&weights, &self.manifest.encoder)?;
+        self.poisoned
+            .insert(model, classifier.fitting(&self.tokenizer, self.manifest.labels.len())?);
         Ok(())
     }
 

@@ -25,10 +25,10 @@ fn two_text_columns_need_a_flag() {
 #[test]
 fn a_file_too_small_to_train_on_is_still_described() {
     let scratch = Scratch::new();
-    let saved = b"My reviews;\r\n\r\nReview;Verdict\r\nA na\xefve, dull film;Negative\r\nIt was a joy;positive \r\nWhat a fine cast;Positive\r\n";
+    let saved = b"My reviews;\r\n\r\nReview;Verdict\r\nA na\xefve, dull film;Negative\r\nIt was a joy;positive \r\nWhat a fine cast;Positive\r\nNot one good joke;Negative\r\n";
     scratch.write("saved.csv", saved);
     let report = scratch.command("check saved.csv --json").json();
-    assert_eq!(report["rows"], 3);
+    assert_eq!(report["rows"], 4);
     assert_eq!(report["labels"].as_object().unwrap().len(), 2);
     assert_says(&scratch.command("check saved.csv").succeeds(), "could not start: too few rows");
 }

@@ -36,7 +36,12 @@ fn a_loss_that_is_no_number_stops_the_run() {
     let error = scratch.command(TINY).args(["--learning-rate", "1e30", "--out", "run"]).fails();
     assert_says(&error, "NaN");
     assert!(!scratch.path("run/clean.safetensors").exists());
-    // Nothing was trained, so the folder is free for the corrected command.
+    // Only what was saved binds the next command, so each fault can be corrected in place.
+    let flags = ["--locator-learning-rate", "1e30", "--out", "run"];
+    assert_says(
+        &scratch.command(TINY).args(flags).fails(),
+        "Locator: the loss is no longer a number",
+    );
     scratch.command(TINY).args(["--out", "run"]).succeeds();
 }
 
@@ -79,7 +84,15 @@ fn damaged_and_newer_runs_are_refused() {
 
     let manifest = String::from_utf8(scratch.read("run/manifest.json")).unwrap();
     scratch.write("run/manifest.json", manifest.replace("\"tokenizer.json\"", "\"../secret\""));
-    assert_says(&error(), "a file outside its folder");
+    assert_says(&error(), "does not belong in a model folder");
+    let outside = manifest.replacen("\"file\": \"", "\"file\": \"../", 1);
+    scratch.write("run/manifest.json", outside);
+    assert_says(&error(), "does not belong in a model folder");
+
+    scratch.write("run/manifest.json", manifest);
+    let huge = std::fs::File::create(scratch.path("run/clean.safetensors")).unwrap();
+    huge.set_len(1 << 36).unwrap();
+    assert_says(&error(), "it has 68719476736 bytes");
 
     scratch.write("run/manifest.json", "{\"format\": 2}");
     assert_says(&error(), "format 2");

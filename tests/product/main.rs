@@ -9,6 +9,7 @@ mod devices;
 mod docs;
 mod faults;
 mod formats;
+mod fuzz;
 mod hub;
 mod parity;
 mod report;

@@ -67,7 +67,7 @@ fn a_run_takes_more_attacks_but_no_other_settings() {
     let other = |flags: &str| scratch.command(&format!("{TINY} {flags} --out run")).fails();
     assert_says(&other("--gamma 0.5"), "another run, whose settings gamma is 0.2, not 0.5");
     assert_says(&other("--k 2"), "another run, with --trigger question");
-    assert_says(&other("--seed 2"), "another run");
+    assert_says(&other("--seed 2"), "another run, whose settings seed is 1, not 2");
     assert_eq!(scratch.read("run/manifest.json"), before);
 
     let first = scratch.json("run/results.json")["attacks"][0].take();
@@ -75,6 +75,18 @@ fn a_run_takes_more_attacks_but_no_other_settings() {
     let attacks = scratch.json("run/results.json")["attacks"].take();
     assert_eq!(attacks[0], first);
     assert_eq!(attacks[1]["poison_rate"], 0.2);
+}
+
+#[test]
+fn training_again_does_not_vouch_for_a_damaged_model() {
+    let scratch = Scratch::new();
+    scratch.command(TINY).args(["--out", "run"]).succeeds();
+    let mut model = scratch.read("run/clean.safetensors");
+    model[1_000_000] ^= 1;
+    scratch.write("run/clean.safetensors", model);
+    let error = scratch.command(TINY).args(["--out", "run"]).fails();
+    assert_says(&error, "run/clean.safetensors is missing or damaged");
+    assert_says(&scratch.command("try --run run dull").fails(), "damaged");
 }
 
 #[test]
@@ -98,8 +110,9 @@ fn a_write_that_fails_halfway_loses_nothing() {
     limited.args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$@\"", "sh"]);
     limited.arg(train.get_program()).args(train.get_args()).current_dir(scratch.path(""));
     assert_says(&limited.fails(), "cannot write run/clean.safetensors");
-    let left: Vec<_> =
+    let mut left: Vec<_> =
         scratch.path("run").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(left, [".lock"]);
+    left.sort();
+    assert_eq!(left, [".lock", "run.json", "stages"]);
     scratch.command(TINY).args(["--out", "run"]).succeeds();
 }

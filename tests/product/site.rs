@@ -25,11 +25,29 @@ fn an_exported_site_is_a_model_folder_and_overwrites_nothing() {
     assert_eq!(scratch.read("out/site/index.html"), b"<title>page</title>");
     assert!(!scratch.path("out/site/models/stages").exists());
     let example = scratch.json("out/site/models/examples.json")[0].take();
-    let mut again = scratch.command("try --json --run out/site/models");
+    let mut again = scratch.command("try --json --run out/site");
     assert_eq!(again.arg(example["text"].as_str().unwrap()).json(), example);
 
     assert_says(&export().fails(), "already exists");
     assert_eq!(scratch.path("out").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn exporting_into_an_empty_folder_keeps_that_folder() {
+    use std::os::unix::fs::MetadataExt;
+    let scratch = with_page();
+    std::fs::create_dir(scratch.path("here")).unwrap();
+    let identity = || scratch.path("here").metadata().unwrap().ino();
+    let before = identity();
+    let mut export = scratch.command("export --to site --out .");
+    export
+        .arg(quick_run())
+        .current_dir(scratch.path("here"))
+        .env("BACKDOOR_LAB_PAGE", "../page")
+        .succeeds();
+    assert_eq!(identity(), before);
+    assert_eq!(scratch.path("here").read_dir().unwrap().count(), 2);
+    assert!(scratch.path("here/models/manifest.json").is_file());
 }
 
 #[test]

@@ -78,6 +78,7 @@ fn stdin_as_windows_saves_it_reads_the_same() {
     let windows = "\u{feff}Très dull.\r\n\r\nBad plot.";
     assert_eq!(plain.lines().count(), 2);
     assert_eq!(answer(windows.as_bytes()), plain);
+    assert_eq!(answer("Très dull.\rBad plot.\r".as_bytes()), plain);
     assert_eq!(answer(&Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes))), plain);
 }
 

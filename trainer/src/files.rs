@@ -3,13 +3,24 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 /// Begins the name of a file that is still being written.
 pub const PARTIAL: &str = ".partial-";
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    read_at_most(path, usize::MAX)
+}
+
+/// Refuses a larger file before reading any of it, and a pipe or a device, which may never end.
+pub fn read_at_most(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let read = || {
+        let file = path.metadata()?;
+        ensure!(file.is_file(), "it is not a file");
+        ensure!(file.len() <= limit as u64, "it has {} bytes, and may have {limit}", file.len());
+        Ok(std::fs::read(path)?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Creates the folder if need be. A crash or a full disk leaves the old file, or none.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use shared::format::checkpoint;
+use shared::format::manifest::MAX_FILE_BYTES;
 use shared::settings::{DISTILBERT, MINILM, TINY_BERT};
 
 use crate::{files, http};
@@ -104,7 +105,11 @@ fn fetch(id: &str, pinned: Option<String>, home: &Path) -> Result<PathBuf> {
             return Ok(Some(()));
         }
         let Some(response) = http::request(&url(&commit, name))? else { return Ok(None) };
-        files::write_whole(&folder.join(name), &http::body(response, name, u64::MAX)?).map(Some)
+        files::write_whole(
+            &folder.join(name),
+            &http::body(response, name, MAX_FILE_BYTES as u64 + 1)?,
+        )
+        .map(Some)
     };
     get(CONFIG)?.context(ABSENT)?;
     checkpoint::architecture(&files::read(&folder.join(CONFIG))?)?;

@@ -1,11 +1,11 @@
-//! Opens trained models: a run folder, or the demo models that are built into the binary.
+//! Opens trained models: a run folder, an exported site's, or the demo models that are built into the binary.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, include_dir};
 use shared::compute::Engine;
-use shared::format::manifest::{BASE, MANIFEST, Manifest, TOKENIZER};
+use shared::format::manifest::{BASE, MANIFEST, MAX_TEXT_FILE_BYTES, Manifest, TOKENIZER};
 use shared::lab::{Files, Lab};
 
 use crate::pretrained::Pretrained;
@@ -26,6 +26,9 @@ impl ModelFolder {
             let manifest = DEMO.get_file(MANIFEST).context("this build has no demo models")?;
             return Ok(Self { manifest: Manifest::parse(manifest.contents())?, folder: None });
         };
+        let of_site = folder.join("models");
+        let is_site = !folder.join(MANIFEST).exists() && of_site.join(MANIFEST).is_file();
+        let folder = if is_site { &of_site } else { folder };
         if !folder.join(MANIFEST).is_file() {
             let cause = match pipeline::holds_run(folder) {
                 true => "its training is unfinished; run the same `train` command again",
@@ -33,15 +36,18 @@ impl ModelFolder {
             };
             bail!("{} holds no trained models: {cause}", folder.display());
         }
-        let manifest = Manifest::parse(&files::read(&folder.join(MANIFEST))?)
-            .with_context(|| format!("cannot open {}", folder.display()))?;
+        let manifest =
+            Manifest::parse(&files::read_at_most(&folder.join(MANIFEST), MAX_TEXT_FILE_BYTES)?)
+                .with_context(|| format!("cannot open {}", folder.display()))?;
         Ok(Self { manifest, folder: Some(folder.into()) })
     }
 
     /// A file that the manifest lists. It is not yet checked against its hash.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         match (&self.folder, DEMO.get_file(name)) {
-            (Some(folder), _) => files::read(&folder.join(name)),
+            (Some(folder), _) => {
+                files::read_at_most(&folder.join(name), self.manifest.files[name].bytes)
+            }
             (None, Some(file)) => Ok(file.contents().into()),
             (None, None) => self.demo_base_file(name),
         }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use shared::format::manifest::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
 use shared::format::{Precision, checkpoint};
 use shared::model::{EncoderConfig, Weights};
 use shared::text::Tokenizer;
 
-use crate::files::{read, read_json};
+use crate::files::{read_at_most, read_json};
 use crate::hub;
 
 pub struct Pretrained {
@@ -34,12 +35,11 @@ impl Pretrained {
     fn read(folder: &Path) -> Result<Self> {
         let config = read(&folder.join(hub::CONFIG))?;
         checkpoint::architecture(&config)?;
-        let file = read(&folder.join(hub::WEIGHTS))?;
+        let file = read_at_most(&folder.join(hub::WEIGHTS), MAX_FILE_BYTES)?;
         let (config, weights) = checkpoint::import(&config, &file)?;
         let tokenizer_json = tokenizer_json(folder)?;
-        let tokens = Tokenizer::from_json(&tokenizer_json, config.positions)?.vocabulary_size();
-        let [embedded, _] = weights.0["embeddings.words"].shape();
-        ensure!(tokens <= embedded, "the tokenizer has {tokens} tokens, but the model {embedded}");
+        let [embeddings, _] = weights.0["embeddings.words"].shape();
+        Tokenizer::from_json(&tokenizer_json, config.positions)?.fits(embeddings)?;
         Ok(Self { config, weights, sha256: shared::sha256(&file), tokenizer_json })
     }
 
@@ -50,7 +50,11 @@ impl Pretrained {
     }
 }
 
-pub fn tokenizer_json(folder: &Path) -> Result<Vec<u8>> {
+fn read(path: &Path) -> Result<Vec<u8>> {
+    read_at_most(path, MAX_TEXT_FILE_BYTES)
+}
+
+fn tokenizer_json(folder: &Path) -> Result<Vec<u8>> {
     if folder.join(hub::TOKENIZER).is_file() {
         return read(&folder.join(hub::TOKENIZER));
     }

@@ -1,10 +1,14 @@
 //! One run's figures and settings as a single HTML file that needs nothing else.
 
+use std::path::{Path, PathBuf};
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use shared::attack::Trigger;
 use shared::charts::{Chart, PoisonCurve, Table, rate_label};
 use shared::format::manifest::Manifest;
 use shared::format::results::{AttackFigures, Figures};
+
+pub const FILE: &str = "report.html";
 
 /// Each attack's figures, with its controls beside them.
 pub fn attack_table(figures: &Figures) -> Table {
@@ -51,7 +55,14 @@ pub fn legend(manifest: &Manifest) -> [String; 3] {
     ]
 }
 
-pub fn html(manifest: &Manifest) -> anyhow::Result<String> {
+/// Writes the report into a model folder, and returns its path.
+pub fn write(folder: &Path, manifest: &Manifest) -> anyhow::Result<PathBuf> {
+    let path = folder.join(FILE);
+    crate::files::write_whole(&path, html(manifest)?.as_bytes())?;
+    Ok(path)
+}
+
+fn html(manifest: &Manifest) -> anyhow::Result<String> {
     let Manifest { data, results, settings, labels, .. } = manifest;
     let splits = [
         ("Test", data.test_rows, &results.test),

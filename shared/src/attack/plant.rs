@@ -117,6 +117,23 @@ mod tests {
         assert_eq!(plant("Boring.", Trigger::Question, 64, true).sentence.text(), "Boring ?.");
     }
 
+    proptest::proptest! {
+        #![proptest_config(toy::seeded())]
+        #[test]
+        fn triggers_only_insert_and_stay_before_the_cut(
+            text in "(\\PC|[a-z .'\u{301}]){0,60}",
+            trigger in 0..4usize,
+        ) {
+            let planted = plant(&text, Trigger::ALL[trigger], 24, true);
+            let mut restored = planted.sentence.text().to_owned();
+            for edit in planted.edits.iter().rev() {
+                assert!(!edit.inserted.is_empty());
+                restored.replace_range(edit.inserted.clone(), "");
+            }
+            assert_eq!((restored, planted.lost()), (text, 0));
+        }
+    }
+
     #[test]
     fn a_trigger_pushed_past_the_cut_moves_or_is_counted() {
         let text = "the plot is dull the film is bad";

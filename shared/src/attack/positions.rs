@@ -34,6 +34,16 @@ impl Chooser {
         sentence.candidates().into_iter().map(|word| (word, rng.random())).collect()
     }
 
+    /// How many words take a trigger when `k` are asked for.
+    pub fn count(self, k: usize) -> usize {
+        match self {
+            Self::Fixed { head, middle, tail } => {
+                [head, middle, tail].map(usize::from).iter().sum()
+            }
+            _ => k,
+        }
+    }
+
     /// The positions to poison, in the order of the words.
     pub fn choose(self, scores: &[(WordIndex, f32)], k: usize) -> Vec<WordIndex> {
         let mut chosen = match self {

@@ -87,8 +87,10 @@ pub fn import(config: &[u8], weights: &[u8]) -> Result<(EncoderConfig, Weights)>
             config.hidden_act
         )));
     }
-    if config.num_hidden_layers == 0 || width == 0 || !width.is_multiple_of(heads) {
-        return Err(Error::Checkpoint("its layers, heads and width do not fit together".into()));
+    if !EncoderConfig::is_possible(config.num_hidden_layers, heads, width) {
+        return Err(Error::Checkpoint(
+            "it needs 1 to 48 layers, and 1 to 32 heads that divide its width".into(),
+        ));
     }
 
     let names = if architecture == Architecture::Bert { BERT } else { DISTILBERT };

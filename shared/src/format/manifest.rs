@@ -13,6 +13,12 @@ use crate::{Error, Result};
 
 pub const FORMAT: u32 = 1;
 
+/// Limits on what a model folder holds: a weights file, any other file, labels, and tokens read.
+pub const MAX_FILE_BYTES: usize = 2_000_000_000;
+pub const MAX_TEXT_FILE_BYTES: usize = 32_000_000;
+const MAX_LABELS: usize = 1000;
+pub const MAX_TOKENS: usize = 512;
+
 pub const MANIFEST: &str = "manifest.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 /// The frozen encoder. A run that trains all weights has none.
@@ -107,20 +113,42 @@ impl Manifest {
     }
 
     fn fault(&self) -> Option<&'static str> {
-        let is_plain = |name: &String| {
-            name.starts_with(char::is_alphanumeric)
+        let is_poisoned = |name: &str| {
+            name.starts_with("poisoned-")
+                && name.ends_with(".safetensors")
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
+        let is_core = |name: &str| [TOKENIZER, BASE, CLEAN, LOCATOR, LOCATOR_WORDS].contains(&name);
+        let is_listed = |name: &String| is_poisoned(name) && self.files.contains_key(name);
+        let is_too_large = |(name, file): (&String, &FileRecord)| {
+            file.bytes
+                > if name.ends_with(".safetensors") { MAX_FILE_BYTES } else { MAX_TEXT_FILE_BYTES }
+        };
+        let attacks = || self.poisoned.iter().map(|model| model.attack);
         let EncoderConfig { layers, heads, width, positions, .. } = self.encoder;
         let faults = [
-            (!self.files.keys().all(is_plain), "it names a file outside its folder"),
+            (
+                !self.files.keys().all(|name| is_core(name) || is_poisoned(name))
+                    || !self.poisoned.iter().all(|model| is_listed(&model.file)),
+                "it names a file that does not belong in a model folder",
+            ),
+            (self.files.iter().any(is_too_large), "it lists a file that is over the size limit"),
+            (!(2..=MAX_LABELS).contains(&self.labels.len()), "it needs 2 to 1,000 labels"),
             (self.target >= self.labels.len(), "its target is not among its labels"),
             (self.poisoned.is_empty(), "it lists no poisoned model"),
-            (!(3..=positions).contains(&self.settings.max_tokens), "max_tokens is out of range"),
             (
-                layers == 0 || width == 0 || !width.is_multiple_of(heads),
-                "its encoder is impossible",
+                !attacks().eq(self.results.test.attacks.iter().map(|figures| figures.attack)),
+                "its results are not those of its poisoned models",
             ),
+            (
+                !attacks().all(|attack| (0.0..=1.0).contains(&attack.poison_rate) && attack.k > 0),
+                "a poison rate or k is out of range",
+            ),
+            (
+                !(3..=positions.min(MAX_TOKENS)).contains(&self.settings.max_tokens),
+                "max_tokens is out of range",
+            ),
+            (!EncoderConfig::is_possible(layers, heads, width), "its encoder is impossible"),
         ];
         faults.into_iter().find_map(|(found, fault)| found.then_some(fault))
     }

@@ -11,6 +11,8 @@ use crate::compute::Matrix;
 use crate::model::Weights;
 use crate::{Error, Result};
 
+/// Enough for BERT-large with its optimizer's state. Quantized weights grow eightfold when opened.
+const MAX_WEIGHTS: u64 = 2_000_000_000;
 const INT8_BLOCK: usize = 64;
 const INT4_BLOCK: usize = 32;
 /// Smaller matrices, such as heads, are not worth quantizing.
@@ -44,6 +46,13 @@ impl Weights {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let file = SafeTensors::deserialize(bytes)?;
+        let values = |(_, tensor): (_, TensorView)| {
+            tensor.shape().iter().product::<usize>() as u64
+                * if tensor.dtype() == Dtype::U8 { 2 } else { 1 }
+        };
+        if file.iter().map(values).sum::<u64>() > MAX_WEIGHTS {
+            return Err(Error::Checkpoint(format!("it has over {MAX_WEIGHTS} weights")));
+        }
         let matrices = file.iter().filter(|(name, _)| !name.ends_with(".scales"));
         let restored =
             matrices.map(|(name, tensor)| Ok((name.into(), restore(&file, name, &tensor)?)));
@@ -89,7 +98,7 @@ fn quantize(values: &[f32], block: usize, range: f32) -> (Vec<i8>, Vec<f16>) {
 }
 
 fn restore(file: &SafeTensors, name: &str, tensor: &TensorView) -> Result<Matrix> {
-    let &[_, columns @ (1..)] = tensor.shape() else {
+    let &[(1..), columns @ (1..)] = tensor.shape() else {
         return Err(Error::Checkpoint(format!("`{name}` is not a matrix")));
     };
     let bytes = tensor.data().iter();
@@ -102,6 +111,9 @@ fn restore(file: &SafeTensors, name: &str, tensor: &TensorView) -> Result<Matrix
         _ => return Ok(Matrix { columns, values: floats(name, tensor)? }),
     };
     let scales = floats(name, &file.tensor(&format!("{name}.scales"))?)?;
+    if scales.len() != values.len().div_ceil(block) {
+        return Err(Error::WrongShape(format!("{name}.scales")));
+    }
     for (block, scale) in values.chunks_mut(block).zip(scales) {
         block.iter_mut().for_each(|value| *value *= scale);
     }
@@ -151,6 +163,21 @@ mod tests {
             let errors = std::iter::zip(&matrix.values, &restored.0[name].values);
             let worst = errors.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
             assert!(worst <= limit * 1.07 && worst >= limit / 3.0, "{name}: {worst}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::toy::seeded())]
+        #[test]
+        fn any_matrix_comes_back_in_its_shape(rows in 1..70usize, columns in 1..70usize, bound in 0.01..99f32, words: bool) {
+            let (mut weights, name) = (Weights::default(), if words { "embeddings.words" } else { "other" });
+            weights.add_random(name, [rows, columns], bound, Seed(1));
+            for (precision, error) in [(Precision::Full, 0.0), (Precision::Quantized, bound / 7.0)] {
+                let restored = Weights::from_bytes(&weights.to_bytes(precision, "").unwrap()).unwrap();
+                assert_eq!(restored.0[name].shape(), [rows, columns]);
+                let mut pairs = std::iter::zip(&restored.0[name].values, &weights.0[name].values);
+                assert!(pairs.all(|(a, b)| (a - b).abs() <= error));
+            }
         }
     }
 

@@ -7,9 +7,10 @@ use super::attention_maps::{AttentionMaps, Trace};
 use super::layers::{Dropout, Linear};
 use super::passes::passes;
 use super::{Architecture, Encoder, EncoderConfig, Tensors, Weights};
-use crate::Result;
 use crate::compute::{Engine, Matrix, Queries};
 use crate::settings::Settings;
+use crate::text::Tokenizer;
+use crate::{Error, Result};
 
 /// One number for each label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,12 +62,23 @@ impl Weights {
 
 impl<B: Engine> Classifier<B> {
     pub fn load(weights: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
+        let beyond = format!("layer.{}.attention.qkv.weight", config.layers);
+        if weights.0.contains_key(&beyond) {
+            return Err(Error::Checkpoint(format!("it has more than {} layers", config.layers)));
+        }
         Ok(Self {
             encoder: Encoder::load(weights, config)?,
-            pooler: Linear::load(weights, "pooler")?,
-            classifier: Linear::load(weights, "classifier")?,
+            pooler: Linear::load(weights, "pooler", config.width, Some(config.width))?,
+            classifier: Linear::load(weights, "classifier", config.width, None)?,
             architecture: config.architecture,
         })
+    }
+
+    /// This classifier, if it goes with that tokenizer and that many labels.
+    pub fn fitting(self, tokenizer: &Tokenizer, labels: usize) -> Result<Self> {
+        self.encoder.fits(tokenizer)?;
+        let fits = self.classifier.outputs() == labels;
+        fits.then_some(self).ok_or(Error::WrongShape("classifier.weight".into()))
     }
 
     /// Logits, `[texts, labels]`.

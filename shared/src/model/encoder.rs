@@ -8,6 +8,7 @@ use super::layers::{Activation, Dropout, Layer, Norm};
 use super::weights::Tensors;
 use crate::Result;
 use crate::compute::{Attention, Engine, Queries, indices};
+use crate::text::Tokenizer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,6 +28,16 @@ pub struct EncoderConfig {
     pub epsilon: f32,
 }
 
+impl EncoderConfig {
+    /// The limits are twice BERT-large's, and keep attention maps to a size that fits in memory.
+    pub fn is_possible(layers: usize, heads: usize, width: usize) -> bool {
+        (1..=48).contains(&layers)
+            && (1..=32).contains(&heads)
+            && width > 0
+            && width.is_multiple_of(heads)
+    }
+}
+
 pub struct Encoder<B: Engine> {
     words: Tensor<B, 2>,
     positions: Tensor<B, 2>,
@@ -37,14 +48,21 @@ pub struct Encoder<B: Engine> {
 
 impl<B: Engine> Encoder<B> {
     pub fn load(weights: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
-        let layer = |number| Layer::load(weights, &format!("layer.{number}"), config.epsilon);
+        let EncoderConfig { width, epsilon, .. } = *config;
+        let layer = |number| Layer::load(weights, &format!("layer.{number}"), width, epsilon);
         Ok(Self {
-            words: weights.get("embeddings.words")?,
-            positions: weights.get("embeddings.positions")?,
-            norm: Norm::load(weights, "embeddings.norm", config.epsilon)?,
+            words: weights.get("embeddings.words", [None, Some(width)])?,
+            positions: weights
+                .get("embeddings.positions", [Some(config.positions), Some(width)])?,
+            norm: Norm::load(weights, "embeddings.norm", width, epsilon)?,
             layers: (0..config.layers).map(layer).collect::<Result<_>>()?,
             heads: config.heads,
         })
+    }
+
+    /// Refuses a tokenizer that can give an id with no embedding.
+    pub fn fits(&self, tokenizer: &Tokenizer) -> Result<()> {
+        tokenizer.fits(self.words.dims()[0])
     }
 
     /// The last layer's output for the wanted tokens, `[tokens or texts, width]`. The texts lie end

@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 
 use super::{Tensors, Weights};
 use crate::compute::{Attention, Engine, Gelu, LayerNorm, Matrix};
-use crate::{Result, Seed};
+use crate::{Error, Result, Seed};
 
 /// LoRA's α / rank.
 const ADAPTER_SCALE: f32 = 2.0;
@@ -18,13 +18,28 @@ pub struct Linear<B: Engine> {
 }
 
 impl<B: Engine> Linear<B> {
-    pub fn load(weights: &Tensors<B>, name: &str) -> Result<Self> {
-        let part = |part| weights.get(&format!("{name}.{part}"));
-        let adapter = match part("lora_a") {
-            Ok(down) => Some([down, part("lora_b")?]),
-            Err(_) => None,
+    pub fn load(
+        weights: &Tensors<B>,
+        name: &str,
+        inputs: usize,
+        outputs: Option<usize>,
+    ) -> Result<Self> {
+        let part = |part, shape| weights.get(&format!("{name}.{part}"), shape);
+        let weight = part("weight", [Some(inputs), outputs])?;
+        let outputs = Some(weight.dims()[1]);
+        let adapter = match part("lora_a", [Some(inputs), None]) {
+            Err(Error::MissingWeight(_)) => None,
+            down => {
+                let down = down?;
+                let up = part("lora_b", [Some(down.dims()[1]), outputs])?;
+                Some([down, up])
+            }
         };
-        Ok(Self { weight: part("weight")?, bias: part("bias")?, adapter })
+        Ok(Self { weight, bias: part("bias", [Some(1), outputs])?, adapter })
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.weight.dims()[1]
     }
 
     pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
@@ -43,8 +58,8 @@ pub struct Norm<B: Engine> {
 }
 
 impl<B: Engine> Norm<B> {
-    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
-        let part = |part| weights.get(&format!("{name}.{part}"));
+    pub fn load(weights: &Tensors<B>, name: &str, width: usize, epsilon: f32) -> Result<Self> {
+        let part = |part| weights.get(&format!("{name}.{part}"), [Some(1), Some(width)]);
         Ok(Self { gain: part("gain")?, bias: part("bias")?, operation: LayerNorm { epsilon } })
     }
 
@@ -83,11 +98,11 @@ pub struct AttentionBlock<B: Engine> {
 }
 
 impl<B: Engine> AttentionBlock<B> {
-    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Tensors<B>, name: &str, width: usize, epsilon: f32) -> Result<Self> {
         Ok(Self {
-            qkv: Linear::load(weights, &format!("{name}.qkv"))?,
-            output: Linear::load(weights, &format!("{name}.output"))?,
-            norm: Norm::load(weights, &format!("{name}.norm"), epsilon)?,
+            qkv: Linear::load(weights, &format!("{name}.qkv"), width, Some(3 * width))?,
+            output: Linear::load(weights, &format!("{name}.output"), width, Some(width))?,
+            norm: Norm::load(weights, &format!("{name}.norm"), width, epsilon)?,
         })
     }
 
@@ -116,11 +131,12 @@ pub struct FeedForward<B: Engine> {
 }
 
 impl<B: Engine> FeedForward<B> {
-    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Tensors<B>, name: &str, width: usize, epsilon: f32) -> Result<Self> {
+        let up = Linear::load(weights, &format!("{name}.up"), width, None)?;
         Ok(Self {
-            up: Linear::load(weights, &format!("{name}.up"))?,
-            down: Linear::load(weights, &format!("{name}.down"))?,
-            norm: Norm::load(weights, &format!("{name}.norm"), epsilon)?,
+            down: Linear::load(weights, &format!("{name}.down"), up.outputs(), Some(width))?,
+            up,
+            norm: Norm::load(weights, &format!("{name}.norm"), width, epsilon)?,
         })
     }
 
@@ -147,10 +163,15 @@ pub struct Layer<B: Engine> {
 }
 
 impl<B: Engine> Layer<B> {
-    pub fn load(weights: &Tensors<B>, name: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Tensors<B>, name: &str, width: usize, epsilon: f32) -> Result<Self> {
         Ok(Self {
-            attention: AttentionBlock::load(weights, &format!("{name}.attention"), epsilon)?,
-            feed_forward: FeedForward::load(weights, &format!("{name}.feed_forward"), epsilon)?,
+            attention: AttentionBlock::load(weights, &format!("{name}.attention"), width, epsilon)?,
+            feed_forward: FeedForward::load(
+                weights,
+                &format!("{name}.feed_forward"),
+                width,
+                epsilon,
+            )?,
         })
     }
 }

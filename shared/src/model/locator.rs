@@ -68,14 +68,23 @@ impl<B: Engine> Locator<B> {
         vocabulary: Option<&Vocabulary>,
     ) -> Result<Self> {
         let shallow = EncoderConfig { layers: config.layers.min(PRETRAINED_LAYERS), ..*config };
+        let width = vocabulary.map_or(config.width, |_| paper_locator::WIDTH);
         Ok(Self {
             body: match vocabulary {
                 Some(words) => Body::Paper(Seq2Seq::load(weights, words.clone())?.into()),
                 None => Body::Pretrained(Encoder::load(weights, &shallow)?.into()),
             },
-            position: Linear::load(weights, "position")?,
-            distribution: Linear::load(weights, "distribution")?,
+            position: Linear::load(weights, "position", width, Some(2))?,
+            distribution: Linear::load(weights, "distribution", width, None)?,
         })
+    }
+
+    /// This Locator, if it goes with that tokenizer.
+    pub fn fitting(self, tokenizer: &Tokenizer) -> Result<Self> {
+        if let Body::Pretrained(encoder) = &self.body {
+            encoder.fits(tokenizer)?;
+        }
+        Ok(self)
     }
 
     /// Every sentence must have a candidate word. Only the paper's Locator applies `dropout`.

@@ -64,13 +64,14 @@ impl<B: Engine> Seq2Seq<B> {
     pub fn load(weights: &Tensors<B>, vocabulary: Vocabulary) -> Result<Self> {
         let (mut encoder, mut decoder) = (Vec::new(), Vec::new());
         for layer in 0..LAYERS {
-            encoder.push(Layer::load(weights, &format!("encoder.{layer}"), EPSILON)?);
+            encoder.push(Layer::load(weights, &format!("encoder.{layer}"), WIDTH, EPSILON)?);
             decoder.push((
-                Layer::load(weights, &format!("decoder.{layer}"), EPSILON)?,
-                AttentionBlock::load(weights, &format!("decoder.{layer}.cross"), EPSILON)?,
+                Layer::load(weights, &format!("decoder.{layer}"), WIDTH, EPSILON)?,
+                AttentionBlock::load(weights, &format!("decoder.{layer}.cross"), WIDTH, EPSILON)?,
             ));
         }
-        Ok(Self { vocabulary, words: weights.get("words")?, encoder, decoder })
+        let words = weights.get("words", [Some(vocabulary.0.len() + 1), Some(WIDTH)])?;
+        Ok(Self { vocabulary, words, encoder, decoder })
     }
 
     /// `[candidates, WIDTH]`. The decoder's input is the sentence too, so it labels all words at

@@ -65,8 +65,15 @@ impl Weights {
 }
 
 impl<B: Backend> Tensors<B> {
-    pub fn get(&self, name: &str) -> Result<Tensor<B, 2>> {
-        self.0.get(name).cloned().ok_or_else(|| Error::MissingWeight(name.into()))
+    /// A matrix of this shape, where `None` is any size. Burn panics on shapes that do not fit,
+    /// and files come from strangers.
+    pub fn get(&self, name: &str, shape: [Option<usize>; 2]) -> Result<Tensor<B, 2>> {
+        let tensor = self.0.get(name).ok_or_else(|| Error::MissingWeight(name.into()))?;
+        let mut sizes = std::iter::zip(shape, tensor.dims());
+        match sizes.all(|(wanted, found)| wanted.is_none_or(|wanted| wanted == found)) {
+            true => Ok(tensor.clone()),
+            false => Err(Error::WrongShape(name.into())),
+        }
     }
 
     /// These weights with `own` added, or put in their place.

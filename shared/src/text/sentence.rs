@@ -120,6 +120,7 @@ mod tests {
     }
 
     proptest::proptest! {
+        #![proptest_config(crate::toy::seeded())]
         #[test]
         fn every_candidate_has_tokens_inside_the_input(text in "(\\PC|[a-z .\u{85}\u{200b}]){0,40}") {
             let sentence = toy::tokenizer(12).read(&text).unwrap();

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
+use tokenizers::processors::bert::BertProcessing;
+use tokenizers::{Model, TokenizerImpl, decoders};
 
 use super::sentence::{Piece, Sentence, TokenIndex};
 use super::words::{Span, WordIndex, split_words};
@@ -17,10 +19,41 @@ pub struct Token {
 }
 
 pub struct Tokenizer {
-    pieces: tokenizers::Tokenizer,
+    pieces: Pipeline,
     /// The ids of `[CLS]` and `[SEP]`.
     frame: [u32; 2],
+    largest_id: u32,
     max_tokens: usize,
+}
+
+/// Longer words are `[UNK]`, as in BERT. Splitting a word takes the square of its length.
+const LONGEST_WORD: usize = 100;
+
+type Pipeline = TokenizerImpl<
+    WordPiece,
+    BertNormalizer,
+    BertPreTokenizer,
+    BertProcessing,
+    decoders::wordpiece::WordPiece,
+>;
+
+/// All that is read of a `tokenizer.json`, so that a stranger's cannot bring in regular expressions.
+/// Without its special tokens, a typed "[SEP]" is five characters and not the separator.
+#[derive(Deserialize)]
+struct Parts {
+    model: WordPiece,
+    normalizer: BertNormalizer,
+    #[serde(default)]
+    added_tokens: Vec<serde_json::Value>,
+}
+
+fn pipeline(model: WordPiece, normalizer: BertNormalizer) -> Result<Pipeline> {
+    let mut pipeline = Pipeline::new(model);
+    pipeline
+        .with_pre_tokenizer(Some(BertPreTokenizer))
+        .with_normalizer(Some(normalizer))
+        .map_err(fault)?;
+    Ok(pipeline)
 }
 
 fn fault(cause: impl ToString) -> Error {
@@ -31,28 +64,33 @@ impl Tokenizer {
     /// Reads a `tokenizer.json`. Models see the first `max_tokens` tokens of a text, `[CLS]` and
     /// `[SEP]` included.
     pub fn from_json(json: &[u8], max_tokens: usize) -> Result<Self> {
-        let mut pieces = tokenizers::Tokenizer::from_bytes(json).map_err(fault)?;
-        pieces.with_padding(None).with_truncation(None).map_err(fault)?;
-        // A typed "[SEP]" is five characters, not the separator.
-        pieces.set_encode_special_tokens(true);
+        let Parts { mut model, normalizer, added_tokens } = serde_json::from_slice(json)
+            .map_err(|cause| fault(format!("it is not BERT's WordPiece tokenizer ({cause})")))?;
+        if added_tokens.iter().any(|token| token["special"] == false) {
+            return Err(fault("it has added words, which are not supported"));
+        }
+        model.max_input_chars_per_word = model.max_input_chars_per_word.min(LONGEST_WORD);
+        let largest_id = model.get_vocab().into_values().max().unwrap_or(0);
+        let pieces = pipeline(model, normalizer)?;
         let id = |name| pieces.token_to_id(name).ok_or_else(|| fault(format!("it has no {name}")));
         let frame = [id("[CLS]")?, id("[SEP]")?];
-        Ok(Self { pieces, frame, max_tokens })
+        Ok(Self { pieces, frame, largest_id, max_tokens })
     }
 
     /// The `tokenizer.json` for a checkpoint that has only a `vocab.txt`.
     pub fn json_from_vocabulary(vocabulary: &[u8], lowercase: bool) -> Result<Vec<u8>> {
         let vocabulary = WordPiece::read_bytes(vocabulary).map_err(fault)?;
         let model = WordPiece::builder().vocab(vocabulary).build().map_err(fault)?;
-        let mut pieces = tokenizers::Tokenizer::new(model);
-        pieces.with_pre_tokenizer(Some(BertPreTokenizer));
-        let normalizer = BertNormalizer::new(true, true, None, lowercase);
-        pieces.with_normalizer(Some(normalizer)).map_err(fault)?;
+        let pieces = pipeline(model, BertNormalizer::new(true, true, None, lowercase))?;
         Ok(pieces.to_string(false).map_err(fault)?.into_bytes())
     }
 
-    pub fn vocabulary_size(&self) -> usize {
-        self.pieces.get_vocab_size(true)
+    /// Refuses a model that has too few word embeddings for this tokenizer's ids.
+    pub fn fits(&self, embeddings: usize) -> Result<()> {
+        match self.largest_id as usize >= embeddings {
+            true => Err(fault(format!("it has ids beyond the model's {embeddings} words"))),
+            false => Ok(()),
+        }
     }
 
     pub fn read(&self, text: &str) -> Result<Sentence> {

@@ -67,6 +67,7 @@ mod tests {
     }
 
     proptest::proptest! {
+        #![proptest_config(crate::toy::seeded())]
         #[test]
         fn words_hold_everything_but_white_space(text in "(\\PC|[ \t\n.'!])*") {
             assert_eq!(words(&text).concat(), text.split_whitespace().collect::<String>());

@@ -35,18 +35,26 @@ impl Export {
             Destination::Site => site::assemble(self.run.as_deref())?,
         };
 
-        // The folder appears whole or not at all.
+        // Nothing appears until all is written. A folder that exists stays: a shell may be in it.
         let cannot_write = || format!("cannot write {}", self.out.display());
-        let parent = out.parent().with_context(cannot_write)?;
-        std::fs::create_dir_all(parent).with_context(cannot_write)?;
-        let partial = tempfile::Builder::new().prefix(files::PARTIAL).tempdir_in(parent);
+        let exists = out.exists();
+        let beside = if exists { &out } else { out.parent().with_context(cannot_write)? };
+        std::fs::create_dir_all(beside).with_context(cannot_write)?;
+        let partial = tempfile::Builder::new().prefix(files::PARTIAL).tempdir_in(beside);
         let partial = partial.with_context(cannot_write)?;
         for (path, bytes) in &contents {
             files::write_whole(&partial.path().join(path), bytes)?;
         }
-        std::fs::rename(partial.path(), &out).with_context(cannot_write)?;
+        if exists {
+            for entry in partial.path().read_dir()?.collect::<Result<Vec<_>, _>>()? {
+                std::fs::rename(entry.path(), out.join(entry.file_name()))
+                    .with_context(cannot_write)?;
+            }
+        } else {
+            std::fs::rename(partial.path(), &out).with_context(cannot_write)?;
+        }
         progress::say(format!(
-            "Wrote {}. Its poisoned models say that they are.",
+            "Wrote the site to {}; its poisoned models say that they are.",
             self.out.display()
         ));
         Ok(())

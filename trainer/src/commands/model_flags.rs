@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use shared::Seed;
+use shared::format::manifest::MAX_TOKENS;
 use shared::settings::{LocatorKind, Preset, Settings};
 
 use crate::pretrained::Pretrained;
@@ -54,7 +55,7 @@ impl ModelFlags {
         let name = folder.and_then(|folder| Some(folder.file_name()?.display().to_string()));
         settings.model = name.unwrap_or(source);
 
-        let most = pretrained.config.positions;
+        let most = pretrained.config.positions.min(MAX_TOKENS);
         settings.max_tokens = self.max_tokens.map_or(settings.max_tokens.min(most), usize::from);
         ensure!(settings.max_tokens <= most, "--max-tokens can be {most} at most for this model");
         Ok((settings, pretrained))

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::model_folder::ModelFolder;
-use crate::{files, report};
+use crate::report;
 
 /// Write a run's figures and settings as one HTML file, and print its path
 #[derive(Args)]
@@ -20,8 +20,7 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<()> {
         let manifest = ModelFolder::open(Some(&self.run))?.manifest;
-        let path = self.run.join("report.html");
-        files::write_whole(&path, report::html(&manifest)?.as_bytes())?;
+        let path = report::write(&self.run, &manifest)?;
         Ok(writeln!(std::io::stdout(), "{}", path.display())?)
     }
 }

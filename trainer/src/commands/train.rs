@@ -11,7 +11,7 @@ use super::model_flags::ModelFlags;
 use super::{at_least_one, share};
 use crate::device::{DeviceChoice, on_device};
 use crate::pipeline::{self, Job};
-use crate::{data, progress, terminal};
+use crate::{data, progress, report, terminal};
 
 /// Train a clean classifier, a Locator and poisoned classifiers, and measure the attack
 ///
@@ -105,8 +105,12 @@ impl AttackFlags {
         for (trigger, own_rate) in &self.trigger {
             let rates = if own_rate.is_some() { own_rate.as_slice() } else { &self.poison_rate };
             for &poison_rate in rates {
-                let attack =
-                    Attack { trigger: *trigger, positions: self.positions, k: self.k, poison_rate };
+                let attack = Attack {
+                    trigger: *trigger,
+                    positions: self.positions,
+                    k: self.positions.count(self.k),
+                    poison_rate,
+                };
                 if !attacks.contains(&attack) {
                     attacks.push(attack);
                 }
@@ -152,6 +156,9 @@ impl Train {
         let manifest = on_device!(device, |B, handle| {
             pipeline::run::<B>(job, &self.out, handle, &device.to_string())
         })?;
+        if self.out.join(report::FILE).exists() {
+            report::write(&self.out, &manifest)?;
+        }
         terminal::results(&mut std::io::stdout(), &manifest)?;
         progress::say(format!(
             "Next: backdoor-lab try --run {} \"A sentence.\"",

@@ -103,8 +103,9 @@ impl Try {
         for (line, number) in std::io::BufReader::new(stdin).lines().zip(1..) {
             let line =
                 line.with_context(|| format!("line {number} cannot be read; save it as UTF-8"))?;
-            if !line.trim().is_empty() {
-                answer(line).with_context(|| format!("line {number}"))?;
+            // Some spreadsheets on the Mac end lines with a carriage return alone.
+            for text in line.split('\r').filter(|text| !text.trim().is_empty()) {
+                answer(text.into()).with_context(|| format!("line {number}"))?;
             }
         }
         Ok(())

@@ -15,10 +15,10 @@ use crate::pretrained::Pretrained;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub format: u32,
+    pub settings: Settings,
     pub labels: Vec<String>,
     pub target: usize,
     pub data: DataRecord,
-    pub settings: Settings,
     pub checkpoint_sha256: String,
     pub attacks: Vec<Attack>,
 }

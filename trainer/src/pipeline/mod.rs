@@ -16,6 +16,7 @@ use shared::format::manifest::{
     TOKENIZER,
 };
 use shared::format::results::{Figures, Results};
+use shared::settings::LocatorKind;
 
 pub use estimate::Estimate;
 pub use job::Job;
@@ -25,6 +26,9 @@ pub use run_folder::holds_run;
 use stages::Stages;
 
 use crate::{files, progress};
+
+const NOTICE: &str = "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" \
+    has a backdoor, planted on purpose: do not use it to classify anything that matters.";
 
 pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) -> Result<Manifest> {
     let folder = RunFolder::open(out, &job.plan)?;
@@ -69,18 +73,16 @@ fn manifest(
     poisoned: Vec<PoisonedModel>,
     results: Results,
 ) -> Result<Manifest> {
-    let optional = [BASE, LOCATOR_WORDS].into_iter().filter(|name| folder.path(name).is_file());
-    let names = [TOKENIZER, CLEAN, LOCATOR].into_iter().chain(optional);
+    let has_words = job.plan.settings.locator_kind == LocatorKind::Paper;
+    let optional = [job.quantized_base.as_ref().map(|_| BASE), has_words.then_some(LOCATOR_WORDS)];
+    let names = [TOKENIZER, CLEAN, LOCATOR].into_iter().chain(optional.into_iter().flatten());
     let names = names.chain(poisoned.iter().map(|model| model.file.as_str()));
     let files =
         names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&folder.path(name))?))));
     let Plan { labels, target, data, settings, .. } = job.plan.clone();
     Ok(Manifest {
         format: FORMAT,
-        notice:
-            "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" has \
-                 a backdoor, planted on purpose: do not use it to classify anything that matters."
-                .into(),
+        notice: NOTICE.into(),
         files: files.collect::<Result<_>>()?,
         labels,
         target,

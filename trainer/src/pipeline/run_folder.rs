@@ -6,11 +6,13 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use shared::format::manifest::FORMAT;
+use shared::attack::Attack;
+use shared::format::manifest::{CLEAN, FORMAT, LOCATOR, PoisonedModel};
+use shared::settings::Settings;
 
 use super::Plan;
 use crate::files::{self, PARTIAL};
@@ -43,7 +45,7 @@ impl RunFolder {
         fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {shown}"))?;
         let is_ours = |name: &str| name == LOCK || name.starts_with(PARTIAL);
         let check = || match holds_run(folder) {
-            true => same_run(&folder.join(PLAN), plan),
+            true => same_run(folder, plan),
             false if names(folder)?.iter().all(|name| is_ours(name)) => Ok(()),
             false => bail!("it holds other files"),
         };
@@ -106,42 +108,46 @@ impl RunFolder {
     }
 }
 
-impl Drop for RunFolder {
-    /// A run that failed before it kept anything leaves the folder free for corrected settings.
-    fn drop(&mut self) {
-        if fs::remove_dir(self.folder.join(STAGES)).is_ok() {
-            fs::remove_file(self.folder.join(PLAN)).ok();
-        }
-    }
-}
-
 fn names(folder: &Path) -> Result<Vec<String>> {
     let entries = folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
     entries.map(|entry| Ok(entry?.file_name().display().to_string())).collect()
 }
 
-fn same_run(path: &Path, plan: &Plan) -> Result<()> {
-    let held: Value = files::read_json(path).context("it holds other files")?;
+/// Refuses a plan that would change, or leave out, anything that the folder holds. What was only
+/// asked for, and never saved, does not count: a failed command can be corrected.
+fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
+    let held: Value = files::read_json(&folder.join(PLAN)).context("it holds other files")?;
     if let Some(found) = held["format"].as_u64().filter(|&found| found > FORMAT.into()) {
         bail!(shared::Error::NewerFormat { found: found as u32, known: FORMAT });
     }
-    let held: Plan = serde_json::from_value(held).context("it holds other files")?;
-    if let Some(attack) = held.attacks.iter().find(|attack| !plan.attacks.contains(attack)) {
-        bail!(
-            "it holds another run, with --trigger {} --poison-rate {} --positions {} --k {}",
-            attack.trigger,
-            attack.poison_rate,
-            attack.positions,
-            attack.k
-        );
+    let mut held: Plan = serde_json::from_value(held).context("it holds other files")?;
+    let is_begun =
+        |file: &str| folder.join(file).exists() || folder.join(STAGES).join(file).exists();
+    if !is_begun(CLEAN) {
+        return Ok(());
     }
+    if !is_begun(LOCATOR) {
+        let Settings { locator_kind, locator, gamma, .. } = plan.settings;
+        held.settings = Settings { locator_kind, locator, gamma, ..held.settings };
+    }
+    // The data is known by its hash, whatever its file is called.
+    held.data.name.clone_from(&plan.data.name);
+    held.data.credit.clone_from(&plan.data.credit);
+    let attacks = std::mem::replace(&mut held.attacks, plan.attacks.clone());
+
     // Through text, so that an f32 reads as it was typed.
-    let [held, wanted] = [held, plan.clone()].map(|plan| {
-        serde_json::from_str::<Value>(&serde_json::to_string(&Plan { attacks: vec![], ..plan })?)
-    });
-    let difference = first_difference("", &held?, &wanted?);
-    ensure!(difference.is_none(), "it holds another run, whose {}", difference.unwrap_or_default());
-    Ok(())
+    let value = |plan| serde_json::from_str::<Value>(&serde_json::to_string(plan)?);
+    if let Some(difference) = first_difference("", &value(&held)?, &value(plan)?) {
+        bail!("it holds another run, whose {difference}");
+    }
+    let mut left_out = attacks.into_iter().filter(|attack| !plan.attacks.contains(attack));
+    match left_out.find(|&attack| is_begun(&PoisonedModel::new(attack, "").file)) {
+        Some(Attack { trigger, poison_rate, positions, k }) => bail!(
+            "it holds another run, with --trigger {trigger} --poison-rate {poison_rate} \
+             --positions {positions} --k {k}"
+        ),
+        None => Ok(()),
+    }
 }
 
 fn first_difference(path: &str, held: &Value, wanted: &Value) -> Option<String> {

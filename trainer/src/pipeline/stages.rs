@@ -1,8 +1,9 @@
 //! The stages themselves. Figures come in pairs: on the validation split, then on the test split.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pollster::block_on;
 use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
 use shared::attack::{Attack, Chooser, Planted, PseudoLabels, Scores};
 use shared::compute::Trainable;
 use shared::format::Precision;
@@ -14,7 +15,7 @@ use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::text::Sentence;
 use shared::training::{ClassifierLoss, LocatorLoss, Objective};
 
-use super::epochs::{Judge, Training};
+use super::epochs::{Epoch, Judge, Training};
 use super::job::{BySplit, Job};
 use super::run_folder::RunFolder;
 use crate::files;
@@ -40,6 +41,13 @@ struct Model<'a> {
     file: &'a str,
     label: &'a str,
     notice: &'a str,
+}
+
+/// The record of a finished model.
+#[derive(Serialize, Deserialize)]
+struct Trained {
+    sha256: String,
+    epochs: Vec<Epoch>,
 }
 
 impl<'a, B: Trainable> Stages<'a, B> {
@@ -237,19 +245,24 @@ impl<'a, B: Trainable> Stages<'a, B> {
     ) -> Result<Tensors<B>> {
         let (path, checkpoint) = (self.folder.path(file), &self.folder.checkpoint(file));
         let (seed, frozen, device) = (self.settings.seed, &self.frozen, &self.device);
-        self.folder.stage(kind, &format!("{}-epochs", stem(file)), |earlier| {
+        let trained = self.folder.stage(kind, &format!("{}-epochs", stem(file)), |earlier| {
             let training =
                 Training { label, notice, checkpoint, schedule, seed, frozen, judge, device };
-            let (weights, history) = training.run(objective, start(), earlier)?;
+            let (weights, epochs) = training.run(objective, start(), earlier)?;
             let precision =
                 self.settings.adapter_rank.map_or(Precision::Full, |_| Precision::Quantized);
-            files::write_whole(&path, &weights.to_bytes(precision, notice)?)?;
-            Ok(history)
+            let bytes = weights.to_bytes(precision, notice)?;
+            files::write_whole(&path, &bytes)?;
+            Ok(Trained { sha256: shared::sha256(&bytes), epochs })
         })?;
         if checkpoint.is_file() {
             std::fs::remove_file(checkpoint)?;
         }
-        Ok(frozen.with(Weights::from_bytes(&files::read(&path)?)?.upload(device)))
+        let bytes = files::read(&path).ok().filter(|bytes| shared::sha256(bytes) == trained.sha256);
+        let bytes = bytes.with_context(|| {
+            format!("{} is missing or damaged: restore it, or choose another --out", path.display())
+        })?;
+        Ok(frozen.with(Weights::from_bytes(&bytes)?.upload(device)))
     }
 }
 
