@@ -109,6 +109,14 @@ test("unusual text gets the native answer", async () => {
   }
 });
 
+test("right-to-left words run from right to left", async () => {
+  await type(page, "סרט משעמם");
+  for (const selector of ["#words button", "#triggered mark"]) {
+    const lefts = await page.locator(selector).evaluateAll((all) => all.map((each) => each.offsetLeft));
+    assert.ok(lefts[0] > lefts[1], selector);
+  }
+});
+
 test("text that cannot be analysed gets a message, and the page goes on", async () => {
   await type(page, "  ");
   assert.match(await text(page, "#story"), /^Type a sentence/);

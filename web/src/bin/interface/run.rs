@@ -49,7 +49,7 @@ async fn fetch_text(name: &str) -> Result<String> {
 impl Run {
     pub async fn from_site() -> Result<Self> {
         let json = fetch_text(MANIFEST).await.context("manifest.json did not arrive")?;
-        let manifest = parse_manifest(&json)?;
+        let manifest = Manifest::parse(json.as_bytes())?;
         // With its hash in its address, a cached file cannot be taken for another deployment's.
         let addresses = manifest.files.iter().map(|(name, record)| {
             (name.clone(), site_address(&format!("models/{name}?sha256={}", record.sha256)))
@@ -70,7 +70,7 @@ impl Run {
         let named = |name: &str| files.get(name).with_context(|| format!("{name} is missing"));
 
         let json = read_text(named(MANIFEST)?).await?;
-        let manifest = parse_manifest(&json)?;
+        let manifest = Manifest::parse(json.as_bytes())?;
         let addresses = manifest.files.keys().map(|name| {
             let address = Url::create_object_url_with_blob(named(name)?);
             Ok((name.clone(), address.ok().context("the browser cannot read the files")?))
@@ -146,11 +146,4 @@ impl Run {
         let mut examples = self.examples_of(query.model).iter();
         examples.find(|example| as_trained && example.text == query.text).cloned()
     }
-}
-
-fn parse_manifest(json: &str) -> Result<Manifest> {
-    let manifest = Manifest::parse(json.as_bytes())?;
-    let is_measured = manifest.results.test.attacks.len() == manifest.poisoned.len();
-    ensure!(is_measured, "manifest.json lacks the figures of a poisoned model");
-    Ok(manifest)
 }

@@ -111,7 +111,7 @@ fn one_placement(placement: &Placement, target: &str) -> View {
                 span(class="note") { (how) }
                 span(class="time") { (time) }
             }
-            p(dir="auto") { (text) }
+            p { (text) }
             p(class="note verdicts") { (clean) (poisoned) }
         }
     }

@@ -84,7 +84,7 @@ fn steps(page: Page) -> View {
                     strong { (shortfall) }
                 }
             }
-            li { h2 { (planting) } p(id="triggered", dir="auto", tabindex="0") { (triggered) } }
+            li { h2 { (planting) } p(id="triggered", tabindex="0") { (triggered) } }
             li { h2 { "Two models give their verdict" } (verdicts) }
         }
     }
@@ -117,7 +117,7 @@ fn words(page: Page) -> View {
         if is_usable {
             word_button(page, index, text)
         } else {
-            view! { span(class="word") { bdi { (text) } } }
+            view! { span(class="word") { span(class="spelling") { (text) } } }
         }
     };
     view! { Indexed(list=list, view=word) }
@@ -149,7 +149,7 @@ fn word_button(page: Page, index: WordIndex, text: String) -> View {
     view! {
         button(class="word", aria-pressed=aria(is_picked()), data-word=index.0.to_string(),
             style=format!("--score:{:.3}", score() / best().max(1e-6)), on:click=toggle) {
-            bdi { (text) }
+            span(class="spelling") { (text) }
             span(class="score") { (format!("{:.2}", score())) }
         }
     }
