@@ -5,11 +5,11 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::WINDOWS_1252;
 
 use super::archive::{Archive, MIRROR_VARIABLE};
-use super::decode::Decoded;
 use super::reading::{FileReading, Reading, Record};
-use super::{Dataset, ReadOptions, class_files, decode, file};
+use super::{Dataset, ReadOptions, class_files, file};
 
 pub const MR_FILES: [&str; 2] = ["rt-polarity.neg", "rt-polarity.pos"];
 pub const MR_CREDIT: &str = "Movie Review sentence polarity data: Pang and Lee, ACL 2005";
@@ -107,22 +107,21 @@ fn tar_member(archive: &[u8], path: &Path) -> Result<Vec<u8>> {
     bail!("it does not hold {}", path.display())
 }
 
-/// Keeps two of the six columns as it goes: a table of all 1.6 million rows would take a gigabyte.
+/// Unpacks and decodes a row at a time: the whole text of 1.6 million would take over a gigabyte.
 fn unpack_sentiment140(archive: &[u8]) -> Result<Reading> {
-    let mut bytes = Vec::new();
-    zip::ZipArchive::new(Cursor::new(archive))?.by_name(TWEETS_FILE)?.read_to_end(&mut bytes)?;
-    let Decoded { text, encoding, .. } = decode::text(&bytes, Some(ENCODING))?;
-    drop(bytes);
+    let mut zip = zip::ZipArchive::new(Cursor::new(archive))?;
+    let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(zip.by_name(TWEETS_FILE)?);
     let mut records = Vec::new();
-    for row in csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).records() {
+    for row in rows.into_byte_records() {
         let row = row?;
-        records.push(match (row.get(0), row.get(5)) {
-            (Some("0"), Some(tweet)) => Record::new(tweet, "negative"),
-            (Some("4"), Some(tweet)) => Record::new(tweet, "positive"),
+        let tweet = row.get(5).map(|bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0);
+        records.push(match (row.get(0), tweet) {
+            (Some(b"0"), Some(tweet)) => Record::new(&tweet, "negative"),
+            (Some(b"4"), Some(tweet)) => Record::new(&tweet, "positive"),
             _ => bail!("row {} is not a tweet with polarity 0 or 4", records.len() + 1),
         });
     }
-    let how = [encoding, "text in column 6", "label in column 1 (0 negative, 4 positive)"];
+    let how = [ENCODING, "text in column 6", "label in column 1 (0 negative, 4 positive)"];
     let (name, how) = (TWEETS_FILE.to_owned(), how.map(str::to_owned).to_vec());
     let files = vec![FileReading { name, rows: records.len(), how }];
     Ok(Reading { records, files, ..Reading::default() })
