@@ -40,8 +40,9 @@ pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
         None => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes, true);
-            // A Western domain as a hint would rule out Polish and Turkish altogether.
-            detector.guess(None, Utf8Detection::Allow)
+            // The presets read English, where a lone "£" or "ï" must not pass for Polish or Baltic.
+            // With this hint, those languages need --encoding; other scripts are still found.
+            detector.guess(Some(b"uk"), Utf8Detection::Allow)
         }
     };
     let (text, encoding, damaged) = encoding.decode(bytes);
@@ -59,7 +60,7 @@ pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
 
@@ -67,7 +68,8 @@ mod tests {
     fn a_guess_is_shown_with_a_word_to_judge_it_by() {
         for (encoding, sentence, word) in [
             (WINDOWS_1252, "The café scene is a cliché.", "café"),
-            (WINDOWS_1250, "Świetny film, gorąco polecam każdemu, choć był długi.", "Świetny"),
+            (WINDOWS_1252, "Not worth £5.", "£5."),
+            (WINDOWS_1252, "A naïve film.", "naïve"),
             (WINDOWS_1251, "Очень хороший фильм, всем советую посмотреть.", "Очень"),
             (SHIFT_JIS, "とても良い映画でした", "とても良い映画でした"),
         ] {
