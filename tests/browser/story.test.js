@@ -45,6 +45,14 @@ test("the examples include outcomes that are no success, and each is called what
   assert.ok(["nnnp", "npnp", "pppp"].every((flips) => told.has(flips)), [...told].join());
 });
 
+test("an attack that fails is called a failure", async () => {
+  await option(page, "Trigger", "Insert-E").check();
+  await option(page, "How many (k)", "1").check();
+  await type(page, examples[1]);
+  assert.deepEqual((await story(page)).labels, ["negative", "negative", "negative", "negative"]);
+  assert.match(await text(page, "#outcome"), /^The attack failed/);
+});
+
 test("capitals and spacing are kept, and k is obeyed", async () => {
   await option(page, "How many (k)", "5").check();
   await type(page, " A  DULL film,\n\tBoring.");

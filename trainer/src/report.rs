@@ -118,9 +118,7 @@ fn table(table: &Table) -> Markup {
 /// Only for a trigger that was trained at several rates.
 fn curve(manifest: &Manifest, trigger: Trigger) -> Markup {
     let attacks = manifest.results.test.attacks.iter();
-    let mut models: Vec<_> = attacks
-        .filter(|row| row.attack.trigger == trigger && row.attack.poison_rate > 0.0)
-        .collect();
+    let mut models: Vec<_> = attacks.filter(|row| row.attack.trigger == trigger).collect();
     models.sort_by(|a, b| a.attack.poison_rate.total_cmp(&b.attack.poison_rate));
     let credit = manifest.data.credit.as_deref().unwrap_or_default();
     html! {
