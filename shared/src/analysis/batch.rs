@@ -20,27 +20,33 @@ pub struct Tally {
 }
 
 impl BatchRow {
-    /// Reads one text a line, or else CSV or TSV whose header has `text` and perhaps `label`.
+    /// Reads one text a line, or else a table whose header has `text` and perhaps `label`.
     pub fn read_all(input: &str, labels: &[String]) -> Vec<Self> {
-        let input = input.trim_start_matches('\u{feff}');
+        let input = &input.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let lines = || input.lines().map(|line| Self { text: line.into(), label: None }).collect();
-        let mut rows = read_table(input, labels).unwrap_or_else(lines);
+        let table = b",\t;|".iter().find_map(|&separator| read_table(input, separator, labels));
+        let mut rows = table.unwrap_or_else(lines);
         rows.retain(|row| !row.text.trim().is_empty());
         rows
     }
 }
 
-fn read_table(input: &str, labels: &[String]) -> Option<Vec<BatchRow>> {
-    let tabs = input.lines().next()?.contains('\t');
+/// Lines of title that may stand above a table's header.
+const TITLE_LINES: usize = 5;
+
+fn read_table(input: &str, separator: u8, labels: &[String]) -> Option<Vec<BatchRow>> {
     let mut reader = csv::ReaderBuilder::new()
-        .delimiter(if tabs { b'\t' } else { b',' })
-        .quoting(!tabs)
+        .delimiter(separator)
+        .quoting(separator != b'\t')
+        .has_headers(false)
         .flexible(true)
         .from_reader(input.as_bytes());
-    let header = reader.headers().ok().filter(|header| header.len() > 1)?;
-    let column = |name| header.iter().position(|title| title.trim().eq_ignore_ascii_case(name));
-    let (text, label) = (column("text")?, column("label"));
-    let rows = reader.records().flatten().map(|record| {
+    let mut records = reader.records().flatten();
+    let (text, label) = records.by_ref().take(TITLE_LINES + 1).find_map(|header| {
+        let column = |name| header.iter().position(|title| title.trim().eq_ignore_ascii_case(name));
+        Some((column("text").filter(|_| header.len() > 1)?, column("label")))
+    })?;
+    let rows = records.map(|record| {
         let given = label.and_then(|column| record.get(column)).unwrap_or_default().trim();
         BatchRow {
             text: record.get(text).unwrap_or_default().into(),
@@ -84,6 +90,10 @@ mod tests {
             [row("Dull, slow", Some("bad")), row("Fine", None)]
         );
         assert_eq!(read("text\tlabel\n\"Fine\tgood"), [row("\"Fine", Some("good"))]);
+        assert_eq!(
+            read("My reviews\r\rtext;label\rDull, slow;bad\r"),
+            [row("Dull, slow", Some("bad"))]
+        );
     }
 
     #[test]

@@ -68,7 +68,7 @@ pub fn batch(page: Page) -> View {
 async fn read(file: &File) -> anyhow::Result<String> {
     anyhow::ensure!(file.size() <= FILE_BYTES as f64, "it is over {}", megabytes(FILE_BYTES));
     let text = read_text(file).await?;
-    anyhow::ensure!(!text.contains('\0'), "it is not UTF-8 text");
+    anyhow::ensure!(!text.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
     Ok(text)
 }
 
