@@ -31,6 +31,8 @@ pub trait Operation<const N: usize>: Clone + Debug + Send + 'static {
 pub trait Engine: Backend {
     /// How many tokens an inference pass takes at once, counting padding.
     const PASS_TOKENS: usize = 8192;
+    /// How many inference passes may run side by side, on a thread each.
+    const PASSES_AT_ONCE: usize = 1;
 
     fn apply<const N: usize>(
         operation: &impl Operation<N>,
@@ -64,6 +66,8 @@ impl Trainable for Gpu {
 impl Engine for Cpu {
     // Few enough that a layer's activations stay in the cache.
     const PASS_TOKENS: usize = 2048;
+    // Much of a pass runs on one thread, so whole passes keep more cores busy than one pass can.
+    const PASSES_AT_ONCE: usize = 16;
 
     fn apply<const N: usize>(
         operation: &impl Operation<N>,

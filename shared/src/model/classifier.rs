@@ -1,6 +1,7 @@
 //! The text classifier, with the head that transformers gives each architecture.
 
 use burn::tensor::{Tensor, activation};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::attention_maps::{AttentionMaps, Trace};
@@ -98,8 +99,14 @@ impl<B: Engine> Classifier<B> {
 
     pub async fn logits(&self, texts: impl IntoIterator<Item = Vec<u32>>) -> Result<Vec<Logits>> {
         let mut logits = Vec::new();
-        for pass in passes::<B, _>(texts, Vec::len) {
-            logits.extend(download(self.forward(&pass, &mut Dropout::off())).await?);
+        let mut passes = passes::<B, _>(texts, Vec::len).peekable();
+        while passes.peek().is_some() {
+            let round: Vec<_> = passes.by_ref().take(B::PASSES_AT_ONCE).collect();
+            let outputs: Vec<_> =
+                round.par_iter().map(|pass| self.forward(pass, &mut Dropout::off())).collect();
+            for output in outputs {
+                logits.extend(download(output).await?);
+            }
         }
         Ok(logits)
     }

@@ -42,8 +42,12 @@ pub fn by_cargo(workspace: &Workspace) -> Result<()> {
     let (repository, root) = (snapshot(workspace)?, scratch.path());
     sh.change_dir(root);
     let url = format!("file://{}", repository.display());
+    // Cargo would take either build of the trainer for the other, so each is dropped in turn.
+    let drop_trainer =
+        || cmd!(workspace.sh, "cargo clean --quiet --release --package {BINARY}").run();
+    drop_trainer()?;
     cmd!(sh, "cargo install --locked --git {url} {BINARY} --root {root}").run()?;
-    // That put its own binary in the target folder; this links the checkout's there again.
+    drop_trainer()?;
     build::trainer(workspace)?;
     trains_and_tries(sh, &root.join("bin").join(BINARY))
 }
