@@ -8,6 +8,7 @@ pub mod analysis;
 pub mod attack;
 pub mod charts;
 pub mod compute;
+pub mod defence;
 mod error;
 pub mod format;
 pub mod lab;
@@ -15,6 +16,7 @@ pub mod metrics;
 pub mod model;
 mod seed;
 pub mod settings;
+pub mod study;
 pub mod text;
 pub mod training;
 

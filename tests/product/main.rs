@@ -4,9 +4,11 @@
 
 mod check;
 mod command;
+mod defend;
 mod demo;
 mod devices;
 mod docs;
+mod export;
 mod faults;
 mod formats;
 mod fuzz;
@@ -15,5 +17,6 @@ mod parity;
 mod report;
 mod resume;
 mod site;
+mod sweep;
 mod train;
 mod try_text;

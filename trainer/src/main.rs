@@ -5,7 +5,9 @@ mod commands;
 mod data;
 #[cfg(test)]
 mod demo_figures;
+mod defend;
 mod device;
+mod export;
 mod files;
 mod http;
 mod hub;
@@ -15,6 +17,7 @@ mod pretrained;
 mod progress;
 mod report;
 mod site;
+mod sweep;
 mod terminal;
 
 use std::io::ErrorKind;

@@ -2,10 +2,12 @@
 
 mod check;
 mod check_device;
+mod defend;
 mod export;
 mod model_flags;
 mod report;
 mod serve;
+mod sweep;
 mod train;
 mod try_text;
 
@@ -27,7 +29,9 @@ pub struct Cli {
 enum Command {
     Train(Box<train::Train>),
     Try(try_text::Try),
+    Sweep(sweep::Sweep),
     Report(report::Report),
+    Defend(defend::Defend),
     Serve(serve::Serve),
     Export(export::Export),
     Check(check::Check),
@@ -51,7 +55,9 @@ impl Cli {
         match self.command {
             Command::Train(command) => command.run(),
             Command::Try(command) => command.run(),
+            Command::Sweep(command) => command.run(),
             Command::Report(command) => command.run(),
+            Command::Defend(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Export(command) => command.run(),
             Command::Check(command) => command.run(),

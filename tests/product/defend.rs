@@ -1,0 +1,1 @@
+//! `backdoor-lab defend`, through the real binary.

@@ -1,0 +1,1 @@
+//! `backdoor-lab export`, through the real binary.

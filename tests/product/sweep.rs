@@ -1,0 +1,1 @@
+//! `backdoor-lab sweep`, through the real binary.

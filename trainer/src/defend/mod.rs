@@ -1,0 +1,1 @@
+//! Measures defences on a run's poisoned models.
