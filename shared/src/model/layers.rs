@@ -9,7 +9,7 @@ use crate::compute::{Attention, Engine, Gelu, LayerNorm, Matrix};
 use crate::{Error, Result, Seed};
 
 /// LoRA's α / rank.
-const ADAPTER_SCALE: f32 = 2.0;
+pub const ADAPTER_SCALE: f32 = 2.0;
 
 pub struct Linear<B: Engine> {
     weight: Tensor<B, 2>,

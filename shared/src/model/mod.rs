@@ -15,7 +15,7 @@ mod weights;
 pub use attention_maps::AttentionMaps;
 pub use classifier::{Classifier, Logits};
 pub use encoder::{Architecture, Encoder, EncoderConfig};
-pub use layers::Dropout;
+pub use layers::{ADAPTER_SCALE, Dropout};
 pub use locator::{Locator, LocatorOutput};
 pub use paper_locator::Vocabulary;
 pub use weights::{Tensors, Weights};
