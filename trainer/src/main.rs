@@ -3,9 +3,9 @@
 mod cache;
 mod commands;
 mod data;
+mod defend;
 #[cfg(test)]
 mod demo_figures;
-mod defend;
 mod device;
 mod export;
 mod files;
