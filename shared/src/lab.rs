@@ -53,6 +53,33 @@ impl<B: Engine> Lab<B> {
         &self.manifest
     }
 
+    pub fn device(&self) -> &B::Device {
+        &self.device
+    }
+
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.tokenizer
+    }
+
+    /// The frozen encoder. It is empty where the models train all their weights.
+    pub fn base(&self) -> &Tensors<B> {
+        &self.base
+    }
+
+    pub fn clean(&self) -> &Classifier<B> {
+        &self.clean
+    }
+
+    pub fn locator(&self) -> &Locator<B> {
+        &self.locator
+    }
+
+    /// A poisoned model that has been opened, and how it was trained.
+    pub fn poisoned(&self, model: usize) -> Result<(&Classifier<B>, Attack)> {
+        let poisoned = self.poisoned.get(&model).ok_or_else(|| no_such_model(model))?;
+        Ok((poisoned, self.manifest.poisoned[model].attack))
+    }
+
     pub fn has_poisoned(&self, model: usize) -> bool {
         self.poisoned.contains_key(&model)
     }
@@ -166,8 +193,7 @@ impl<B: Engine> Lab<B> {
 
     /// The query's poisoned model, and the attack to try on it.
     fn attack(&self, query: &Query) -> Result<(&Classifier<B>, Attack)> {
-        let poisoned = self.poisoned.get(&query.model).ok_or_else(|| no_such_model(query.model))?;
-        let trained_with = self.manifest.poisoned[query.model].attack;
+        let (poisoned, trained_with) = self.poisoned(query.model)?;
         Ok((poisoned, Attack { positions: query.chooser, k: query.k, ..trained_with }))
     }
 
@@ -179,7 +205,8 @@ impl<B: Engine> Lab<B> {
         }
     }
 
-    fn read(&self, text: &str) -> Result<Sentence> {
+    /// Refuses a text that is empty or too long.
+    pub fn read(&self, text: &str) -> Result<Sentence> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(Error::TextTooLong { bytes: text.len(), limit: MAX_TEXT_BYTES });
         }

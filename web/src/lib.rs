@@ -3,5 +3,6 @@
 //! The *interface* draws the page and holds no model. The *worker* downloads the models and runs
 //! them, off the thread that takes the visitor's input.
 
+pub mod defences;
 pub mod message;
 pub mod network;

@@ -14,6 +14,8 @@ use shared::model::AttentionMaps;
 use shared::text::WordIndex;
 use wasm_bindgen::{JsCast, JsValue};
 
+use crate::defences;
+
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Open(Opening),
@@ -80,6 +82,7 @@ pub enum Job {
     Compare(Query),
     /// Download every poisoned model into the cache.
     KeepAll,
+    Defences(defences::Request),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +92,7 @@ pub enum Answer {
     /// The text cannot be analysed, and why.
     Refused(String),
     AllKept,
+    Defences(defences::Reply),
 }
 
 impl Message {

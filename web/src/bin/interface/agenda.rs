@@ -1,7 +1,7 @@
 //! Which job the worker gets next, and where each answer goes.
 //!
-//! The verdicts come first and follow every key press. Attention, the comparison of choosers and
-//! the batch wait for a pause in the typing.
+//! The verdicts come first and follow every key press. Attention, the comparison of choosers, the
+//! sections' errands and the batch wait for a pause in the typing.
 
 use std::rc::Rc;
 
@@ -12,6 +12,7 @@ use shared::attack::Chooser;
 use sycamore::prelude::*;
 
 use crate::choices::Choices;
+use crate::errands::{Errand, Errands};
 use crate::run::Run;
 use crate::worker::Worker;
 
@@ -47,6 +48,7 @@ pub struct Agenda {
     /// Whether the visitor has asked to keep every model. It is forgotten once the job is given.
     pub keep_all: Signal<bool>,
     pub all_kept: Signal<bool>,
+    pub errands: Errands,
     /// The choices that apply to each row of the batch, with no text.
     batch_query: ReadSignal<Query>,
     /// Whether the worker's job is for the story, and newer than the story on show.
@@ -66,6 +68,7 @@ impl Agenda {
             batch_replies: create_signal(Vec::new()),
             keep_all: create_signal(false),
             all_kept: create_signal(false),
+            errands: Errands::new(),
             batch_query: create_selector(move || choices.with(|choices| choices.query(""))),
             story_is_due: create_signal(false),
         };
@@ -88,7 +91,8 @@ impl Agenda {
             on_cleanup(move || drop(timer));
         }));
         create_effect(move || {
-            if let Some(job) = agenda.next(is_typing.get()).filter(|_| worker.is_free()) {
+            if let Some((job, errand)) = agenda.next(is_typing.get()).filter(|_| worker.is_free()) {
+                agenda.errands.begin(errand);
                 agenda.story_is_due.set(job == Job::Analyse(agenda.question.get_clone()));
                 if job == Job::KeepAll {
                     agenda.keep_all.set_silent(false);
@@ -134,7 +138,18 @@ impl Agenda {
         (words > WORDS_COMPARED_UNASKED && !agreed).then_some(words)
     }
 
-    fn next(self, is_typing: bool) -> Option<Job> {
+    fn next(self, is_typing: bool) -> Option<(Job, Option<Rc<Errand>>)> {
+        match self.sentence_job(is_typing) {
+            Some(job) => Some((job, None)),
+            None if is_typing => None,
+            None => match self.errands.next() {
+                Some((job, errand)) => Some((job, Some(errand))),
+                None => Some((self.batch_job()?, None)),
+            },
+        }
+    }
+
+    fn sentence_job(self, is_typing: bool) -> Option<Job> {
         let is_live = self.story.with(|story| story.as_ref().is_some_and(|story| story.is_live));
         let has_analysis = self.analysis().is_some();
         if !(self.story_is_current() && is_live) {
@@ -151,7 +166,7 @@ impl Agenda {
         {
             Some(self.comparison_job())
         } else {
-            self.batch_job()
+            None
         }
     }
 
@@ -174,6 +189,9 @@ impl Agenda {
     }
 
     fn file(self, job: Job, answer: Answer) {
+        if let Some(errand) = self.errands.under_way() {
+            return (errand.answered)(job, answer);
+        }
         let reply = match answer {
             Answer::AllKept => return self.all_kept.set(true),
             Answer::Comparison(found) => return self.comparison.set(Some((job, Rc::new(found)))),
@@ -182,6 +200,7 @@ impl Agenda {
             }
             Answer::Analysis(found) => Ok(found.into()),
             Answer::Refused(why) => Err(why),
+            _ => return,
         };
         if self.batch_job().as_ref() == Some(&job) {
             self.batch_replies.update(|replies| replies.push(reply.clone()));

@@ -5,6 +5,7 @@
 
 mod agenda;
 mod choices;
+mod errands;
 mod link;
 mod offline;
 mod page;

@@ -39,16 +39,18 @@ pub async fn read_text(file: &File) -> Result<String> {
     Ok(text.as_string().unwrap_or_default())
 }
 
-async fn fetch_text(name: &str) -> Result<String> {
+/// A file beside the page.
+pub async fn fetch_text(path: &str) -> Result<String> {
     // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
-    let response = fetch(&format!("models/{name}"), RequestCache::Reload).await?;
+    let response = fetch(path, RequestCache::Reload).await?;
     let text: JsValue = settle(response.text().ok().context("it has no text")?).await?;
     Ok(text.as_string().unwrap_or_default())
 }
 
 impl Run {
     pub async fn from_site() -> Result<Self> {
-        let json = fetch_text(MANIFEST).await.context("manifest.json did not arrive")?;
+        let json = fetch_text(&format!("models/{MANIFEST}")).await;
+        let json = json.context("manifest.json did not arrive")?;
         let manifest = Manifest::parse(json.as_bytes())?;
         // With its hash in its address, a cached file cannot be taken for another deployment's.
         let addresses = manifest.files.iter().map(|(name, record)| {
@@ -60,7 +62,7 @@ impl Run {
             // Sites under one host name share their caches.
             cache: Some(format!("Backdoor Lab at {}", site_address("."))),
         };
-        Ok(Self::new(manifest, folder, fetch_text(EXAMPLES).await.ok()))
+        Ok(Self::new(manifest, folder, fetch_text(&format!("models/{EXAMPLES}")).await.ok()))
     }
 
     pub async fn from_disk(files: Vec<File>) -> Result<Self> {

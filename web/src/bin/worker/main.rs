@@ -1,5 +1,6 @@
 //! The worker: it opens the models on WebGPU or the CPU, then answers one job at a time.
 
+mod defences;
 mod download;
 mod interface;
 mod webgpu;
@@ -7,11 +8,18 @@ mod webgpu;
 use anyhow::Result;
 use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
 use shared::Error;
-use shared::compute::{Cpu, Engine, Gpu};
+use shared::compute::{Cpu, Engine, Gpu, Trainable};
 use shared::format::manifest::Manifest;
 use shared::lab::Lab;
 
+use defences::Defences;
 use download::download;
+
+/// What the page's sections keep in the worker from one job to the next.
+#[derive(Default)]
+struct Sections {
+    defences: Defences,
+}
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| interface::send(Message::Crashed(panic.to_string()))));
@@ -30,11 +38,14 @@ fn main() {
     });
 }
 
-async fn serve<B: Engine>(opening: &Opening, backend: Backend, device: B::Device) -> Result<()> {
+async fn serve<B: Trainable>(opening: &Opening, backend: Backend, device: B::Device) -> Result<()> {
     let mut lab = open::<B>(opening, device).await?;
+    let mut sections = Sections::default();
     let mut reply = Message::Opened(backend);
     while let Message::Ask(job) = interface::exchange(reply).await {
-        reply = answer(&mut lab, &opening.folder, &job).await.unwrap_or_else(load_failed);
+        reply = answer(&mut lab, &mut sections, &opening.folder, &job)
+            .await
+            .unwrap_or_else(load_failed);
     }
     Ok(())
 }
@@ -63,7 +74,12 @@ async fn add_poisoned<B: Engine>(
 }
 
 /// Fails only where a file does not load.
-async fn answer<B: Engine>(lab: &mut Lab<B>, folder: &ModelFolder, job: &Job) -> Result<Message> {
+async fn answer<B: Trainable>(
+    lab: &mut Lab<B>,
+    sections: &mut Sections,
+    folder: &ModelFolder,
+    job: &Job,
+) -> Result<Message> {
     let answer = match job {
         Job::Analyse(question) => {
             add_poisoned(lab, folder, question.query.model).await?;
@@ -78,6 +94,12 @@ async fn answer<B: Engine>(lab: &mut Lab<B>, folder: &ModelFolder, job: &Job) ->
             let names = lab.manifest().poisoned.iter().map(|model| model.file.as_str());
             download(folder, lab.manifest(), &Vec::from_iter(names)).await?;
             Ok(Answer::AllKept)
+        }
+        Job::Defences(request) => {
+            if let Some(model) = request.model() {
+                add_poisoned(lab, folder, model).await?;
+            }
+            sections.defences.answer(lab, request).await.map(Answer::Defences)
         }
     };
     Ok(match answer {

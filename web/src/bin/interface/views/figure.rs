@@ -79,7 +79,7 @@ pub fn save_csv(name: &str, table: &Table) {
     save(&format!("{name}.csv"), "text/csv", &format!("\u{feff}{}", table.csv()));
 }
 
-fn save(file: &str, media_type: &str, contents: &str) {
+pub fn save(file: &str, media_type: &str, contents: &str) {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
     let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&contents.into()), &options);

@@ -3,9 +3,11 @@
 mod attention;
 mod batch;
 mod controls;
+mod defences;
 mod own_run;
 mod placement;
 mod poisoning;
+mod results;
 mod status;
 mod story;
 
@@ -62,6 +64,8 @@ fn sections(page: Page, shown: Shown) -> View {
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
+        defences::defences(page),
+        results::results(page),
         batch::batch(page),
         own_run::own_run(page, shown),
     ])
