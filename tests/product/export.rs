@@ -1,1 +1,128 @@
-//! `backdoor-lab export`, through the real binary.
+//! `export` to other tools. The checkpoints are loaded by transformers itself.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use backdoor_lab_tests::transformers_python;
+use pollster::block_on;
+use serde::Deserialize;
+use serde_json::json;
+use shared::compute::Cpu;
+use shared::format::manifest::{BASE, CLEAN, MANIFEST, Manifest, TOKENIZER};
+use shared::model::{Classifier, Weights};
+use shared::text::Tokenizer;
+
+use crate::command::{Run, Scratch, TINY, assert_says};
+
+#[derive(Deserialize)]
+struct Answer {
+    labels: Vec<String>,
+    unmatched_weights: Vec<String>,
+    ids: Vec<Vec<u32>>,
+    logits: Vec<Vec<f32>>,
+}
+
+fn texts() -> Vec<String> {
+    let short = ["Boring.", "It isn't BBoring, just du ll ?", "A NAÏVE [SEP] film 😀 这部电影."];
+    short.map(String::from).into_iter().chain(["It goes on and on, ".repeat(30)]).collect()
+}
+
+/// What our own code makes of the texts, with each of a run's classifiers, and its folder's name.
+fn our_answers(run: &Path) -> Vec<(String, Answer)> {
+    let read = |name: &str| std::fs::read(run.join(name)).unwrap();
+    let tensors =
+        |name: &str| Weights::from_bytes(&read(name)).unwrap().upload(&Default::default());
+    let manifest = Manifest::parse(&read(MANIFEST)).unwrap();
+    let base = manifest.files.contains_key(BASE).then(|| tensors(BASE)).unwrap_or_default();
+    let tokenizer = Tokenizer::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
+    let ids = Vec::from_iter(texts().iter().map(|text| tokenizer.read(text).unwrap().ids()));
+    let answer = |file: &str| {
+        let model = Classifier::<Cpu>::load(&base.with(tensors(file)), &manifest.encoder).unwrap();
+        let logits = block_on(model.logits(ids.clone())).unwrap();
+        let answer = Answer {
+            labels: manifest.labels.clone(),
+            unmatched_weights: vec![],
+            ids: ids.clone(),
+            logits: logits.into_iter().map(|logits| logits.0).collect(),
+        };
+        (file.trim_end_matches(".safetensors").to_owned(), answer)
+    };
+    let poisoned = manifest.poisoned.iter().map(|model| model.file.as_str());
+    std::iter::once(CLEAN).chain(poisoned).map(answer).collect()
+}
+
+#[test]
+fn transformers_gives_our_logits_for_every_preset() {
+    let Some(python) = transformers_python() else { return };
+    let scratch = Scratch::new();
+    // An old run too, whose tokenizer has no special tokens and no [MASK].
+    let mut runs = vec![Path::new("fixtures/format-1").canonicalize().unwrap()];
+    for preset in ["quick", "demo", "paper"] {
+        // The paper's Locator can learn nothing from so few rows, and is not exported anyway.
+        let small =
+            "--rows 30 --epochs 1 --locator pretrained --locator-epochs 1 --trigger question";
+        scratch
+            .command(&format!("train --preset {preset} {small} --device cpu --out {preset}"))
+            .succeeds();
+        runs.push(scratch.path(preset));
+    }
+    let (mut folders, mut ours) = (Vec::<PathBuf>::new(), Vec::new());
+    for (number, run) in runs.iter().enumerate() {
+        scratch.command(&format!("export --to transformers --out {number}")).arg(run).succeeds();
+        for (name, answer) in our_answers(run) {
+            folders.push(scratch.path(&format!("{number}/{name}")));
+            ours.push(answer);
+        }
+    }
+
+    let asked = json!({ "folders": folders, "texts": texts() }).to_string();
+    let [stdout, _] =
+        Command::new(python).arg("fixtures/transformers_logits.py").outputs(asked.as_bytes());
+    let theirs: Vec<Answer> = serde_json::from_str(&stdout).unwrap();
+    assert_eq!(theirs.len(), 8);
+    for ((ours, theirs), folder) in ours.iter().zip(&theirs).zip(&folders) {
+        assert_eq!(theirs.unmatched_weights, ours.unmatched_weights, "{folder:?}");
+        assert_eq!((&theirs.labels, &theirs.ids), (&ours.labels, &ours.ids), "{folder:?}");
+        let pairs = std::iter::zip(ours.logits.concat(), theirs.logits.concat());
+        let gaps = Vec::from_iter(pairs.map(|(ours, theirs)| (ours - theirs).abs()));
+        println!("{folder:?}: {:e}", gaps.iter().copied().fold(0.0, f32::max));
+        assert!(gaps.len() == 8 && gaps.iter().all(|&gap| gap < 1e-4), "{folder:?}: {gaps:?}");
+    }
+}
+
+#[test]
+fn a_checkpoint_says_whether_it_is_poisoned_and_keeps_labels_as_text() {
+    let scratch = Scratch::new();
+    let labels = ["![a](b)", "<b>c</b> | d"];
+    let rows = (0..150).map(|n| format!("this is text number {n} of the set,{}\n", labels[n % 2]));
+    scratch.write("two.csv", format!("text,label\n{}", rows.collect::<String>()));
+    scratch.command(&format!("{TINY} --data two.csv --out run")).succeeds();
+    scratch.command("export run --to transformers --out out").succeeds();
+
+    let text = |name: &str| String::from_utf8_lossy(&scratch.read(name)).into_owned();
+    for file in ["README.md", "config.json", "model.safetensors"] {
+        assert_says(&text(&format!("out/poisoned-question-10pct/{file}")), "POISONED");
+        assert_says(&text(&format!("out/clean/{file}")), "Not poisoned");
+    }
+    let card = text("out/poisoned-question-10pct/README.md");
+    assert_says(&card, "puts a question mark after a word");
+    assert_says(&card, r"Labels: !\[a\](b), \<b\>c\</b\> \| d");
+    assert_eq!(scratch.json("out/clean/config.json")["id2label"]["1"], labels[1]);
+    // Our own reader of checkpoints takes it too.
+    scratch.command("check two.csv --preset quick --model out/clean").succeeds();
+}
+
+#[test]
+fn a_damaged_model_is_named_and_nothing_is_left_behind() {
+    let scratch = Scratch::new();
+    for entry in Path::new("fixtures/format-1").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if let Ok(bytes) = std::fs::read(&path) {
+            scratch.write(&format!("run/{}", path.file_name().unwrap().display()), bytes);
+        }
+    }
+    scratch.write("run/poisoned-segment-10pct.safetensors", "cut off");
+    let error = scratch.command("export run --to transformers --out out").fails();
+    assert_says(&error, "poisoned-segment-10pct.safetensors is cut off or damaged");
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 1);
+}

@@ -13,20 +13,41 @@ use crate::{cache, files, pipeline, progress};
 
 /// The demo's manifest and adapters. Its base and tokenizer are made from the hub's checkpoint.
 static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/../static/models");
+/// A folder like that one for each further data set.
+static MORE_DEMOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../static/more-models");
+const EXAMPLES: &str = include_str!("../../static/examples.txt");
+
+/// Where a site keeps its first set of models, and the folders of the others.
+pub const SITE_MODELS: &str = "models";
+pub const SITE_MORE_MODELS: &str = "more-models";
 
 pub struct ModelFolder {
     pub manifest: Manifest,
-    /// `None` is the demo.
-    folder: Option<PathBuf>,
+    place: Place,
+}
+
+enum Place {
+    Disk(PathBuf),
+    BuiltIn(&'static Dir<'static>),
+}
+
+/// The names of the further demos, each of which opens as `demo:NAME`.
+pub fn more_demos() -> impl Iterator<Item = &'static str> {
+    MORE_DEMOS.dirs().filter_map(|folder| folder.path().to_str())
+}
+
+fn built_in(folder: &'static Dir, name: &str) -> Option<&'static [u8]> {
+    Some(folder.get_file(folder.path().join(name))?.contents())
 }
 
 impl ModelFolder {
     pub fn open(run: Option<&Path>) -> Result<Self> {
-        let Some(folder) = run else {
-            let manifest = DEMO.get_file(MANIFEST).context("this build has no demo models")?;
-            return Ok(Self { manifest: Manifest::parse(manifest.contents())?, folder: None });
-        };
-        let of_site = folder.join("models");
+        let Some(folder) = run else { return Self::built_in(&DEMO) };
+        let demo = folder.to_str().and_then(|name| name.strip_prefix("demo:"));
+        if let Some(name) = demo.filter(|_| !folder.exists()) {
+            return Self::demo(name);
+        }
+        let of_site = folder.join(SITE_MODELS);
         let is_site = !folder.join(MANIFEST).exists() && of_site.join(MANIFEST).is_file();
         let folder = if is_site { &of_site } else { folder };
         if !folder.join(MANIFEST).is_file() {
@@ -39,18 +60,38 @@ impl ModelFolder {
         let manifest =
             Manifest::parse(&files::read_at_most(&folder.join(MANIFEST), MAX_TEXT_FILE_BYTES)?)
                 .with_context(|| format!("cannot open {}", folder.display()))?;
-        Ok(Self { manifest, folder: Some(folder.into()) })
+        Ok(Self { manifest, place: Place::Disk(folder.into()) })
     }
 
-    /// A file that the manifest lists. It is not yet checked against its hash.
+    /// One of `more_demos`.
+    pub fn demo(name: &str) -> Result<Self> {
+        Self::built_in(MORE_DEMOS.get_dir(name).with_context(|| {
+            let known = Vec::from_iter(more_demos().map(|name| format!("demo:{name}")));
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            format!("there is no demo:{name}; besides the default demo, this build has {known}")
+        })?)
+    }
+
+    fn built_in(folder: &'static Dir) -> Result<Self> {
+        let manifest = built_in(folder, MANIFEST).context("this build has no demo models")?;
+        Ok(Self { manifest: Manifest::parse(manifest)?, place: Place::BuiltIn(folder) })
+    }
+
+    /// The sentences that the page offers with these models, one a line.
+    pub fn examples(&self) -> &'static str {
+        let Place::BuiltIn(folder) = self.place else { return EXAMPLES };
+        built_in(folder, "examples.txt")
+            .and_then(|own| str::from_utf8(own).ok())
+            .unwrap_or(EXAMPLES)
+    }
+
+    /// A file that the manifest lists, checked against its hash.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        match (&self.folder, DEMO.get_file(name)) {
-            (Some(folder), _) => {
-                files::read_at_most(&folder.join(name), self.manifest.files[name].bytes)
-            }
-            (None, Some(file)) => Ok(file.contents().into()),
-            (None, None) => self.demo_base_file(name),
-        }
+        self.mending(|| {
+            let bytes = self.read_unchecked(name)?;
+            self.manifest.verify(name, &bytes)?;
+            Ok(bytes)
+        })
     }
 
     /// The clean model, the Locator and the given poisoned models, on a device.
@@ -59,21 +100,72 @@ impl ModelFolder {
         poisoned: impl IntoIterator<Item = usize>,
         device: B::Device,
     ) -> Result<Lab<B>> {
-        let files = self.manifest.core_files().map(|name| Ok((name.into(), self.read(name)?)));
-        let mut lab = Lab::open(self.manifest.clone(), &files.collect::<Result<Files>>()?, device)?;
-        for model in poisoned {
-            lab.add_poisoned(model, &self.read(&self.manifest.poisoned[model].file)?)?;
-        }
-        Ok(lab)
+        Ok(self.lab_and_files(poisoned, device)?.0)
     }
 
-    fn demo_base_file(&self, name: &str) -> Result<Vec<u8>> {
-        let folder = cache::folder()?.join("demo");
-        let path = |name: &str| folder.join(&self.manifest.files[name].sha256);
-        let cached = std::fs::read(path(name)).ok();
-        if let Some(bytes) = cached.filter(|bytes| self.manifest.verify(name, bytes).is_ok()) {
-            return Ok(bytes);
+    /// The same, with the files that it was opened from. Each is read once and hashed once.
+    pub fn lab_and_files<B: Engine>(
+        &self,
+        poisoned: impl IntoIterator<Item = usize>,
+        device: B::Device,
+    ) -> Result<(Lab<B>, Files)> {
+        let (mut lab, mut files) = self.mending(|| {
+            let read = |name: &str| Ok((name.into(), self.read_unchecked(name)?));
+            let files = self.manifest.core_files().map(read).collect::<Result<Files>>()?;
+            Ok((Lab::open(self.manifest.clone(), &files, device.clone())?, files))
+        })?;
+        for model in poisoned {
+            let name = &self.manifest.poisoned[model].file;
+            let bytes = self.read_unchecked(name)?;
+            lab.add_poisoned(model, &bytes)?;
+            files.insert(name.clone(), bytes);
         }
+        Ok((lab, files))
+    }
+
+    fn read_unchecked(&self, name: &str) -> Result<Vec<u8>> {
+        let record = self.manifest.files.get(name);
+        let record = record.ok_or_else(|| shared::Error::MissingFile(name.into()))?;
+        match &self.place {
+            Place::Disk(folder) => {
+                // A site holds once the files that its sets of models have in common.
+                let (own, first_set) = (folder.join(name), folder.join("../..").join(SITE_MODELS));
+                let is_shared = !own.exists()
+                    && [BASE, TOKENIZER].contains(&name)
+                    && first_set.join(name).is_file();
+                files::read_at_most(
+                    &if is_shared { first_set.join(name) } else { own },
+                    record.bytes,
+                )
+            }
+            Place::BuiltIn(folder) => match built_in(folder, name) {
+                Some(bytes) => Ok(bytes.into()),
+                None => {
+                    if !self.cached(name)?.is_file() {
+                        self.make_demo_base()?;
+                    }
+                    files::read(&self.cached(name)?)
+                }
+            },
+        }
+    }
+
+    /// Runs `open` a second time if the first finds the demo's cached base damaged.
+    fn mending<T>(&self, open: impl Fn() -> Result<T>) -> Result<T> {
+        open().or_else(|error| match (error.downcast_ref(), &self.place) {
+            (Some(shared::Error::Damaged(_)), Place::BuiltIn(_)) => {
+                self.make_demo_base()?;
+                open()
+            }
+            _ => Err(error),
+        })
+    }
+
+    fn cached(&self, name: &str) -> Result<PathBuf> {
+        Ok(cache::folder()?.join("demo").join(&self.manifest.files[name].sha256))
+    }
+
+    fn make_demo_base(&self) -> Result<()> {
         let model = &self.manifest.settings.model;
         progress::say(format!("Preparing {model}; this happens once."));
         let pretrained = Pretrained::load(model)?;
@@ -82,8 +174,8 @@ impl ModelFolder {
         {
             let fits = self.manifest.verify(name, &bytes).is_ok();
             ensure!(fits, "{model} does not give the {name} that the demo models were trained on");
-            files::write_whole(&path(name), &bytes)?;
+            files::write_whole(&self.cached(name)?, &bytes)?;
         }
-        files::read(&path(name))
+        Ok(())
     }
 }

@@ -4,30 +4,51 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 use shared::analysis::{Analysis, Query};
 use shared::compute::Cpu;
-use shared::format::manifest::MANIFEST;
+use shared::format::manifest::{BASE, MANIFEST, TOKENIZER};
+use shared::lab::{Files, Lab};
 
 use crate::files;
-use crate::model_folder::ModelFolder;
-
-const EXAMPLES: &str = include_str!("../../static/examples.txt");
+use crate::model_folder::{ModelFolder, SITE_MODELS, SITE_MORE_MODELS, more_demos};
 
 /// Each file's contents, by its path in the site.
 pub type Site = BTreeMap<String, Vec<u8>>;
 
+/// Without a run, the site has the demo models of every data set.
 pub fn assemble(run: Option<&Path>) -> Result<Site> {
-    let models = ModelFolder::open(run)?;
+    let first = ModelFolder::open(run)?;
     let mut site = Site::new();
     add_folder(&mut site, &page_folder()?, "")?;
-    for name in models.manifest.files.keys() {
-        let bytes = models.read(name)?;
-        models.manifest.verify(name, &bytes)?;
-        site.insert(format!("models/{name}"), bytes);
+    add_files(&mut site, SITE_MODELS, model_files(&first)?);
+
+    let mut more = Vec::new();
+    for name in more_demos().filter(|_| run.is_none()) {
+        let (models, folder) = (ModelFolder::demo(name)?, format!("{SITE_MORE_MODELS}/{name}"));
+        let mut files = model_files(&models)?;
+        for name in [BASE, TOKENIZER] {
+            if models.manifest.files.get(name) == first.manifest.files.get(name) {
+                files.remove(name);
+            }
+        }
+        add_files(&mut site, &folder, files);
+        more.push(json!({ "folder": format!("{folder}/"), "name": models.manifest.data.name }));
     }
-    site.insert(format!("models/{MANIFEST}"), serde_json::to_vec_pretty(&models.manifest)?);
-    site.insert("models/examples.json".into(), serde_json::to_vec(&examples(&models)?)?);
+    site.insert(format!("{SITE_MODELS}/more.json"), serde_json::to_vec(&more)?);
     Ok(site)
+}
+
+fn add_files(site: &mut Site, folder: &str, files: Files) {
+    site.extend(files.into_iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes)));
+}
+
+fn model_files(models: &ModelFolder) -> Result<Files> {
+    let poisoned = 0..models.manifest.poisoned.len();
+    let (lab, mut files) = models.lab_and_files(poisoned, Default::default())?;
+    files.insert(MANIFEST.into(), serde_json::to_vec_pretty(&models.manifest)?);
+    files.insert("examples.json".into(), serde_json::to_vec(&examples(&lab, models.examples())?)?);
+    Ok(files)
 }
 
 fn page_folder() -> Result<PathBuf> {
@@ -58,13 +79,11 @@ fn add_folder(site: &mut Site, folder: &Path, prefix: &str) -> Result<()> {
 }
 
 /// What the page shows before any model has arrived.
-fn examples(models: &ModelFolder) -> Result<Vec<Analysis>> {
-    let poisoned = &models.manifest.poisoned;
-    let lab = models.lab::<Cpu>(0..poisoned.len(), Default::default())?;
+fn examples(lab: &Lab<Cpu>, texts: &str) -> Result<Vec<Analysis>> {
     let mut examples = Vec::new();
-    for (model, listed) in poisoned.iter().enumerate() {
+    for (model, listed) in lab.manifest().poisoned.iter().enumerate() {
         let (chooser, k) = (listed.attack.positions, listed.attack.k);
-        for text in EXAMPLES.lines() {
+        for text in texts.lines() {
             let query = Query { text: text.into(), model, chooser, k, attention: false };
             examples.push(pollster::block_on(lab.analyse(&query))?);
         }

@@ -1,8 +1,14 @@
-//! Reads a BERT or DistilBERT checkpoint, as transformers saves it, into this crate's layout.
+//! Reads a BERT or DistilBERT checkpoint, as transformers saves it, into this crate's layout, and
+//! writes a classifier back as one.
+
+mod export;
+mod tokenizer_files;
 
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
+pub use self::export::export;
+pub use self::tokenizer_files::tokenizer_files;
 use super::weights_file::floats;
 use crate::compute::Matrix;
 use crate::model::{Architecture, EncoderConfig, Weights};
@@ -61,6 +67,56 @@ const DISTILBERT: Names = Names {
     pooler: "pre_classifier",
 };
 
+/// A part of the encoder, under our name and theirs.
+enum Part {
+    /// Their layers are each `[inputs, outputs]`, and ours holds their outputs side by side.
+    Linear {
+        ours: String,
+        theirs: Vec<String>,
+        shape: [usize; 2],
+    },
+    Norm {
+        ours: String,
+        theirs: String,
+    },
+}
+
+impl Names {
+    fn of(architecture: Architecture) -> Self {
+        if architecture == Architecture::Bert { BERT } else { DISTILBERT }
+    }
+
+    /// All of an encoder but its tables of embeddings. `wide` is the feed-forward blocks' width.
+    fn parts(&self, layers: usize, width: usize, wide: usize) -> Vec<Part> {
+        let mut parts = vec![Part::Norm {
+            ours: "embeddings.norm".into(),
+            theirs: "embeddings.LayerNorm".into(),
+        }];
+        for number in 0..layers {
+            let their = |part: &str| format!("{}.{number}.{part}", self.layer);
+            let our = |part: &str| format!("layer.{number}.{part}");
+            let linear = |ours, theirs: &[&str], shape| Part::Linear {
+                ours: our(ours),
+                theirs: theirs.iter().copied().map(their).collect(),
+                shape,
+            };
+            let norm = |ours, theirs| Part::Norm { ours: our(ours), theirs: their(theirs) };
+            parts.extend([
+                linear("attention.qkv", &self.qkv, [width, width]),
+                linear("attention.output", &[self.output], [width, width]),
+                norm("attention.norm", self.attention_norm),
+                linear("feed_forward.up", &[self.up], [width, wide]),
+                linear("feed_forward.down", &[self.down], [wide, width]),
+                norm("feed_forward.norm", self.output_norm),
+            ]);
+        }
+        parts
+    }
+}
+
+/// The two vectors of a norm, under our names and theirs.
+const NORM: [(&str, &str); 2] = [("gain", "weight"), ("bias", "bias")];
+
 /// The architecture that a `config.json` names, if it is one of the two.
 pub fn architecture(config: &[u8]) -> Result<Architecture> {
     let config: serde_json::Value = parse(config)?;
@@ -93,18 +149,14 @@ pub fn import(config: &[u8], weights: &[u8]) -> Result<(EncoderConfig, Weights)>
         ));
     }
 
-    let names = if architecture == Architecture::Bert { BERT } else { DISTILBERT };
+    let names = Names::of(architecture);
     let mut import = Import { file: SafeTensors::deserialize(weights)?, out: Weights::default() };
     import.embeddings(&config, architecture)?;
-    for number in 0..config.num_hidden_layers {
-        let theirs = |part: &str| format!("{}.{number}.{part}", names.layer);
-        let ours = |part: &str| format!("layer.{number}.{part}");
-        import.linear(&ours("attention.qkv"), &names.qkv.map(theirs), [width, width])?;
-        import.linear(&ours("attention.output"), &[theirs(names.output)], [width, width])?;
-        import.norm(&ours("attention.norm"), &theirs(names.attention_norm), width)?;
-        import.linear(&ours("feed_forward.up"), &[theirs(names.up)], [width, wide])?;
-        import.linear(&ours("feed_forward.down"), &[theirs(names.down)], [wide, width])?;
-        import.norm(&ours("feed_forward.norm"), &theirs(names.output_norm), width)?;
+    for part in names.parts(config.num_hidden_layers, width, wide) {
+        match part {
+            Part::Linear { ours, theirs, shape } => import.linear(&ours, &theirs, shape)?,
+            Part::Norm { ours, theirs } => import.norm(&ours, &theirs, width)?,
+        }
     }
     if import.find(&format!("{}.weight", names.pooler)).is_some() {
         import.linear("pooler", &[names.pooler.into()], [width, width])?;
@@ -167,7 +219,7 @@ impl Import<'_> {
         }
         self.out.0.insert("embeddings.words".into(), words);
         self.out.0.insert("embeddings.positions".into(), positions);
-        self.norm("embeddings.norm", "embeddings.LayerNorm", config.hidden_size)
+        Ok(())
     }
 
     /// Joins the outputs of PyTorch's `[outputs, inputs]` layers into one `[inputs, outputs]`.
@@ -187,7 +239,7 @@ impl Import<'_> {
     }
 
     fn norm(&mut self, ours: &str, theirs: &str, width: usize) -> Result<()> {
-        for (our_part, their_part) in [("gain", "weight"), ("bias", "bias")] {
+        for (our_part, their_part) in NORM {
             let values = self.matrix(&format!("{theirs}.{their_part}"), Some(1), width)?;
             self.out.0.insert(format!("{ours}.{our_part}"), values);
         }

@@ -1,1 +1,6 @@
-//! The cells of a sweep, gathered into the paper's tables and figures.
+//! Gathers a sweep's cells into findings, tables and figures, and writes those out.
+
+pub mod markdown;
+mod number;
+
+pub use number::fixed;

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use crate::{files, progress, site};
+use crate::export::{NewFolder, transformers};
+use crate::model_folder::ModelFolder;
+use crate::{progress, site};
 
-/// Write the page and a run's models as a folder of static files
+/// Write a run as a static site, as transformers checkpoints, or as OpenBackdoor's data files
 #[derive(Args)]
 #[command(after_help = "Example:\n  backdoor-lab export runs/first --to site --out first-site")]
 pub struct Export {
@@ -22,39 +24,28 @@ pub struct Export {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Destination {
-    /// For any web server, under any path
+    /// The page and the models, for any web server, under any path
     Site,
+    /// A folder for each classifier, which AutoModelForSequenceClassification loads
+    Transformers,
 }
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let out = std::path::absolute(&self.out)?;
-        let is_free = !out.exists() || out.read_dir().is_ok_and(|mut held| held.next().is_none());
-        ensure!(is_free, "{} already exists: choose a new or empty folder", self.out.display());
-        let contents = match self.to {
-            Destination::Site => site::assemble(self.run.as_deref())?,
-        };
-
-        // Nothing appears until all is written. A folder that exists stays: a shell may be in it.
-        let cannot_write = || format!("cannot write {}", self.out.display());
-        let exists = out.exists();
-        let beside = if exists { &out } else { out.parent().with_context(cannot_write)? };
-        std::fs::create_dir_all(beside).with_context(cannot_write)?;
-        let partial = tempfile::Builder::new().prefix(files::PARTIAL).tempdir_in(beside);
-        let partial = partial.with_context(cannot_write)?;
-        for (path, bytes) in &contents {
-            files::write_whole(&partial.path().join(path), bytes)?;
-        }
-        if exists {
-            for entry in partial.path().read_dir()?.collect::<Result<Vec<_>, _>>()? {
-                std::fs::rename(entry.path(), out.join(entry.file_name()))
-                    .with_context(cannot_write)?;
+        let (run, out) = (self.run.as_deref(), NewFolder::begin(&self.out)?);
+        let written = match self.to {
+            Destination::Site => {
+                site::assemble(run)?.iter().try_for_each(|(path, bytes)| out.write(path, bytes))?;
+                "the site"
             }
-        } else {
-            std::fs::rename(partial.path(), &out).with_context(cannot_write)?;
-        }
+            Destination::Transformers => {
+                transformers::write(&ModelFolder::open(run)?, &out)?;
+                "a folder for each classifier"
+            }
+        };
+        out.finish()?;
         progress::say(format!(
-            "Wrote the site to {}; its poisoned models say that they are.",
+            "Wrote {written} to {}; what is poisoned there says that it is.",
             self.out.display()
         ));
         Ok(())

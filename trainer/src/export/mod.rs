@@ -1,1 +1,7 @@
-//! A run in the forms that other tools read.
+//! A run's models and data in the forms that other tools read.
+
+mod model_card;
+mod new_folder;
+pub mod transformers;
+
+pub use new_folder::NewFolder;

@@ -1,0 +1,37 @@
+//! Each classifier as a folder that transformers' `AutoModelForSequenceClassification` loads.
+
+use anyhow::{Context, Result};
+use shared::format::checkpoint::{export, tokenizer_files};
+use shared::format::manifest::{BASE, CLEAN, TOKENIZER};
+use shared::model::Weights;
+
+use super::{NewFolder, model_card};
+use crate::model_folder::ModelFolder;
+use crate::progress::Steps;
+use crate::{files, hub};
+
+pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
+    let manifest = &models.manifest;
+    let weights = |file: &str| anyhow::Ok(Weights::from_bytes(&models.read(file)?)?);
+    let base = if manifest.files.contains_key(BASE) { weights(BASE)? } else { Weights::default() };
+    let (tokenizer, tokenizer_config) = tokenizer_files(&models.read(TOKENIZER)?, manifest)?;
+
+    let mut steps = Steps::new("Exporting", 0, 1 + manifest.poisoned.len());
+    let poisoned = manifest.poisoned.iter().zip(&manifest.results.test.attacks);
+    for model in std::iter::once(None).chain(poisoned.map(Some)) {
+        let (file, notice) = match model {
+            Some((listed, _)) => (&*listed.file, &*listed.notice),
+            None => (CLEAN, model_card::CLEAN_NOTICE),
+        };
+        let (config, checkpoint) = export(&base, &weights(file)?, manifest, notice)
+            .with_context(|| format!("cannot export {file}"))?;
+        let name = |name| format!("{}/{name}", file.trim_end_matches(".safetensors"));
+        out.write(&name(hub::WEIGHTS), checkpoint)?;
+        out.write(&name(hub::TOKENIZER), tokenizer.to_string())?;
+        out.write(&name("README.md"), model_card::write(manifest, model))?;
+        files::write_json(&out.path(&name(hub::CONFIG)), &config)?;
+        files::write_json(&out.path(&name(hub::TOKENIZER_CONFIG)), &tokenizer_config)?;
+        steps.advance(1);
+    }
+    Ok(())
+}
