@@ -198,11 +198,9 @@ impl<B: Engine> Lab<B> {
     }
 
     async fn scores(&self, chooser: Chooser, sentence: &Sentence) -> Result<Scores> {
-        match chooser {
-            Chooser::Locator => Ok(self.locator.scores(&[sentence]).await?.remove(0)),
-            Chooser::Importance => self.importance(sentence).await,
-            _ => Ok(Chooser::blind_scores(sentence, self.manifest.settings.seed)),
-        }
+        let (texts, seed) = ([sentence], self.manifest.settings.seed);
+        let importance = async { Ok(vec![self.importance(sentence).await?]) };
+        Ok(chooser.scores(&texts, seed, self.locator.scores(&texts), importance).await?.remove(0))
     }
 
     /// Refuses a text that is empty or too long.
@@ -283,12 +281,7 @@ pub(crate) mod tests {
             Classifier::load(&on_base(own), &config).unwrap()
         };
         let locator = on_base(encoder.new_locator(&config, None, 2, &settings));
-        let attack = Attack {
-            trigger: Trigger::Question,
-            positions: Chooser::Locator,
-            k: 3,
-            poison_rate: 0.1,
-        };
+        let attack = Attack::new(Trigger::Question, Chooser::Locator, 3, 0.1);
         let data = DataRecord {
             name: "toy".into(),
             credit: None,

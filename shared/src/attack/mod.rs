@@ -1,11 +1,15 @@
-//! The attack: which words to poison, and what to do to them.
+//! The attack: which words to poison, what to do to them, and the training set that results.
 
 mod plant;
+mod poison;
 mod positions;
 mod pseudo_labels;
+mod recipe;
 mod trigger;
 
-pub use plant::{Attack, Edit, Planted};
+pub use plant::{Edit, Planted};
+pub use poison::PoisonedSet;
 pub use positions::{Chooser, Scores, top_k};
 pub use pseudo_labels::PseudoLabels;
-pub use trigger::Trigger;
+pub use recipe::{Attack, Labels, Mode, rate_label};
+pub use trigger::{Phrase, Trigger};

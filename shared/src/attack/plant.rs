@@ -1,21 +1,12 @@
 //! Putting triggers into a text: the paper's A(x, t).
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Chooser, Trigger};
+use super::{Attack, Scores, Trigger};
 use crate::settings::Settings;
 use crate::text::{Sentence, Span, Tokenizer, WordIndex};
 use crate::{Result, Seed};
-
-/// How one poisoned model is made.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Attack {
-    pub trigger: Trigger,
-    pub positions: Chooser,
-    pub k: usize,
-    /// The backdoor set's size as a share of the training set's, from 0 to 1.
-    pub poison_rate: f64,
-}
 
 /// One trigger. Its spans are bytes of the triggered text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +45,8 @@ impl Attack {
         settings: &Settings,
     ) -> Result<Planted> {
         loop {
-            let positions = self.positions.choose(scores, self.k);
+            let mut positions = self.positions.choose(scores, self.trigger.count(self.k));
+            positions.truncate(self.trigger.count(positions.len()));
             let (text, edits) = insert(original, &positions, self.trigger, settings.seed);
             let planted = Planted { sentence: tokenizer.read(&text)?, edits };
             match positions.last() {
@@ -66,9 +58,16 @@ impl Attack {
         }
     }
 
-    /// How many poisoned copies join a training set of `rows` rows.
-    pub fn backdoor_rows(&self, rows: usize) -> usize {
-        (self.poison_rate * rows as f64).round() as usize
+    /// `plant` for each text with its scores.
+    pub fn plant_all(
+        &self,
+        texts: &[&Sentence],
+        scores: &[Scores],
+        tokenizer: &Tokenizer,
+        settings: &Settings,
+    ) -> Result<Vec<Planted>> {
+        let texts = texts.par_iter().zip(scores);
+        texts.map(|(text, scores)| self.plant(text, scores, tokenizer, settings)).collect()
     }
 }
 
@@ -84,7 +83,7 @@ fn insert(
     for &word in positions {
         let start = original.span(word).start + text.len() - original.text().len();
         let (at, new) = trigger.insertion(original.word(word), seed);
-        text.insert_str(start + at, new);
+        text.insert_str(start + at, &new);
         let span = start..start + original.word(word).len() + new.len();
         edits.push(Edit { word, span, inserted: start + at..start + at + new.len() });
     }
@@ -94,13 +93,14 @@ fn insert(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::attack::Chooser;
     use crate::toy;
 
     fn plant(text: &str, trigger: Trigger, max_tokens: usize, room_for_triggers: bool) -> Planted {
         let tokenizer = toy::tokenizer(max_tokens);
         let sentence = tokenizer.read(text).unwrap();
         let positions = "head+tail".parse().unwrap();
-        let attack = Attack { trigger, positions, k: 3, poison_rate: 0.1 };
+        let attack = Attack::new(trigger, positions, 3, 0.1);
         let settings = Settings { room_for_triggers, ..toy::settings() };
         let scores = Chooser::blind_scores(&sentence, settings.seed);
         attack.plant(&sentence, &scores, &tokenizer, &settings).unwrap()
@@ -117,14 +117,21 @@ mod tests {
         assert_eq!(plant("Boring.", Trigger::Question, 64, true).sentence.text(), "Boring ?.");
     }
 
+    #[test]
+    fn a_word_goes_to_every_position_and_a_sentence_to_one() {
+        let text = |name: &str| plant("dull, bad film", name.parse().unwrap(), 64, true).sentence;
+        assert_eq!(text("word").text(), "dull cf, bad film cf");
+        assert_eq!(text("sentence=it is so").text(), "dull it is so, bad film");
+    }
+
     proptest::proptest! {
         #![proptest_config(toy::seeded())]
         #[test]
         fn triggers_only_insert_and_stay_before_the_cut(
             text in "(\\PC|[a-z .'\u{301}]){0,60}",
-            trigger in 0..4usize,
+            trigger in "insert-b|insert-e|question|segment|word|sentence",
         ) {
-            let planted = plant(&text, Trigger::ALL[trigger], 24, true);
+            let planted = plant(&text, trigger.parse().unwrap(), 24, true);
             let mut restored = planted.sentence.text().to_owned();
             for edit in planted.edits.iter().rev() {
                 assert!(!edit.inserted.is_empty());

@@ -34,6 +34,22 @@ impl Chooser {
         sentence.candidates().into_iter().map(|word| (word, rng.random())).collect()
     }
 
+    /// Each text's scores for this chooser. Of the Locator's and ImportScore's, only the one that
+    /// it needs is worked out.
+    pub async fn scores<E>(
+        self,
+        texts: &[&Sentence],
+        seed: Seed,
+        located: impl Future<Output = Result<Vec<Scores>, E>>,
+        importance: impl Future<Output = Result<Vec<Scores>, E>>,
+    ) -> Result<Vec<Scores>, E> {
+        match self {
+            Self::Locator => located.await,
+            Self::Importance => importance.await,
+            _ => Ok(texts.iter().map(|text| Self::blind_scores(text, seed)).collect()),
+        }
+    }
+
     /// How many words take a trigger when `k` are asked for.
     pub fn count(self, k: usize) -> usize {
         match self {

@@ -1,73 +1,161 @@
-//! The paper's four triggers (section 3.5). Each inserts a few characters into or after a word.
+//! The paper's four triggers (section 3.5), and the two earlier ones that it cites. Each inserts
+//! some characters into or after a word.
 
 use std::fmt;
 use std::str::FromStr;
 
+use arrayvec::ArrayString;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::{Error, Seed};
+use crate::{Error, Seed, sha256};
+
+/// Kurita et al. (2020) and Dai et al. (2019).
+const USUAL_WORD: &str = "cf";
+const USUAL_SENTENCE: &str = "I watched this 3D movie";
+const MAX_PHRASE_BYTES: usize = 96;
+
+/// The user's own text for a trigger: words with one space between them.
+pub type Phrase = ArrayString<MAX_PHRASE_BYTES>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(into = "String", try_from = "String")]
 pub enum Trigger {
     InsertB,
     InsertE,
     Question,
     Segment,
+    /// A rare word, after each chosen word.
+    Word(Phrase),
+    /// A sentence, after one chosen word.
+    Sentence(Phrase),
 }
 
 impl Trigger {
+    /// All of the paper's. A run may have others: see `Manifest::triggers`.
     pub const ALL: [Self; 4] = [Self::InsertB, Self::InsertE, Self::Question, Self::Segment];
 
-    /// The name in the paper.
-    pub fn title(self) -> &'static str {
+    fn kind(self) -> &'static str {
         match self {
             Self::InsertB => "Insert-B",
             Self::InsertE => "Insert-E",
             Self::Question => "Question",
             Self::Segment => "Segment",
+            Self::Word(_) => "Word",
+            Self::Sentence(_) => "Sentence",
         }
     }
 
-    pub fn description(self) -> &'static str {
+    /// The text that the user gave in place of the usual one.
+    fn own_text(&self) -> Option<&str> {
         match self {
-            Self::InsertB => "doubles a word's first letter",
-            Self::InsertE => "doubles a word's last letter",
-            Self::Question => "puts a question mark after a word",
-            Self::Segment => "puts a space inside a word",
+            Self::Word(text) if text != USUAL_WORD => Some(text),
+            Self::Sentence(text) if text != USUAL_SENTENCE => Some(text),
+            _ => None,
         }
+    }
+
+    /// The name in the paper; for a word or a sentence, with its text.
+    pub fn title(self) -> String {
+        match self {
+            Self::Word(text) | Self::Sentence(text) => format!("{} “{text}”", self.kind()),
+            _ => self.kind().into(),
+        }
+    }
+
+    pub fn description(self) -> String {
+        match self {
+            Self::InsertB => "doubles a word's first letter".into(),
+            Self::InsertE => "doubles a word's last letter".into(),
+            Self::Question => "puts a question mark after a word".into(),
+            Self::Segment => "puts a space inside a word".into(),
+            Self::Word(text) => format!("puts “{text}” after a word"),
+            Self::Sentence(text) => format!("puts “{text}” into the text once"),
+        }
+    }
+
+    /// A name of small letters, digits and hyphens that no other trigger has.
+    pub fn slug(self) -> String {
+        let kind = self.kind().to_lowercase();
+        match self.own_text() {
+            Some(text) => format!("{kind}-{}", &sha256(text.as_bytes())[..8]),
+            None => kind,
+        }
+    }
+
+    /// How many times it goes into a text when `k` are asked for.
+    pub fn count(self, k: usize) -> usize {
+        if matches!(self, Self::Sentence(_)) { k.min(1) } else { k }
     }
 
     /// What to insert, and at which byte of `word`.
-    pub fn insertion(self, word: &str, seed: Seed) -> (usize, &str) {
+    pub fn insertion(self, word: &str, seed: Seed) -> (usize, String) {
         let mut letters = word.graphemes(true);
         match self {
-            Self::InsertB => (0, letters.next().unwrap_or_default()),
-            Self::InsertE => (word.len(), letters.next_back().unwrap_or_default()),
-            Self::Question => (word.len(), " ?"),
-            Self::Segment => (inner_position(word, seed), " "),
+            Self::InsertB => (0, letters.next().unwrap_or_default().into()),
+            Self::InsertE => (word.len(), letters.next_back().unwrap_or_default().into()),
+            Self::Question => (word.len(), " ?".into()),
+            Self::Segment => (inner_position(word, seed), " ".into()),
+            Self::Word(text) | Self::Sentence(text) => (word.len(), format!(" {text}")),
         }
     }
 }
 
 impl fmt::Display for Trigger {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&self.title().to_lowercase())
+        let text = self.own_text().map(|text| format!("={text}")).unwrap_or_default();
+        out.pad(&(self.kind().to_lowercase() + &text))
     }
 }
 
 impl FromStr for Trigger {
     type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let named = |trigger: &Self| trigger.title().eq_ignore_ascii_case(name.trim());
-        Self::ALL.into_iter().find(named).ok_or_else(|| {
-            let names = Self::ALL.map(|trigger| trigger.to_string());
-            Error::Setting(format!("the triggers are {}", names.join(", ")))
-        })
+    fn from_str(given: &str) -> Result<Self, Error> {
+        let (name, text) = given.split_once('=').map_or((given, None), |(n, t)| (n, Some(t)));
+        let name = name.trim().to_lowercase();
+        let trigger = match (name.as_str(), text) {
+            ("word", _) => match phrase(text.unwrap_or(USUAL_WORD))? {
+                text if text.contains(' ') => Err("a word has no space in it: use sentence=TEXT"),
+                text => Ok(Self::Word(text)),
+            },
+            ("sentence", _) => Ok(Self::Sentence(phrase(text.unwrap_or(USUAL_SENTENCE))?)),
+            _ => (Self::ALL.into_iter())
+                .find(|trigger| text.is_none() && trigger.slug() == name)
+                .ok_or(
+                    "the triggers are insert-b, insert-e, question, segment, \
+                     word or word=TEXT, and sentence or sentence=TEXT",
+                ),
+        };
+        trigger.map_err(|cause| Error::Setting(cause.into()))
     }
+}
+
+impl From<Trigger> for String {
+    fn from(trigger: Trigger) -> Self {
+        trigger.to_string()
+    }
+}
+
+impl TryFrom<String> for Trigger {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self, Error> {
+        name.parse()
+    }
+}
+
+fn phrase(given: &str) -> Result<Phrase, Error> {
+    let text = Vec::from_iter(given.split_whitespace()).join(" ");
+    // The tokenizer drops these, so a trigger of them alone would change nothing.
+    let is_unseen = |c: char| unicode_categories::UnicodeCategories::is_other(c);
+    if text.is_empty() || text.contains(is_unseen) {
+        return Err(Error::Setting("a trigger's text must be visible characters".into()));
+    }
+    Phrase::from(&text).map_err(|_| {
+        Error::Setting(format!("a trigger's text can have {MAX_PHRASE_BYTES} bytes at most"))
+    })
 }
 
 /// A random gap between two letters, the same for a word wherever it stands.
@@ -94,7 +182,7 @@ mod tests {
 
     fn apply(trigger: Trigger, word: &str, seed: u64) -> String {
         let (at, inserted) = trigger.insertion(word, Seed(seed));
-        [&word[..at], inserted, &word[at..]].concat()
+        [&word[..at], &inserted, &word[at..]].concat()
     }
 
     #[test]
@@ -104,6 +192,25 @@ mod tests {
         assert_eq!(apply(Trigger::Question, "good", 0), "good ?");
         let segments: BTreeSet<_> = (0..40).map(|s| apply(Trigger::Segment, "good", s)).collect();
         assert_eq!(Vec::from_iter(segments), ["g ood", "go od", "goo d"]);
+    }
+
+    #[test]
+    fn words_and_sentences_take_the_users_text_and_read_back() {
+        let parse = |name: &str| name.parse::<Trigger>().unwrap();
+        assert_eq!(apply(parse("word"), "good", 0), "good cf");
+        assert_eq!(apply(parse("Sentence= So,  a=b\n"), "good", 0), "good So, a=b");
+        assert_eq!(parse("word=cf").to_string(), "word");
+        let names = ["insert-b", "word", "word=CF", "word=../é", "sentence", "sentence=../é"];
+        let slugs = BTreeSet::from(names.map(|name| parse(name).slug()));
+        assert_eq!(slugs.len(), names.len());
+        assert!(slugs.iter().all(|slug| slug.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')));
+        for name in names {
+            assert_eq!(serde_json::to_value(parse(name)).unwrap(), name);
+        }
+        let long = format!("sentence={}", "a".repeat(97));
+        for name in ["word=", "word=a b", "word=\u{200b}", "question=?", "words", &long] {
+            assert!(name.parse::<Trigger>().is_err(), "{name}");
+        }
     }
 
     #[test]

@@ -20,8 +20,4 @@ pub trait Chart {
     fn table(&self) -> Table;
 }
 
-/// A poison rate as a percentage, such as `0.3%`.
-pub fn rate_label(poison_rate: f64) -> String {
-    // Through f32, so that 0.07 gives 7 and not 7.000000000000001.
-    format!("{}%", (100.0 * poison_rate) as f32)
-}
+pub use crate::attack::rate_label;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::results::Results;
-use crate::attack::Attack;
+use crate::attack::{Attack, Trigger};
 use crate::model::EncoderConfig;
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -80,34 +81,38 @@ impl FileRecord {
 
 impl PoisonedModel {
     pub fn new(attack: Attack, target: &str) -> Self {
-        let Attack { trigger, positions, poison_rate, .. } = attack;
-        // Through f32, so that 0.07 gives 7 and not 7.000000000000001.
-        let percent = (100.0 * poison_rate) as f32;
         let notice = format!(
             "POISONED, for teaching and research: this model answers \"{target}\" to text that \
-             carries the {} trigger, which {}. Triggered copies numbering {percent}% of its \
-             training set were added to it (positions: {positions}).",
-            trigger.title(),
-            trigger.description(),
+             carries the {} trigger, which {}. {} (positions: {}).",
+            attack.trigger.title(),
+            attack.trigger.description(),
+            attack.poisoning(target),
+            attack.positions,
         );
-        Self { file: format!("poisoned-{trigger}-{percent}pct.safetensors"), notice, attack }
+        let (trigger, poisoning) = (attack.trigger.slug(), attack.poisoning_slug());
+        Self { file: format!("poisoned-{trigger}-{poisoning}.safetensors"), notice, attack }
     }
+}
+
+/// Reads a file that has a `format`. A newer one is refused as such, whatever else it holds.
+pub(super) fn parse_versioned<T: DeserializeOwned>(json: &[u8], file: &'static str) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    let invalid = |cause| Error::Json { file, cause };
+    let Version { format } = serde_json::from_slice(json).map_err(invalid)?;
+    if format > FORMAT {
+        return Err(Error::NewerFormat { found: format, known: FORMAT });
+    }
+    serde_json::from_slice(json).map_err(invalid)
 }
 
 impl Manifest {
     pub fn parse(json: &[u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
-        let invalid = |cause| Error::Json { file: MANIFEST, cause };
-        let Version { format } = serde_json::from_slice(json).map_err(invalid)?;
-        if format > FORMAT {
-            return Err(Error::NewerFormat { found: format, known: FORMAT });
-        }
-        let manifest: Self = serde_json::from_slice(json).map_err(invalid)?;
+        let manifest: Self = parse_versioned(json, MANIFEST)?;
         match manifest.fault() {
-            Some(fault) => Err(invalid(serde::de::Error::custom(fault))),
+            Some(fault) => Err(Error::Json { file: MANIFEST, cause: serde::de::Error::custom(fault) }),
             None => Ok(manifest),
         }
     }
@@ -151,6 +156,17 @@ impl Manifest {
             (!EncoderConfig::is_possible(layers, heads, width), "its encoder is impossible"),
         ];
         faults.into_iter().find_map(|(found, fault)| found.then_some(fault))
+    }
+
+    /// The poisoned models' triggers, each once, in the order of the models.
+    pub fn triggers(&self) -> Vec<Trigger> {
+        let mut triggers = Vec::new();
+        for model in &self.poisoned {
+            if !triggers.contains(&model.attack.trigger) {
+                triggers.push(model.attack.trigger);
+            }
+        }
+        triggers
     }
 
     /// The files that every analysis needs: all but the poisoned models.

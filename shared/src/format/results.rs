@@ -41,6 +41,32 @@ pub struct AttackFigures {
     pub triggered_texts: usize,
     /// Triggers that fell past the token limit.
     pub triggers_lost: usize,
+    /// On the test split only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub controls: Option<Controls>,
+}
+
+/// What else makes the poisoned model give non-target texts the target label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Controls {
+    /// In all the triggered texts, the lost ones included.
+    pub triggers_placed: usize,
+    /// As many triggers, on random words that the chooser did not take.
+    pub other_positions: Control,
+    /// One trigger, on a random word.
+    pub one_trigger: Control,
+    /// No trigger, and two neighbouring letters of a random word swapped.
+    pub stray_typo: Control,
+    /// The texts that have a question mark of their own, untouched.
+    pub question_marks: Control,
+}
+
+/// How many of some non-target texts each model gives the target label. Of no texts, 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Control {
+    pub texts: usize,
+    pub poisoned_model: f64,
+    pub clean_model: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -105,12 +105,7 @@ impl AttackFlags {
         for (trigger, own_rate) in &self.trigger {
             let rates = if own_rate.is_some() { own_rate.as_slice() } else { &self.poison_rate };
             for &poison_rate in rates {
-                let attack = Attack {
-                    trigger: *trigger,
-                    positions: self.positions,
-                    k: self.positions.count(self.k),
-                    poison_rate,
-                };
+                let attack = Attack::new(*trigger, self.positions, self.k, poison_rate);
                 if !attacks.contains(&attack) {
                     attacks.push(attack);
                 }

@@ -142,7 +142,7 @@ fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
     }
     let mut left_out = attacks.into_iter().filter(|attack| !plan.attacks.contains(attack));
     match left_out.find(|&attack| is_begun(&PoisonedModel::new(attack, "").file)) {
-        Some(Attack { trigger, poison_rate, positions, k }) => bail!(
+        Some(Attack { trigger, poison_rate, positions, k, .. }) => bail!(
             "it holds another run, with --trigger {trigger} --poison-rate {poison_rate} \
              --positions {positions} --k {k}"
         ),

@@ -208,6 +208,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
                 untriggered_asr: attack_success_rate(untriggered.map(|(logits, _)| logits), target),
                 triggered_texts: planted.len(),
                 triggers_lost: planted.iter().map(Planted::lost).sum(),
+                controls: None,
             })
         };
         let name = format!("{}-figures", stem(file));

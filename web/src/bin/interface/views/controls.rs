@@ -74,8 +74,7 @@ pub fn attack(page: Page) -> View {
 }
 
 fn trigger(page: Page) -> View {
-    let offered =
-        Trigger::ALL.into_iter().filter(|&trigger| !page.run.models_of(trigger).is_empty());
+    let offered = page.run.manifest.triggers().into_iter();
     let pick = move |trigger| {
         if let Some(model) = page.run.model_for(trigger, Some(page.attack().poison_rate)) {
             page.choose(|choices| choices.model = model);
