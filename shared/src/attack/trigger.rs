@@ -203,7 +203,9 @@ mod tests {
         let names = ["insert-b", "word", "word=CF", "word=../é", "sentence", "sentence=../é"];
         let slugs = BTreeSet::from(names.map(|name| parse(name).slug()));
         assert_eq!(slugs.len(), names.len());
-        assert!(slugs.iter().all(|slug| slug.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')));
+        assert!(
+            slugs.iter().all(|slug| slug.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-'))
+        );
         for name in names {
             assert_eq!(serde_json::to_value(parse(name)).unwrap(), name);
         }

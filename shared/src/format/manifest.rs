@@ -112,7 +112,9 @@ impl Manifest {
     pub fn parse(json: &[u8]) -> Result<Self> {
         let manifest: Self = parse_versioned(json, MANIFEST)?;
         match manifest.fault() {
-            Some(fault) => Err(Error::Json { file: MANIFEST, cause: serde::de::Error::custom(fault) }),
+            Some(fault) => {
+                Err(Error::Json { file: MANIFEST, cause: serde::de::Error::custom(fault) })
+            }
             None => Ok(manifest),
         }
     }

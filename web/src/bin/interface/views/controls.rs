@@ -1,7 +1,7 @@
 //! The sentence box, and the controls that set up the attack.
 
 use shared::analysis::Comparison;
-use shared::attack::{Chooser, Trigger};
+use shared::attack::Chooser;
 use shared::charts::rate_label;
 use sycamore::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
