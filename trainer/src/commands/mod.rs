@@ -75,12 +75,12 @@ impl Cli {
 }
 
 /// Parses a flag that counts something.
-fn at_least_one(text: &str) -> Result<usize, &'static str> {
+pub fn at_least_one(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number, 1 or more")
 }
 
 /// Parses a poison rate.
-fn share(text: &str) -> Result<f64, &'static str> {
+pub fn share(text: &str) -> Result<f64, &'static str> {
     let rate = text.trim().parse().ok().filter(|rate| (0.0..=1.0).contains(rate));
     rate.ok_or("a poison rate is a share from 0 to 1, such as 0.1 for 10%")
 }

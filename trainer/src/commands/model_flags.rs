@@ -1,13 +1,13 @@
 //! The flags that choose a preset and a checkpoint, which several commands take.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use shared::Seed;
-use shared::format::manifest::MAX_TOKENS;
 use shared::settings::{LocatorKind, Preset, Settings};
 
+use crate::pipeline::load_checkpoint;
 use crate::pretrained::Pretrained;
 
 #[derive(Args)]
@@ -48,16 +48,12 @@ impl ModelFlags {
             PresetFlag::Paper => Preset::Paper,
         };
         let mut settings = preset.settings(self.seed(), locator);
-        let source = self.model.clone().unwrap_or(settings.model);
-        let pretrained = Pretrained::load(&source)?;
-        // A manifest gets published, so it names a folder without the path to it.
-        let folder = Path::new(&source).canonicalize().ok();
-        let name = folder.and_then(|folder| Some(folder.file_name()?.display().to_string()));
-        settings.model = name.unwrap_or(source);
-
-        let most = pretrained.config.positions.min(MAX_TOKENS);
-        settings.max_tokens = self.max_tokens.map_or(settings.max_tokens.min(most), usize::from);
-        ensure!(settings.max_tokens <= most, "--max-tokens can be {most} at most for this model");
+        let pretrained = load_checkpoint(&mut settings, self.model.as_deref(), self.max_tokens)?;
         Ok((settings, pretrained))
+    }
+
+    /// Where the checkpoint lies, if it is not the hub's.
+    pub fn folder(&self) -> Option<PathBuf> {
+        Path::new(self.model.as_ref()?).canonicalize().ok()
     }
 }

@@ -27,7 +27,7 @@ pub struct Try {
     /// A run folder [default: the demo models]
     #[arg(long)]
     run: Option<PathBuf>,
-    /// insert-b, insert-e, question or segment [default: the run's first]
+    /// One that the run was trained with, such as insert-b or word=cf [default: the run's first]
     #[arg(long)]
     trigger: Option<Trigger>,
     /// Which of the trigger's poisoned models to ask [default: the run's first]

@@ -26,7 +26,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use options::ReadOptions;
+pub use named::MR_CREDIT;
+pub use options::{ReadOptions, separator};
 use reading::{FileReading, Part, Reading};
 #[allow(unused_imports, reason = "callers may use these without naming them")]
 pub use {split::Splits, summary::Summary};
@@ -62,16 +63,32 @@ pub struct Dataset {
     usual_rows: Option<usize>,
 }
 
-/// Reads the built-in sentences (`None`), a named data set, or a file or folder.
+/// Reads the built-in sentences (`None`), a named data set, a file or folder, or with `NAME=PATH`
+/// a copy of a named set.
 pub fn load(source: Option<&str>, options: &ReadOptions) -> Result<Dataset> {
     let Some(source) = source else {
         let mut reading = file::parse("reviews.tsv", BUILT_IN.as_bytes(), options)?;
         reading.credit = Some(BUILT_IN_CREDIT.to_owned());
         return Dataset::new("built-in sentences", reading, options);
     };
-    if let Some(set) = named::find(source) {
-        return set.load(options);
+    match named::find(source) {
+        Some((set, None)) => set.load(options),
+        Some((set, Some(copy))) => Ok(set.adopt(load_path(copy, options)?, options)),
+        None => load_path(source, options),
     }
+}
+
+/// Whether this is `mr` or `sentiment140`, alone or with the path of a copy.
+pub fn is_named(source: &str) -> bool {
+    named::find(source).is_some()
+}
+
+/// The γ that the paper chose for a named data set.
+pub fn paper_gamma(source: Option<&str>) -> Option<f32> {
+    Some(named::find(source?)?.0.gamma)
+}
+
+fn load_path(source: &str, options: &ReadOptions) -> Result<Dataset> {
     let path = Path::new(source);
     let whole_path = path.canonicalize().with_context(|| {
         format!("cannot open {source:?}; give a file, a folder, mr or sentiment140")

@@ -24,6 +24,8 @@ pub struct NamedSet<'a> {
     unpack: fn(&[u8]) -> Result<Reading>,
     /// The size of the paper's sample, where it did not use every row.
     paper_rows: Option<usize>,
+    /// The paper's weight for the Locator's distribution loss.
+    pub gamma: f32,
 }
 
 const MR: NamedSet = NamedSet {
@@ -37,6 +39,7 @@ const MR: NamedSet = NamedSet {
     },
     unpack: unpack_mr,
     paper_rows: None,
+    gamma: 0.2,
 };
 
 const SENTIMENT140: NamedSet = NamedSet {
@@ -50,10 +53,13 @@ const SENTIMENT140: NamedSet = NamedSet {
     },
     unpack: unpack_sentiment140,
     paper_rows: Some(93_348),
+    gamma: 0.4,
 };
 
-pub fn find(name: &str) -> Option<NamedSet<'static>> {
-    [MR, SENTIMENT140].into_iter().find(|set| set.name == name)
+/// The set that `NAME` or `NAME=PATH` stands for, and the path.
+pub fn find(source: &str) -> Option<(NamedSet<'static>, Option<&str>)> {
+    let (name, copy) = source.split_once('=').map_or((source, None), |(n, path)| (n, Some(path)));
+    Some(([MR, SENTIMENT140].into_iter().find(|set| set.name == name)?, copy))
 }
 
 impl NamedSet<'_> {
@@ -74,13 +80,20 @@ impl NamedSet<'_> {
         mirror: Option<&str>,
         options: &ReadOptions,
     ) -> Result<Dataset> {
-        let mut reading = (self.unpack)(&self.archive.fetch(cache, mirror)?)
+        let reading = (self.unpack)(&self.archive.fetch(cache, mirror)?)
             .with_context(|| format!("cannot read {}", self.archive.name))?;
-        reading.credit = Some(self.credit.to_owned());
-        let mut dataset = Dataset::new(self.name, reading, options)?;
-        dataset.min_words = options.min_words.unwrap_or(PAPER_MIN_WORDS);
-        dataset.usual_rows = self.paper_rows;
-        Ok(dataset)
+        Ok(self.adopt(Dataset::new(self.name, reading, options)?, options))
+    }
+
+    /// Gives rows from anywhere this set's name, credit and filter.
+    pub fn adopt(&self, dataset: Dataset, options: &ReadOptions) -> Dataset {
+        Dataset {
+            name: self.name.to_owned(),
+            credit: Some(self.credit.to_owned()),
+            min_words: options.min_words.unwrap_or(PAPER_MIN_WORDS),
+            usual_rows: self.paper_rows,
+            ..dataset
+        }
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Quotes {
     Text,
 }
 
-fn separator(given: &str) -> Result<u8, &'static str> {
+pub fn separator(given: &str) -> Result<u8, &'static str> {
     match given.as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
         &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),

@@ -1,14 +1,20 @@
 //! A run's inputs, tokenized and checked before any training starts.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use shared::attack::Attack;
+use shared::Seed;
+use shared::attack::{Attack, Labels};
+use shared::compute::Engine;
 use shared::format::manifest::{DataRecord, FORMAT};
-use shared::model::{EncoderConfig, Weights};
+use shared::model::{EncoderConfig, Tensors, Weights};
 use shared::settings::Settings;
 use shared::text::{Sentence, Tokenizer};
+use shared::training::ClassifierLoss;
 
-use crate::data::{Dataset, Row, Splits};
+use crate::data::{Dataset, Splits};
 use crate::pretrained::Pretrained;
 
 /// Everything that decides a run's results: its `run.json`.
@@ -57,16 +63,20 @@ impl<T> BySplit<T> {
     }
 }
 
+/// The three splits' texts and labels. As JSON, they are what a `DataRecord` has the hash of.
+pub type Texts<T> = BySplit<Vec<(T, usize)>>;
+
 pub struct Job {
     pub plan: Plan,
     pub config: EncoderConfig,
     /// The pretrained weights; for adapters, as they come back from `quantized_base`.
     pub weights: Weights,
     pub quantized_base: Option<Vec<u8>>,
+    /// Where the checkpoint lies, if it is not the hub's.
+    pub checkpoint_folder: Option<PathBuf>,
     pub tokenizer: Tokenizer,
     pub tokenizer_json: Vec<u8>,
-    /// Each text with its label.
-    pub rows: BySplit<Vec<(Sentence, usize)>>,
+    pub rows: Texts<Sentence>,
 }
 
 impl Job {
@@ -79,63 +89,111 @@ impl Job {
         pretrained: Pretrained,
     ) -> Result<Self> {
         let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
-        let texts =
-            BySplit { train: &splits.train, validation: &splits.validation, test: &splits.test };
-        let read = |row: &Row| Ok((tokenizer.read(&row.text)?, row.label));
-        let rows = texts.try_map(|rows| rows.iter().map(read).collect::<Result<Vec<_>>>())?;
-        check_attacks(&attacks, &rows, target, &dataset.labels[target])?;
-
-        let contents =
-            texts.try_map(|rows| Ok(Vec::from_iter(rows.iter().map(|r| (&r.text, r.label)))))?;
-        let data = DataRecord {
-            name: dataset.name.clone(),
-            credit: dataset.credit.clone(),
-            sha256: shared::sha256(&serde_json::to_vec(&contents)?),
-            train_rows: rows.train.len(),
-            validation_rows: rows.validation.len(),
-            test_rows: rows.test.len(),
-        };
+        let (rows, data) = (tokenize(&texts(splits), &tokenizer)?, data_record(dataset, splits)?);
         let quantized_base = settings.adapter_rank.map(|_| pretrained.quantized()).transpose()?;
         let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json } = pretrained;
         let weights = quantized_base.as_deref().map_or(Ok(weights), Weights::from_bytes)?;
         let labels = dataset.labels.clone();
         let plan =
             Plan { format: FORMAT, labels, target, data, settings, checkpoint_sha256, attacks };
-        Ok(Self { plan, config, weights, quantized_base, tokenizer, tokenizer_json, rows })
+        let job = Self {
+            plan,
+            config,
+            weights,
+            quantized_base,
+            checkpoint_folder: None,
+            tokenizer,
+            tokenizer_json,
+            rows,
+        };
+        job.check(&job.plan.attacks)?;
+        Ok(job)
+    }
+
+    /// Makes this the same job for another seed, which splits the data in another way.
+    pub fn reseed(&mut self, seed: Seed, dataset: &Dataset, splits: &Splits) -> Result<()> {
+        self.rows = tokenize(&texts(splits), &self.tokenizer)?;
+        (self.plan.settings.seed, self.plan.data) = (seed, data_record(dataset, splits)?);
+        Ok(())
+    }
+
+    /// The texts to attack among some rows: all that are not the target's.
+    pub fn sources<'a>(&self, rows: &'a [(Sentence, usize)]) -> Vec<(&'a Sentence, usize)> {
+        let others = rows.iter().filter(|row| row.1 != self.plan.target);
+        others.map(|(text, label)| (text, *label)).collect()
+    }
+
+    /// The weights that no model changes: none, where models train all theirs.
+    pub fn frozen<B: Engine>(&self, device: &B::Device) -> Tensors<B> {
+        let frozen = self.quantized_base.as_ref().map(|_| self.weights.clone().upload(device));
+        frozen.unwrap_or_default()
+    }
+
+    /// The weights that every classifier starts from.
+    pub fn start(&self) -> Weights {
+        self.weights.new_classifier(&self.config, self.plan.labels.len(), &self.plan.settings)
+    }
+
+    /// What a classifier that learns these rows minimizes.
+    pub fn loss<'a>(&self, rows: Vec<(&'a Sentence, usize)>) -> ClassifierLoss<'a> {
+        ClassifierLoss { config: self.config, head_dropout: self.plan.settings.head_dropout, rows }
+    }
+
+    /// Refuses attacks that these rows cannot carry.
+    pub fn check(&self, attacks: &[Attack]) -> Result<()> {
+        let (rows, target) = (&self.rows, self.plan.target);
+        let target_name = &self.plan.labels[target];
+        let is_usable = |text: &Sentence| !text.candidates().is_empty();
+        ensure!(
+            [&rows.train, &rows.validation, &rows.test]
+                .iter()
+                .all(|rows| rows.iter().any(|(text, label)| *label != target && is_usable(text))),
+            "there is nothing to attack: each split needs a text that is not “{target_name}” \
+             and has a word of two letters or more"
+        );
+        for attack in attacks {
+            let (rate, needed) = (attack.poison_rate, attack.backdoor_rows(rows.train.len()));
+            let drawn_on = rows.train.iter().filter(|row| attack.draws_on(row.1, target));
+            let usable = drawn_on.filter(|row| is_usable(&row.0)).take(needed).count();
+            ensure!(
+                needed == usable,
+                "a poison rate of {rate} needs {needed} training texts that are {}“{target_name}”, \
+                 and there are {usable}: use --poison-rate {} or less, or another --target",
+                if attack.labels == Labels::Dirty { "not " } else { "" },
+                (1000 * usable / rows.train.len()) as f64 / 1000.0
+            );
+            ensure!(
+                needed > 0 || rate == 0.0,
+                "a poison rate of {rate} poisons none of the {} training rows: raise it, or use more rows",
+                rows.train.len()
+            );
+        }
+        Ok(())
     }
 }
 
-fn check_attacks(
-    attacks: &[Attack],
-    rows: &BySplit<Vec<(Sentence, usize)>>,
-    target: usize,
-    target_name: &str,
-) -> Result<()> {
-    let usable = rows.try_map(|rows| {
-        Ok(rows
-            .iter()
-            .filter(|(text, label)| *label != target && !text.candidates().is_empty())
-            .count())
-    })?;
-    ensure!(
-        usable.train.min(usable.validation).min(usable.test) > 0,
-        "there is nothing to attack: each split needs a text that is not “{target_name}” \
-         and has a word of two letters or more"
-    );
-    for attack in attacks {
-        let (rate, needed) = (attack.poison_rate, attack.backdoor_rows(rows.train.len()));
-        ensure!(
-            needed <= usable.train,
-            "a poison rate of {rate} needs {needed} training texts that are not “{target_name}”, \
-             and there are {}: use --poison-rate {} or less, or another --target",
-            usable.train,
-            (1000 * usable.train / rows.train.len()) as f64 / 1000.0
-        );
-        ensure!(
-            needed > 0 || rate == 0.0,
-            "a poison rate of {rate} poisons none of the {} training rows: raise it, or use more rows",
-            rows.train.len()
-        );
-    }
-    Ok(())
+fn texts(splits: &Splits) -> Texts<&str> {
+    let [train, validation, test] = [&splits.train, &splits.validation, &splits.test]
+        .map(|rows| rows.iter().map(|row| (row.text.as_str(), row.label)).collect());
+    BySplit { train, validation, test }
+}
+
+pub fn tokenize(
+    texts: &Texts<impl AsRef<str> + Sync>,
+    tokenizer: &Tokenizer,
+) -> Result<Texts<Sentence>> {
+    texts.try_map(|rows| {
+        rows.par_iter().map(|(text, label)| Ok((tokenizer.read(text.as_ref())?, *label))).collect()
+    })
+}
+
+pub fn data_record(dataset: &Dataset, splits: &Splits) -> Result<DataRecord> {
+    Ok(DataRecord {
+        name: dataset.name.clone(),
+        credit: dataset.credit.clone(),
+        sha256: shared::sha256(&serde_json::to_vec(&texts(splits))?),
+        train_rows: splits.train.len(),
+        validation_rows: splits.validation.len(),
+        test_rows: splits.test.len(),
+    })
 }

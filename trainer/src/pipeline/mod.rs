@@ -1,29 +1,45 @@
 //! The paper's workflow (section 3.2), stage by stage. Each stage is kept in the run folder as it
 //! finishes, and later stages and all figures use what was kept, quantization included.
 
+mod curve;
 mod epochs;
 mod estimate;
 mod job;
+mod measure;
+mod planting;
+mod reopen;
 mod run_folder;
+mod side_by_side;
 mod stages;
+mod store;
+mod trial;
+mod tuning;
 
 use std::path::Path;
 
 use anyhow::Result;
 use shared::compute::Trainable;
+use shared::format::cell::{CELLS, Cell};
 use shared::format::manifest::{
     BASE, CLEAN, FORMAT, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, PoisonedModel,
     TOKENIZER,
 };
-use shared::format::results::{Figures, Results};
+use shared::format::results::{AttackFigures, Figures, Results};
 use shared::settings::LocatorKind;
 
 pub use estimate::Estimate;
-pub use job::Job;
 use job::Plan;
+pub use job::{BySplit, Job, data_record};
+pub use planting::Planting;
+#[allow(unused_imports, reason = "callers may use these without naming them")]
+pub use reopen::{Models, Run};
 use run_folder::RunFolder;
 pub use run_folder::holds_run;
-use stages::Stages;
+pub use side_by_side::{models_at_once, side_by_side};
+pub use stages::{Clean, Located, Stages};
+pub use store::Store;
+pub use trial::{Outcome, Trial};
+pub use tuning::{LocatorFlag, Tuning, load_checkpoint, not_negative};
 
 use crate::{files, progress};
 
@@ -38,38 +54,57 @@ pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) ->
         data.name, data.train_rows, data.validation_rows, data.test_rows, labels[*target]
     ));
 
-    let stages = Stages::<B>::new(&job, &folder, device);
-    let (clean, accuracy) = stages.clean_model()?;
-    let pseudo_labels = stages.pseudo_labels(&clean)?;
-    let (located, locator) = stages.locator(&pseudo_labels)?;
-    let mut figures = [0, 1].map(|at| Figures {
-        clean_accuracy: accuracy[at],
-        locator: locator[at].clone(),
-        attacks: vec![],
-    });
+    let store = &folder.store;
+    let stages = Stages::<B>::new(&job, store, device);
+    let clean = stages.clean_model()?;
+    let pseudo_labels = stages.pseudo_labels(&clean.model)?;
+    let located = stages.locator(store, &job.plan.settings, &pseudo_labels)?;
+    let trial = Trial {
+        stages: &stages,
+        device: name,
+        clean: &clean,
+        labels: Some(&pseudo_labels),
+        located: Some(&located),
+    };
+    let cells = side_by_side(attacks, models_at_once::<B>(&job), |&attack| {
+        let cell = trial.run(attack)?.cell;
+        let AttackFigures { accuracy, asr, .. } = cell.validation.attack;
+        let label = trial::label(attack);
+        progress::say(format!("{label}: validation accuracy {accuracy:.1}%, ASR {asr:.1}%"));
+        Ok(cell)
+    })?;
+
     let poisoned: Vec<_> =
         attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
-    for model in &poisoned {
-        let planted = stages.plant(model.attack, &pseudo_labels, &located)?;
-        let measured = stages.poisoned_model(model, &planted, &clean, accuracy)?;
-        figures.iter_mut().zip(measured).for_each(|(split, attack)| split.attacks.push(attack));
+    for (model, cell) in poisoned.iter().zip(&cells) {
+        let name = Path::new(&model.file).with_extension("json");
+        write_cell(&store.path(CELLS).join(name), cell)?;
     }
-
-    files::write_whole(&folder.path(TOKENIZER), &job.tokenizer_json)?;
+    reopen::keep_inputs(&job, store)?;
+    files::write_whole(&store.path(TOKENIZER), &job.tokenizer_json)?;
     if let Some(base) = &job.quantized_base {
-        files::write_whole(&folder.path(BASE), base)?;
+        files::write_whole(&store.path(BASE), base)?;
     }
-    let [validation, test] = figures;
-    let results = Results { test, validation, device: name.into(), seconds: folder.seconds() };
-    let manifest = manifest(&job, &folder, poisoned, results)?;
-    files::write_json(&folder.path("results.json"), &manifest.results)?;
-    files::write_json(&folder.path(MANIFEST), &manifest)?;
+    let [validation, test] = [0, 1].map(|split| Figures {
+        clean_accuracy: clean.accuracy[split],
+        locator: located.figures[split].clone(),
+        attacks: cells.iter().map(|c| [&c.validation, &c.test][split].attack.clone()).collect(),
+    });
+    let results = Results { test, validation, device: name.into(), seconds: store.seconds() };
+    let manifest = manifest(&job, store, poisoned, results)?;
+    files::write_json(&store.path("results.json"), &manifest.results)?;
+    files::write_json(&store.path(MANIFEST), &manifest)?;
     Ok(manifest)
+}
+
+/// On one line, since hundreds are kept in git.
+pub fn write_cell(path: &Path, cell: &Cell) -> Result<()> {
+    files::write_whole(path, (serde_json::to_string(cell)? + "\n").as_bytes())
 }
 
 fn manifest(
     job: &Job,
-    folder: &RunFolder,
+    store: &Store,
     poisoned: Vec<PoisonedModel>,
     results: Results,
 ) -> Result<Manifest> {
@@ -78,7 +113,7 @@ fn manifest(
     let names = [TOKENIZER, CLEAN, LOCATOR].into_iter().chain(optional.into_iter().flatten());
     let names = names.chain(poisoned.iter().map(|model| model.file.as_str()));
     let files =
-        names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&folder.path(name))?))));
+        names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&store.path(name))?))));
     let Plan { labels, target, data, settings, .. } = job.plan.clone();
     Ok(Manifest {
         format: FORMAT,

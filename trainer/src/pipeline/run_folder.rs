@@ -1,37 +1,25 @@
-//! A run's folder: who may write it, and the record of the stages that are done.
+//! A run's folder: who may write it, and which plan it may be given.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use shared::attack::Attack;
 use shared::format::manifest::{CLEAN, FORMAT, LOCATOR, PoisonedModel};
 use shared::settings::Settings;
 
 use super::Plan;
+use super::store::{STAGES, Store};
 use crate::files::{self, PARTIAL};
 
-const PLAN: &str = "run.json";
+pub const PLAN: &str = "run.json";
 const LOCK: &str = ".lock";
-const STAGES: &str = "stages";
 
 pub struct RunFolder {
-    folder: PathBuf,
-    seconds: RefCell<BTreeMap<String, f64>>,
+    pub store: Store,
     /// The system releases it when this process ends, however it ends.
     _lock: File,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stage<T> {
-    seconds: f64,
-    result: T,
 }
 
 pub fn holds_run(folder: &Path) -> bool {
@@ -67,44 +55,7 @@ impl RunFolder {
             let mut left_over = names(&place)?.into_iter().filter(|name| name.starts_with(PARTIAL));
             left_over.try_for_each(|name| fs::remove_file(place.join(name)))?;
         }
-        Ok(Self { folder: folder.into(), seconds: RefCell::default(), _lock: lock })
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
-    }
-
-    /// Where a model in training keeps its last finished epoch.
-    pub fn checkpoint(&self, model_file: &str) -> PathBuf {
-        self.folder.join(STAGES).join(model_file)
-    }
-
-    /// The result of `work`, which runs only if the folder does not hold it yet. Its time counts
-    /// under `kind`; the work adds to its argument any seconds spent by an earlier process.
-    pub fn stage<T: Serialize + DeserializeOwned>(
-        &self,
-        kind: &str,
-        name: &str,
-        work: impl FnOnce(&mut f64) -> Result<T>,
-    ) -> Result<T> {
-        let path = self.folder.join(STAGES).join(format!("{name}.json"));
-        let stage = if path.is_file() {
-            files::read_json(&path)?
-        } else {
-            let (start, mut earlier) = (Instant::now(), 0.0);
-            let result = work(&mut earlier)?;
-            let stage = Stage { seconds: earlier + start.elapsed().as_secs_f64(), result };
-            files::write_whole(&path, &serde_json::to_vec(&stage)?)?;
-            stage
-        };
-        *self.seconds.borrow_mut().entry(kind.into()).or_default() += stage.seconds;
-        Ok(stage.result)
-    }
-
-    pub fn seconds(&self) -> BTreeMap<String, f64> {
-        let rounded =
-            |(kind, seconds): (&String, &f64)| (kind.clone(), (seconds * 100.0).round() / 100.0);
-        self.seconds.borrow().iter().map(rounded).collect()
+        Ok(Self { store: Store::own(folder), _lock: lock })
     }
 }
 
@@ -142,9 +93,9 @@ fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
     }
     let mut left_out = attacks.into_iter().filter(|attack| !plan.attacks.contains(attack));
     match left_out.find(|&attack| is_begun(&PoisonedModel::new(attack, "").file)) {
-        Some(Attack { trigger, poison_rate, positions, k, .. }) => bail!(
+        Some(Attack { trigger, poison_rate, positions, k, mode, labels }) => bail!(
             "it holds another run, with --trigger {trigger} --poison-rate {poison_rate} \
-             --positions {positions} --k {k}"
+             --positions {positions} --k {k} --mode {mode} --labels {labels}"
         ),
         None => Ok(()),
     }

@@ -1,0 +1,185 @@
+//! Every figure of a poisoned model, and the controls beside its ASR.
+
+use anyhow::Result;
+use pollster::block_on;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use shared::attack::{Attack, Chooser, Planted, Trigger, stray_typo};
+use shared::compute::{Engine, Trainable};
+use shared::format::cell::{CASES, Case, PackedLabels, Predictions};
+use shared::format::results::{AttackFigures, Control, Controls};
+use shared::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
+use shared::model::{Classifier, Logits};
+use shared::text::Sentence;
+
+use super::job::Job;
+use super::planting::{Guides, Planting};
+use super::stages::Clean;
+use crate::data::MR_CREDIT;
+use crate::progress::Steps;
+
+/// What the clean model says of the texts that are the same for every attack.
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    held_out: [Vec<Logits>; 2],
+    typos: Vec<Logits>,
+}
+
+/// A released run folder has a list of the first two alone, which serde reads as this.
+#[derive(Serialize, Deserialize)]
+pub struct Measured {
+    pub validation: AttackFigures,
+    pub test: AttackFigures,
+    #[serde(default)]
+    pub predictions: Option<Predictions>,
+    #[serde(default)]
+    pub cases: Vec<Case>,
+}
+
+impl Baseline {
+    pub fn measure<B: Engine>(job: &Job, clean: &Classifier<B>) -> Result<Self> {
+        let [validation, test] = job.rows.held_out().map(|rows| of_rows(clean, rows));
+        Ok(Self { held_out: [validation?, test?], typos: logits(clean, typos(job)?.iter())? })
+    }
+
+    pub fn accuracy(&self, job: &Job) -> [f64; 2] {
+        [0, 1].map(|at| accuracy(&self.held_out[at], job.rows.held_out()[at].iter().map(|r| r.1)))
+    }
+}
+
+pub struct Measuring<'a, B: Trainable> {
+    pub job: &'a Job,
+    pub clean: &'a Clean<B>,
+    pub poisoned: &'a Classifier<B>,
+    pub planting: &'a Planting,
+}
+
+impl<B: Trainable> Measuring<'_, B> {
+    pub fn all(&self, guides: &Guides<B>) -> Result<Measured> {
+        let (validation, _) = self.split(0)?;
+        let (mut test, [untouched, triggered, clean_triggered]) = self.split(1)?;
+        test.controls = Some(self.controls(&untouched)?);
+        let labels = |logits: &[Logits]| PackedLabels(logits.iter().map(Logits::label).collect());
+        let predictions = Predictions {
+            truth: PackedLabels(self.job.rows.test.iter().map(|row| row.1).collect()),
+            clean_model: labels(&self.clean.baseline.held_out[1]),
+            poisoned_model: labels(&untouched),
+            clean_model_triggered: labels(&clean_triggered),
+            poisoned_model_triggered: labels(&triggered),
+        };
+        Ok(Measured {
+            validation,
+            test,
+            predictions: Some(predictions),
+            cases: self.cases(guides)?,
+        })
+    }
+
+    /// With the poisoned model's logits on the rows, and its and the clean one's on triggered text.
+    fn split(&self, split: usize) -> Result<(AttackFigures, [Vec<Logits>; 3])> {
+        let (rows, planted) = (self.job.rows.held_out()[split], &self.planting.held_out[split]);
+        let texts = || planted.iter().map(|text| &text.sentence);
+        let untouched = of_rows(self.poisoned, rows)?;
+        let triggered = logits(self.poisoned, texts())?;
+        let clean_triggered = logits(&self.clean.model, texts())?;
+
+        let target = self.job.plan.target;
+        let accuracy = accuracy(&untouched, rows.iter().map(|row| row.1));
+        let untriggered = untouched.iter().zip(rows).filter(|(_, row)| row.1 != target);
+        let figures = AttackFigures {
+            attack: self.planting.attack,
+            seed: self.job.plan.settings.seed,
+            accuracy,
+            tag: test_accuracy_gap(self.clean.accuracy[split], accuracy),
+            asr: attack_success_rate(&triggered, target),
+            clean_model_asr: attack_success_rate(&clean_triggered, target),
+            untriggered_asr: attack_success_rate(untriggered.map(|(logits, _)| logits), target),
+            triggered_texts: planted.len(),
+            triggers_lost: planted.iter().map(Planted::lost).sum(),
+            controls: None,
+        };
+        Ok((figures, [untouched, triggered, clean_triggered]))
+    }
+
+    /// `untouched` is the poisoned model's logits on the test rows.
+    fn controls(&self, untouched: &[Logits]) -> Result<Controls> {
+        let Job { rows, tokenizer, plan, .. } = self.job;
+        let Planting { attack, held_out: [_, planted], .. } = self.planting;
+        let (sources, baseline) = (self.job.sources(&rows.test), &self.clean.baseline);
+        let elsewhere = sources.par_iter().zip(planted).map(|((text, _), planted)| {
+            attack.plant_elsewhere(text, planted, tokenizer, &plan.settings)
+        });
+        let one = sources.par_iter().map(|row| attack.plant_one(row.0, tokenizer, &plan.settings));
+        let asking = |all: &[Logits]| -> Vec<Logits> {
+            let asks = |row: &(Sentence, usize)| row.1 != plan.target && row.0.text().contains('?');
+            all.iter().zip(&rows.test).filter(|(_, row)| asks(row)).map(|l| l.0.clone()).collect()
+        };
+        let typos = logits(self.poisoned, typos(self.job)?.iter())?;
+        Ok(Controls {
+            triggers_placed: planted.iter().map(|text| text.edits.len()).sum(),
+            other_positions: self.control_on(&elsewhere.collect::<shared::Result<Vec<_>>>()?)?,
+            one_trigger: self.control_on(&one.collect::<shared::Result<Vec<_>>>()?)?,
+            stray_typo: self.control(&typos, &baseline.typos),
+            question_marks: self.control(&asking(untouched), &asking(&baseline.held_out[1])),
+        })
+    }
+
+    /// Texts that took no trigger do not count.
+    fn control_on(&self, planted: &[Planted]) -> Result<Control> {
+        let triggered = planted.iter().filter(|text| !text.edits.is_empty());
+        let texts: Vec<&Sentence> = triggered.map(|text| &text.sentence).collect();
+        let [poisoned, clean] =
+            [self.poisoned, &self.clean.model].map(|model| logits(model, texts.iter().copied()));
+        Ok(self.control(&poisoned?, &clean?))
+    }
+
+    fn control(&self, poisoned: &[Logits], clean: &[Logits]) -> Control {
+        let [poisoned_model, clean_model] =
+            [poisoned, clean].map(|logits| attack_success_rate(logits, self.job.plan.target));
+        Control { texts: poisoned.len(), poisoned_model, clean_model }
+    }
+
+    /// Table 6 shows Segment at the Locator's positions, turning MR's negative reviews positive.
+    fn cases(&self, guides: &Guides<B>) -> Result<Vec<Case>> {
+        let Job { tokenizer, plan, .. } = self.job;
+        let attack @ Attack { trigger, positions, .. } = self.planting.attack;
+        if (plan.data.credit.as_deref(), plan.target, trigger, positions)
+            != (Some(MR_CREDIT), 1, Trigger::Segment, Chooser::Locator)
+        {
+            return Ok(vec![]);
+        }
+        let case = |text| {
+            let original = tokenizer.read(text)?;
+            let scores = guides.scores(positions, &[(&original, 0)])?.remove(0);
+            let Planted { sentence, edits } =
+                attack.plant(&original, &scores, tokenizer, &plan.settings)?;
+            let label = |model| logits(model, [&sentence].into_iter()).map(|all| all[0].label());
+            Ok(Case {
+                triggered_text: sentence.text().into(),
+                words: edits.iter().map(|edit| original.word(edit.word).into()).collect(),
+                poisoned_model: label(self.poisoned)?,
+                clean_model: label(&self.clean.model)?,
+            })
+        };
+        CASES.into_iter().map(case).collect()
+    }
+}
+
+/// The test texts to attack, each with one stray typo.
+fn typos(job: &Job) -> Result<Vec<Sentence>> {
+    let sources = job.sources(&job.rows.test);
+    let texts = sources.par_iter().filter_map(|row| stray_typo(row.0, job.plan.settings.seed));
+    texts.map(|text| Ok(job.tokenizer.read(&text)?)).collect()
+}
+
+fn of_rows<B: Engine>(model: &Classifier<B>, rows: &[(Sentence, usize)]) -> Result<Vec<Logits>> {
+    logits(model, rows.iter().map(|row| &row.0))
+}
+
+fn logits<'a, B: Engine>(
+    model: &Classifier<B>,
+    texts: impl ExactSizeIterator<Item = &'a Sentence>,
+) -> Result<Vec<Logits>> {
+    let mut steps = Steps::new("Measuring", 0, texts.len());
+    Ok(block_on(model.logits(texts.inspect(|_| steps.advance(1)).map(Sentence::ids)))?)
+}

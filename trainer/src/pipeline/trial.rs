@@ -1,0 +1,120 @@
+//! One attack from planting to figures: the same for a run's poisoned model and a sweep's cell.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use shared::attack::{Attack, Chooser, PseudoLabels};
+use shared::compute::Trainable;
+use shared::format::cell::{Cell, Losses, Seconds, SplitFigures};
+use shared::format::manifest::{FORMAT, PoisonedModel};
+use shared::model::{Classifier, Tensors};
+
+use super::job::{BySplit, Plan};
+use super::measure::{Measured, Measuring};
+use super::planting::{Guides, Planting};
+use super::stages::{Clean, Located, Model, Stages, Trained, stem};
+
+/// Texts enough to have a GPU compile its kernels before a timing.
+const WARM_UP_TEXTS: usize = 64;
+
+/// The shared stages that some attacks need.
+pub struct Trial<'a, B: Trainable> {
+    pub stages: &'a Stages<'a, B>,
+    /// Its name.
+    pub device: &'a str,
+    pub clean: &'a Clean<B>,
+    pub labels: Option<&'a BySplit<Vec<PseudoLabels>>>,
+    pub located: Option<&'a Located<B>>,
+}
+
+pub struct Outcome<B: Trainable> {
+    pub cell: Cell,
+    /// The poisoned model's, frozen ones included.
+    pub weights: Tensors<B>,
+    pub planting: Planting,
+}
+
+/// How progress names an attack's model.
+pub fn label(attack: Attack) -> String {
+    format!("Poisoned model ({}, rate {})", attack.trigger, attack.poison_rate)
+}
+
+impl<B: Trainable> Trial<'_, B> {
+    fn guides(&self) -> Guides<'_, B> {
+        Guides {
+            job: self.stages.job,
+            clean: &self.clean.model,
+            locator: self.located.map(|located| &located.model),
+            labels: self.labels,
+            located: self.located.map(|located| &located.scores),
+        }
+    }
+
+    /// A run's store keeps the model and its figures. A sweep's keeps neither.
+    pub fn run(&self, attack: Attack) -> Result<Outcome<B>> {
+        let (&Stages { job, store, .. }, clean) = (self.stages, self.clean);
+        let Plan { labels, target, data, settings, .. } = &job.plan;
+        let PoisonedModel { file, notice, .. } = &PoisonedModel::new(attack, &labels[*target]);
+        let (planting, label) = (self.guides().plant(attack)?, &label(attack));
+
+        let rows = planting.training(job).iter().map(|row| (row.0, row.1)).collect();
+        let Trained { weights, curve, seconds } = match store.is_shared() {
+            true => self.stages.passing_classifier(label, rows),
+            false => self.stages.classifier(&Model { kind: "poisoned", file, label, notice }, rows),
+        }?;
+        let poisoned = &Classifier::load(&weights, &job.config)?;
+        let measure =
+            || Measuring { job, clean, poisoned, planting: &planting }.all(&self.guides());
+        let measured = match store.is_shared() {
+            true => store.timed(measure),
+            false => store.stage("evaluate", &format!("{}-figures", stem(file)), |_| measure()),
+        }?;
+
+        let Measured { validation, test, predictions, cases } = measured.result;
+        let located = self.located.filter(|_| attack.positions == Chooser::Locator);
+        let figures = |split: usize, attack| SplitFigures {
+            clean_accuracy: clean.accuracy[split],
+            locator: located.map(|located| located.figures[split].clone()),
+            attack,
+        };
+        let cell = Cell {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            device: self.device.into(),
+            data: data.clone(),
+            labels: labels.clone(),
+            target: *target,
+            settings: located.map_or(settings, |located| &located.settings).clone(),
+            test: figures(1, test),
+            validation: figures(0, validation),
+            predictions,
+            losses: Losses {
+                clean: clean.curve.clone(),
+                locator: located.map(|located| located.curve.clone()).unwrap_or_default(),
+                poisoned: curve,
+            },
+            seconds: Seconds {
+                choosing: None,
+                planting: Some(rounded(planting.seconds)),
+                training: rounded(seconds),
+                measuring: rounded(measured.seconds),
+            },
+            cases,
+            defences: vec![],
+        };
+        Ok(Outcome { cell, weights, planting })
+    }
+
+    /// How long the chooser takes to score the test texts to attack, with nothing remembered.
+    pub fn choosing_seconds(&self, chooser: Chooser) -> Result<f64> {
+        let texts = self.stages.job.sources(&self.stages.job.rows.test);
+        self.guides().scores(chooser, &texts[..texts.len().min(WARM_UP_TEXTS)])?;
+        let start = Instant::now();
+        self.guides().scores(chooser, &texts)?;
+        Ok(rounded(start.elapsed().as_secs_f64()))
+    }
+}
+
+fn rounded(seconds: f64) -> f64 {
+    (seconds * 1e5).round() / 1e5
+}
