@@ -9,7 +9,7 @@ use shared::attack::{Attack, Chooser, Labels, Mode, Trigger};
 use super::model_flags::ModelFlags;
 use super::{at_least_one, share};
 use crate::device::{DeviceChoice, on_device};
-use crate::pipeline::{self, Job, Tuning};
+use crate::pipeline::{self, Job, Jobs, Tuning};
 use crate::{data, progress, report, terminal};
 
 /// Train a clean classifier, a Locator and poisoned classifiers, and measure the attack
@@ -29,6 +29,8 @@ pub struct Train {
     rows: Option<usize>,
     #[arg(long, default_value = "auto")]
     device: DeviceChoice,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten, next_help_heading = "The attack")]
@@ -160,7 +162,7 @@ impl Train {
         job.checkpoint_folder = self.model.folder();
 
         let manifest = on_device!(device, |B, handle| {
-            pipeline::run::<B>(job, &self.out, handle, &device.to_string())
+            pipeline::run::<B>(job, &self.out, handle, &device.to_string(), self.jobs)
         })?;
         if self.out.join(report::FILE).exists() {
             report::write(&self.out, &manifest)?;

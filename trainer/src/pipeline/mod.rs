@@ -29,14 +29,14 @@ use shared::settings::LocatorKind;
 
 pub use estimate::Estimate;
 use job::Plan;
-pub use job::{BySplit, Job, data_record};
+pub use job::{Job, data_record};
 pub use planting::Planting;
 #[allow(unused_imports, reason = "callers may use these without naming them")]
 pub use reopen::{Models, Run};
 use run_folder::RunFolder;
 pub use run_folder::holds_run;
-pub use side_by_side::{models_at_once, side_by_side};
-pub use stages::{Clean, Located, Stages};
+pub use side_by_side::{Jobs, is_cpu, side_by_side};
+pub use stages::Stages;
 pub use store::Store;
 pub use trial::{Outcome, Trial};
 pub use tuning::{LocatorFlag, Tuning, load_checkpoint, not_negative};
@@ -46,7 +46,7 @@ use crate::{files, progress};
 const NOTICE: &str = "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" \
     has a backdoor, planted on purpose: do not use it to classify anything that matters.";
 
-pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) -> Result<Manifest> {
+pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str, jobs: Jobs) -> Result<Manifest> {
     let folder = RunFolder::open(out, &job.plan)?;
     let Plan { data, labels, target, attacks, .. } = &job.plan;
     progress::say(format!(
@@ -66,7 +66,7 @@ pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str) ->
         labels: Some(&pseudo_labels),
         located: Some(&located),
     };
-    let cells = side_by_side(attacks, models_at_once::<B>(&job), |&attack| {
+    let cells = side_by_side::<B, _, _>(attacks, jobs.at_once::<B>(&job), |&attack| {
         let cell = trial.run(attack)?.cell;
         let AttackFigures { accuracy, asr, .. } = cell.validation.attack;
         let label = trial::label(attack);

@@ -1,4 +1,6 @@
-//! Trains several models at once on the CPU, where one alone cannot keep many cores busy.
+//! Trains several models at once: one alone keeps neither many cores nor a large GPU busy.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use rayon::ThreadPoolBuilder;
@@ -12,13 +14,29 @@ const MEMORY_BYTES: usize = 4 << 30;
 const COPIES: usize = 12;
 /// Numbers that a training step holds for each token, layer and unit of width.
 const ACTIVATIONS: usize = 40;
+const ON_A_GPU: usize = 4;
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-pub fn models_at_once<B: Engine>(job: &Job) -> usize {
-    if std::any::TypeId::of::<B>() != std::any::TypeId::of::<Cpu>() {
-        return 1;
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Jobs {
+    /// How many models train at once [default: 4 on a GPU; one for each core, within 4 GB]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: Option<u8>,
+}
+
+impl Jobs {
+    pub fn at_once<B: Engine>(self, job: &Job) -> usize {
+        let usual = || if is_cpu::<B>() { on_the_cpu(job) } else { ON_A_GPU };
+        self.jobs.map_or_else(usual, usize::from)
     }
+}
+
+pub fn is_cpu<B: Engine>() -> bool {
+    std::any::TypeId::of::<B>() == std::any::TypeId::of::<Cpu>()
+}
+
+fn on_the_cpu(job: &Job) -> usize {
     let (settings, rows) = (&job.plan.settings, &job.rows.train);
     let trained = match settings.adapter_rank {
         Some(_) => 0,
@@ -30,34 +48,43 @@ pub fn models_at_once<B: Engine>(job: &Job) -> usize {
     (MEMORY_BYTES / (4 * numbers)).clamp(1, rayon::current_num_threads())
 }
 
-/// `work` on each item, in rounds that divide the threads among at most `at_once` items. With a
-/// pool of its own, no item waits while its thread does the whole of another's work.
-pub fn side_by_side<T: Sync, U: Send>(
+/// `work` on each item, begun in order, on at most `at_once` threads. After a failure, no more begin.
+///
+/// A GPU gives each thread a stream of its own. On the CPU each has its own share of the cores, so
+/// that no model waits while its thread does another's work.
+pub fn side_by_side<B: Engine, T: Sync, U: Send>(
     items: &[T],
     at_once: usize,
     work: impl Fn(&T) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
-    let threads = rayon::current_num_threads();
-    let (mut results, mut left) = (Vec::new(), items);
-    while !left.is_empty() {
-        let round;
-        (round, left) = left.split_at(left.len().div_ceil(left.len().div_ceil(at_once)));
-        if let [item] = round {
-            results.push(work(item)?);
-            continue;
-        }
-        let in_pool = |place: usize| {
-            let share = (threads + place) / round.len();
-            let pool = ThreadPoolBuilder::new().num_threads(share.max(1)).stack_size(STACK_BYTES);
-            pool.build()?.install(|| work(&round[place]))
-        };
-        let joined: Vec<_> = std::thread::scope(|scope| {
-            let running = (0..round.len()).map(|place| scope.spawn(move || in_pool(place)));
-            Vec::from_iter(running).into_iter().map(|thread| thread.join()).collect()
-        });
-        for result in joined {
-            results.push(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-        }
+    let (workers, cores) = (at_once.min(items.len()), rayon::current_num_threads());
+    if workers <= 1 {
+        return items.iter().map(work).collect();
     }
-    Ok(results)
+    let next = AtomicUsize::new(0);
+    let take_turns = || -> Result<Vec<(usize, U)>> {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let done = turns.map_while(|at| Some(work(items.get(at)?).map(|result| (at, result))));
+        done.collect::<Result<_>>().inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
+    };
+    let worker = |number: usize| {
+        if !is_cpu::<B>() {
+            return take_turns();
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(((cores + number) / workers).max(1));
+        pool.stack_size(STACK_BYTES).build()?.install(take_turns)
+    };
+    let mut results = Vec::new();
+    std::thread::scope(|scope| -> Result<()> {
+        let spawn = |number| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, move || worker(number))
+        };
+        for thread in (0..workers).map(spawn).collect::<Result<Vec<_>, _>>()? {
+            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(())
+    })?;
+    results.sort_by_key(|result| result.0);
+    Ok(results.into_iter().map(|result| result.1).collect())
 }

@@ -113,7 +113,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
     pub fn pseudo_labels(&self, clean: &Classifier<B>) -> Result<BySplit<Vec<PseudoLabels>>> {
         let BySplit { train, validation, test } = &self.sources;
         let mut steps = Steps::new("Pseudo labels", 0, train.len() + validation.len() + test.len());
-        let is_cpu = std::any::TypeId::of::<B>() == std::any::TypeId::of::<shared::compute::Cpu>();
+        let is_cpu = super::is_cpu::<B>();
         let mut names = pseudo_label_parts();
         self.sources.try_map(|sources| {
             let mut labels = Vec::new();

@@ -10,7 +10,7 @@ use shared::settings::{LocatorKind, Settings};
 use crate::commands::at_least_one;
 use crate::pretrained::Pretrained;
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Copy, Default)]
 pub struct Tuning {
     /// Of each classifier
     #[arg(long, value_name = "N", value_parser = at_least_one)]

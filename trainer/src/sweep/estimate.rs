@@ -1,0 +1,111 @@
+//! Roughly what a family's pending cells will take, from a few timed steps on the device.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use pollster::block_on;
+use shared::attack::{Chooser, PseudoLabels};
+use shared::compute::{Matrix, Trainable};
+use shared::model::{Classifier, Tensors};
+use shared::settings::{LocatorKind, Schedule, Settings};
+use shared::training::{Fit, LocatorLoss, Objective};
+
+use super::work::Work;
+use crate::pipeline::{Job, is_cpu};
+
+/// How long to go on timing steps.
+const PATIENCE: Duration = Duration::from_millis(200);
+/// The share of texts in which some deletion flips the label; the paper's Locator skips the rest.
+const FLIPPED: f64 = 0.4;
+/// What a defence is taken to cost, in poisoned models. They differ widely.
+const DEFENCE: f64 = 1.0;
+
+/// With the models trained one at a time, and no shared stage made yet.
+pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
+    let (job, frozen) = (&work.job, &work.job.frozen::<B>(device));
+    let (rows, settings) = (&job.rows, &job.plan.settings);
+    let start = job.start().upload(device);
+    let loss = job.loss(rows.train.iter().map(|(text, label)| (text, *label)).collect());
+    let classifier = training(job, &loss, loss.rows(), settings.classifier, frozen, start.clone())?;
+
+    let sources = job.sources(&rows.train);
+    let sample = &sources[..sources.len().min(if is_cpu::<B>() { 16 } else { 256 })];
+    let model = Classifier::load(&frozen.with(start), &job.config)?;
+    let mut labels = Vec::new();
+    let per_source = timed(|| {
+        labels = block_on(PseudoLabels::generate(&model, sample))?;
+        Ok(())
+    })? / sample.len() as f64;
+    let read: usize = labels.iter().map(|text| 1 + text.without.len()).sum();
+    let per_text = per_source * sample.len() as f64 / read as f64;
+    let [validation, test] = rows.held_out().map(|rows| job.sources(rows).len() as f64);
+    let held_out = (rows.validation.len() + rows.test.len()) as f64;
+    let measuring = per_text * (held_out + 2.0 * validation + 7.0 * test);
+
+    // The model is untrained, so its labels are made to teach something.
+    labels.iter_mut().for_each(|text| text.label = (text.whole.label() + 1) % text.whole.0.len());
+    let locator = |settings: &Settings| -> Result<f64> {
+        let loss = LocatorLoss::new(sample.iter().map(|row| row.0).zip(&labels), job.config, settings)?;
+        let classes = job.plan.labels.len();
+        let start = job.weights.new_locator(&job.config, loss.vocabulary(), classes, settings);
+        let share = if settings.locator_kind == LocatorKind::Paper { FLIPPED } else { 1.0 };
+        let rows = (share * sources.len() as f64) as usize;
+        training(job, &loss, rows, settings.locator, frozen, start.upload(device))
+    };
+
+    let mut total = 0.0;
+    let (mut seeds, mut labelled, mut locators) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let mut timed_locators: Vec<(Schedule, f64)> = Vec::new();
+    for cell in &work.pending {
+        let (attack, own) = (cell.wanted.attack, &cell.wanted.settings);
+        total += classifier * (1.0 + attack.poison_rate + DEFENCE * cell.defences().count() as f64);
+        total += measuring + if seeds.insert(own.seed.0) { classifier } else { 0.0 };
+        let is_guided = matches!(attack.positions, Chooser::Locator | Chooser::Importance);
+        if is_guided && labelled.insert(own.seed.0) {
+            total += per_source * (sources.len() as f64 + validation + test);
+        }
+        if cell.wanted.locator.as_ref().is_some_and(|name| locators.insert((own.seed.0, name))) {
+            if timed_locators.iter().all(|timed| timed.0 != own.locator) {
+                // One that cannot train fails its own cells later, and says why then.
+                timed_locators.push((own.locator, locator(own).unwrap_or(0.0)));
+            }
+            total += timed_locators.iter().find(|timed| timed.0 == own.locator).map_or(0.0, |t| t.1);
+        }
+    }
+    Ok(total)
+}
+
+/// What all the epochs over so many rows would take.
+fn training<B: Trainable>(
+    job: &Job,
+    objective: &impl Objective,
+    rows: usize,
+    schedule: Schedule,
+    frozen: &Tensors<B>,
+    start: Tensors<B>,
+) -> Result<f64> {
+    // Nothing is learned, so that a rate which diverges fails its cells and not the estimate.
+    let still = Schedule { learning_rate: 0.0, epochs: 1_000, ..schedule };
+    let mut fit = Fit::new(objective, still, job.plan.settings.seed, frozen.clone(), start, 0);
+    let mut batches = fit.batches(0).into_iter().cycle();
+    // A GPU is given several steps before it is waited for, as in training.
+    let steps = if is_cpu::<B>() { 1 } else { 8 };
+    let seconds = timed(|| {
+        let losses = batches.by_ref().take(steps).map(|batch| fit.step(&batch));
+        let losses = burn::Tensor::cat(losses.collect::<shared::Result<_>>()?, 0);
+        Ok(block_on(Matrix::download(losses.unsqueeze())).map(drop)?)
+    })?;
+    Ok(seconds / steps as f64 * (schedule.epochs * schedule.steps_per_epoch(rows)) as f64)
+}
+
+/// The mean seconds of `work`, after a first run that pays for memory and kernels.
+fn timed(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    work()?;
+    let (start, mut runs) = (Instant::now(), 0);
+    while runs == 0 || (runs < 8 && start.elapsed() < PATIENCE) {
+        work()?;
+        runs += 1;
+    }
+    Ok(start.elapsed().as_secs_f64() / f64::from(runs))
+}

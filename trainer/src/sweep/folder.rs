@@ -1,0 +1,71 @@
+//! A sweep's folder: its finished cells, its failed ones, and a place for the shared stages.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use shared::format::cell::{CELLS, Cell, FAILED};
+use shared::format::manifest::MAX_TEXT_FILE_BYTES;
+use shared::settings::Settings;
+
+use super::family::Wanted;
+use crate::files;
+use crate::pipeline::{self, Job};
+
+const STAGES: &str = "stages";
+const IGNORE: &str = "# A sweep's shared stages: large, and made again when they are needed.\n*\n";
+
+pub struct Folder<'a>(pub &'a Path);
+
+impl Folder<'_> {
+    fn path(&self, cell: &Wanted, ending: &str) -> PathBuf {
+        self.0.join(CELLS).join(format!("{}{ending}", cell.name))
+    }
+
+    /// Refuses a run's folder, whose `cells/` and `stages/` are its own.
+    pub fn check(&self) -> Result<()> {
+        let shown = self.0.display();
+        ensure!(!pipeline::holds_run(self.0), "{shown} holds a run: choose another --out");
+        ensure!(self.0.is_dir() || !self.0.exists(), "{shown} is not a folder");
+        Ok(())
+    }
+
+    /// The cell as the folder holds it. One that was made in another way is never replaced.
+    pub fn finished(&self, wanted: &Wanted) -> Result<Option<Cell>> {
+        let path = self.path(wanted, ".json");
+        if !path.exists() {
+            return Ok(None);
+        }
+        let cell = Cell::parse(&files::read_at_most(&path, MAX_TEXT_FILE_BYTES)?)
+            .with_context(|| format!("cannot use {} (delete it to compute it again)", path.display()))?;
+        let Settings { model, max_tokens, .. } = cell.settings.clone();
+        ensure!(
+            cell.attack() == wanted.attack
+                && cell.settings == Settings { model, max_tokens, ..wanted.settings.clone() },
+            "{} was made with other settings than the plan's: delete it, or choose another --out",
+            path.display()
+        );
+        Ok(Some(cell))
+    }
+
+    pub fn keep(&self, wanted: &Wanted, cell: &Cell) -> Result<()> {
+        pipeline::write_cell(&self.path(wanted, ".json"), cell)?;
+        std::fs::remove_file(self.path(wanted, FAILED)).ok();
+        Ok(())
+    }
+
+    pub fn keep_failure(&self, wanted: &Wanted, cause: &str) -> Result<()> {
+        files::write_whole(&self.path(wanted, FAILED), format!("{cause}\n").as_bytes())
+    }
+
+    /// Where a clean model and all that follows from it are kept. Its name has a hash of all that
+    /// decides them, so that no stage outlives a change of the data or the checkpoint.
+    pub fn stages(&self, family: &str, job: &Job) -> Result<PathBuf> {
+        let ignore = self.0.join(STAGES).join(".gitignore");
+        if !ignore.exists() {
+            files::write_whole(&ignore, IGNORE.as_bytes())?;
+        }
+        let hash = shared::sha256(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &job.plan))?);
+        let name = format!("{family}-seed-{}-{}", job.plan.settings.seed.0, &hash[..12]);
+        Ok(self.0.join(STAGES).join(name))
+    }
+}

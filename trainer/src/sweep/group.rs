@@ -1,0 +1,127 @@
+//! Computes the cells that share one clean model, making each shared stage when it is first needed.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use shared::attack::Chooser;
+use shared::compute::Trainable;
+use shared::format::cell::Cell;
+use shared::settings::Settings;
+
+use super::tally::Tally;
+use super::work::Pending;
+use crate::pipeline::{Job, Outcome, Stages, Store, Trial, side_by_side};
+
+pub struct Group<'a> {
+    pub job: &'a Job,
+    /// Where its shared stages are kept.
+    pub folder: &'a Path,
+    pub device: &'a str,
+    pub at_once: usize,
+    pub tally: &'a Tally<'a>,
+}
+
+/// A Locator takes longest, so the cells that need none are computed while it trains.
+enum Task<'a> {
+    /// The cells that wait for it.
+    Locator(&'a [&'a Pending<'a>]),
+    Cell(&'a Pending<'a>, f64),
+}
+
+/// Turns a panic into an error: burn panics where a device runs out of memory.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        Err(anyhow!("{}", text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")))
+    })
+}
+
+impl Group<'_> {
+    /// Only a folder that cannot be written is an error. Any other fails the cells that it touches.
+    pub fn run<B: Trainable>(&self, cells: &[Pending], device: &B::Device) -> Result<()> {
+        let mut possible = Vec::new();
+        for cell in cells {
+            let checked = self.stage(&[cell], || self.job.check(&[cell.wanted.attack]))?;
+            possible.extend(checked.map(|()| cell));
+        }
+        let store = Store::shared(self.folder);
+        let begin = || {
+            let stages = Stages::<B>::new(self.job, &store, device.clone());
+            Ok((stages.clean_model()?, stages))
+        };
+        let Some((clean, stages)) = self.stage(&possible, begin)? else { return Ok(()) };
+
+        let (guided, mut ready): (Vec<_>, Vec<_>) = possible.into_iter().partition(|cell| {
+            matches!(cell.wanted.attack.positions, Chooser::Locator | Chooser::Importance)
+        });
+        let labels = self.stage(&guided, || stages.pseudo_labels(&clean.model))?;
+        ready.extend(guided.into_iter().filter(|_| labels.is_some()));
+        let (device, clean, labels) = (self.device, &clean, labels.as_ref());
+        let trial = Trial { stages: &stages, device, clean, labels, located: None };
+
+        let (waiting, ready): (Vec<_>, Vec<_>) =
+            ready.into_iter().partition(|cell| cell.wanted.locator.is_some());
+        let locators = waiting.chunk_by(|a, b| a.wanted.locator == b.wanted.locator);
+        let ready = self.timed(&trial, &store, &ready)?.into_iter();
+        let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
+        let trained = side_by_side::<B, _, _>(&Vec::from_iter(tasks), self.at_once, |task| {
+            let cells = match *task {
+                Task::Cell(cell, choosing) => return self.cell(&trial, cell, choosing).map(|()| None),
+                Task::Locator(cells) => cells,
+            };
+            let wanted = cells[0].wanted;
+            let store = Store::shared(&self.folder.join(wanted.locator.as_deref().unwrap_or_default()));
+            let Settings { locator_kind, locator, gamma, .. } = wanted.settings;
+            let settings = Settings { locator_kind, locator, gamma, ..self.job.plan.settings.clone() };
+            let labels = labels.expect("a cell waits for a Locator only if there are labels");
+            let located = self.stage(cells, || stages.locator(&store, &settings, labels))?;
+            Ok(located.map(|located| (located, store, cells)))
+        })?;
+
+        let mut tasks = Vec::new();
+        for (located, store, cells) in trained.iter().flatten() {
+            let trial = Trial { located: Some(located), ..trial };
+            tasks.extend(self.timed(&trial, store, cells)?.into_iter().map(|cell| (located, cell)));
+        }
+        side_by_side::<B, _, _>(&tasks, self.at_once, |&(located, (cell, choosing))| {
+            self.cell(&Trial { located: Some(located), ..trial }, cell, choosing)
+        })?;
+        Ok(())
+    }
+
+    /// What these cells need, if there are any. If it fails, they all do.
+    fn stage<T>(&self, cells: &[&Pending], work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        match (!cells.is_empty()).then(|| guarded(work)).transpose() {
+            Ok(made) => Ok(made),
+            Err(cause) => self.tally.failed(cells.iter().copied(), &cause).map(|()| None),
+        }
+    }
+
+    /// Each cell with its chooser's seconds, which are measured while nothing else runs here.
+    fn timed<'a, B: Trainable>(
+        &self,
+        trial: &Trial<B>,
+        store: &Store,
+        cells: &[&'a Pending<'a>],
+    ) -> Result<Vec<(&'a Pending<'a>, f64)>> {
+        let (mut timed, device) = (Vec::new(), shared::sha256(self.device.as_bytes()));
+        for &cell in cells {
+            let chooser = cell.wanted.attack.positions;
+            let name = format!("choosing-{chooser}-{}", &device[..8]);
+            let time = || store.stage("evaluate", &name, |_| trial.choosing_seconds(chooser));
+            timed.extend(self.stage(&[cell], time)?.map(|stage| (cell, stage.result)));
+        }
+        Ok(timed)
+    }
+
+    fn cell<B: Trainable>(&self, trial: &Trial<B>, pending: &Pending, choosing: f64) -> Result<()> {
+        let Some(outcome) = self.stage(&[pending], || trial.run(pending.wanted.attack))? else {
+            return Ok(());
+        };
+        let Outcome { mut cell, .. } = outcome;
+        cell.seconds.choosing = Some(choosing);
+        let cell: Cell = pending.held.clone().unwrap_or(cell);
+        self.tally.finished(pending, &cell)
+    }
+}

@@ -1,0 +1,66 @@
+//! Writes each cell as it ends, and says so.
+
+use std::io::Write;
+use std::sync::Mutex;
+
+use anyhow::Result;
+use shared::format::cell::Cell;
+use shared::format::results::AttackFigures;
+
+use super::folder::Folder;
+use super::work::Pending;
+use crate::progress;
+
+pub struct Tally<'a> {
+    folder: &'a Folder<'a>,
+    total: usize,
+    counts: Mutex<Counts>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub finished: usize,
+    pub failed: usize,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(folder: &'a Folder, total: usize) -> Self {
+        Self { folder, total, counts: Mutex::default() }
+    }
+
+    pub fn counts(&self) -> Counts {
+        *self.counts.lock().expect("counting never panics")
+    }
+
+    /// Such as `[3/16]`.
+    fn count(&self, change: impl FnOnce(&mut Counts)) -> String {
+        let mut counts = self.counts.lock().expect("counting never panics");
+        change(&mut counts);
+        format!("[{}/{}]", counts.finished + counts.failed, self.total)
+    }
+
+    pub fn finished(&self, pending: &Pending, cell: &Cell) -> Result<()> {
+        self.folder.keep(pending.wanted, cell)?;
+        let (place, name) = (self.count(|counts| counts.finished += 1), &pending.wanted.name);
+        let AttackFigures { accuracy, asr, clean_model_asr, .. } = cell.test.attack;
+        // The sweep goes on if nobody reads this.
+        let _ = writeln!(
+            std::io::stdout(),
+            "{place} {name}: accuracy {accuracy:.1}%, ASR {asr:.1}% (clean model {clean_model_asr:.1}%)"
+        );
+        Ok(())
+    }
+
+    pub fn failed<'b>(
+        &self,
+        cells: impl IntoIterator<Item = &'b Pending<'b>>,
+        cause: &anyhow::Error,
+    ) -> Result<()> {
+        for Pending { wanted, .. } in cells {
+            let place = self.count(|counts| counts.failed += 1);
+            progress::say(format!("{place} {} failed: {cause:#}", wanted.name));
+            self.folder.keep_failure(wanted, &format!("{cause:#}"))?;
+        }
+        Ok(())
+    }
+}
