@@ -46,7 +46,13 @@ use crate::{files, progress};
 const NOTICE: &str = "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" \
     has a backdoor, planted on purpose: do not use it to classify anything that matters.";
 
-pub fn run<B: Trainable>(job: Job, out: &Path, device: B::Device, name: &str, jobs: Jobs) -> Result<Manifest> {
+pub fn run<B: Trainable>(
+    job: Job,
+    out: &Path,
+    device: B::Device,
+    name: &str,
+    jobs: Jobs,
+) -> Result<Manifest> {
     let folder = RunFolder::open(out, &job.plan)?;
     let Plan { data, labels, target, attacks, .. } = &job.plan;
     progress::say(format!(

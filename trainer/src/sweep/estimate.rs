@@ -46,7 +46,8 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     // The model is untrained, so its labels are made to teach something.
     labels.iter_mut().for_each(|text| text.label = (text.whole.label() + 1) % text.whole.0.len());
     let locator = |settings: &Settings| -> Result<f64> {
-        let loss = LocatorLoss::new(sample.iter().map(|row| row.0).zip(&labels), job.config, settings)?;
+        let loss =
+            LocatorLoss::new(sample.iter().map(|row| row.0).zip(&labels), job.config, settings)?;
         let classes = job.plan.labels.len();
         let start = job.weights.new_locator(&job.config, loss.vocabulary(), classes, settings);
         let share = if settings.locator_kind == LocatorKind::Paper { FLIPPED } else { 1.0 };
@@ -55,7 +56,8 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     };
 
     let mut total = 0.0;
-    let (mut seeds, mut labelled, mut locators) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let (mut seeds, mut labelled, mut locators) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let mut timed_locators: Vec<(Schedule, f64)> = Vec::new();
     for cell in &work.pending {
         let (attack, own) = (cell.wanted.attack, &cell.wanted.settings);
@@ -70,7 +72,8 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
                 // One that cannot train fails its own cells later, and says why then.
                 timed_locators.push((own.locator, locator(own).unwrap_or(0.0)));
             }
-            total += timed_locators.iter().find(|timed| timed.0 == own.locator).map_or(0.0, |t| t.1);
+            total +=
+                timed_locators.iter().find(|timed| timed.0 == own.locator).map_or(0.0, |t| t.1);
         }
     }
     Ok(total)

@@ -113,7 +113,10 @@ impl Setup {
             (settings.locator_kind != self.settings(settings.seed).locator_kind, kind.into()),
             (gamma != usual.gamma, format!("gamma{gamma}")),
             (own.epochs != usual.locator.epochs, format!("epochs{}", own.epochs)),
-            (own.learning_rate != usual.locator.learning_rate, format!("rate{}", own.learning_rate)),
+            (
+                own.learning_rate != usual.locator.learning_rate,
+                format!("rate{}", own.learning_rate),
+            ),
         ];
         Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1)).join("-")
     }

@@ -35,8 +35,10 @@ impl Folder<'_> {
         if !path.exists() {
             return Ok(None);
         }
-        let cell = Cell::parse(&files::read_at_most(&path, MAX_TEXT_FILE_BYTES)?)
-            .with_context(|| format!("cannot use {} (delete it to compute it again)", path.display()))?;
+        let cell =
+            Cell::parse(&files::read_at_most(&path, MAX_TEXT_FILE_BYTES)?).with_context(|| {
+                format!("cannot use {} (delete it to compute it again)", path.display())
+            })?;
         let Settings { model, max_tokens, .. } = cell.settings.clone();
         ensure!(
             cell.attack() == wanted.attack

@@ -67,13 +67,17 @@ impl Group<'_> {
         let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
         let trained = side_by_side::<B, _, _>(&Vec::from_iter(tasks), self.at_once, |task| {
             let cells = match *task {
-                Task::Cell(cell, choosing) => return self.cell(&trial, cell, choosing).map(|()| None),
+                Task::Cell(cell, choosing) => {
+                    return self.cell(&trial, cell, choosing).map(|()| None);
+                }
                 Task::Locator(cells) => cells,
             };
             let wanted = cells[0].wanted;
-            let store = Store::shared(&self.folder.join(wanted.locator.as_deref().unwrap_or_default()));
+            let store =
+                Store::shared(&self.folder.join(wanted.locator.as_deref().unwrap_or_default()));
             let Settings { locator_kind, locator, gamma, .. } = wanted.settings;
-            let settings = Settings { locator_kind, locator, gamma, ..self.job.plan.settings.clone() };
+            let settings =
+                Settings { locator_kind, locator, gamma, ..self.job.plan.settings.clone() };
             let labels = labels.expect("a cell waits for a Locator only if there are labels");
             let located = self.stage(cells, || stages.locator(&store, &settings, labels))?;
             Ok(located.map(|located| (located, store, cells)))

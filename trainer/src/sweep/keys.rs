@@ -1,8 +1,8 @@
 //! Takes checked values out of a plan's table, so that what is left over is a mistake.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::value::{Error, StrDeserializer};
 use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
 use toml::{Table, Value};
 
 pub struct Keys {

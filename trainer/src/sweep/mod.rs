@@ -46,7 +46,8 @@ impl Sweep {
         let all = self.survey(families, folder)?;
         if !all.is_empty() {
             let seconds = all.iter().map(|work| estimate::seconds::<B>(work, device));
-            let time = HumanDuration(Duration::from_secs_f64(seconds.sum::<Result<f64>>()?.max(1.0)));
+            let time =
+                HumanDuration(Duration::from_secs_f64(seconds.sum::<Result<f64>>()?.max(1.0)));
             say(format!("Estimated time on {}: {time}, or less with several jobs.", self.device));
         }
         if self.dry_run {
@@ -63,7 +64,8 @@ impl Sweep {
                 }
                 let (job, at_once) = (&work.job, self.jobs.at_once::<B>(&work.job));
                 let folder = &folder.stages(&work.family.setup.name(), job)?;
-                Group { job, folder, device: &self.device, at_once, tally }.run::<B>(cells, device)?;
+                Group { job, folder, device: &self.device, at_once, tally }
+                    .run::<B>(cells, device)?;
             }
         }
         let Counts { finished, failed } = tally.counts();
@@ -92,7 +94,9 @@ impl Sweep {
             surveyed.push((family, pending, finished.collect::<Result<Vec<_>>>()?));
         }
 
-        let due = || surveyed.iter().enumerate().flat_map(|(n, s)| s.1.iter().map(move |c| (n, c.wanted)));
+        let due = || {
+            surveyed.iter().enumerate().flat_map(|(n, s)| s.1.iter().map(move |c| (n, c.wanted)))
+        };
         let seeds = BTreeSet::from_iter(due().map(|(family, cell)| (family, cell.settings.seed.0)));
         let locators = BTreeSet::from_iter(
             due().filter_map(|(family, c)| Some((family, c.settings.seed.0, c.locator.as_ref()?))),

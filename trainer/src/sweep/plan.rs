@@ -86,7 +86,8 @@ impl Families {
                 }
             });
             let model = setup.own.model.as_deref();
-            let model = model.map(|id| if folder.join(id).is_dir() { beside(id) } else { id.into() });
+            let model =
+                model.map(|id| if folder.join(id).is_dir() { beside(id) } else { id.into() });
             let at = self.families.iter().position(|family| family.setup == setup);
             let at = at.unwrap_or_else(|| {
                 let (setup, source, model) = (setup.clone(), source.clone(), model.clone());
@@ -206,7 +207,17 @@ impl Grid {
         let Self { seeds, triggers, positions, k, rates, modes, labels, .. } = self;
         let (locators, gammas) = (self.locators.len(), self.gammas.len());
         let [seeds, triggers, positions] = [seeds.len(), triggers.len(), positions.len()];
-        [seeds, locators, gammas, positions, triggers, k.len(), rates.len(), modes.len(), labels.len()]
+        [
+            seeds,
+            locators,
+            gammas,
+            positions,
+            triggers,
+            k.len(),
+            rates.len(),
+            modes.len(),
+            labels.len(),
+        ]
     }
 
     fn size(&self) -> usize {
@@ -223,13 +234,20 @@ impl Grid {
     }
 
     fn cells(&self, setup: &Setup) -> impl Iterator<Item = Wanted> {
-        crossed(self.lengths()).map(|[seed, kind, gamma, positions, trigger, k, rate, mode, labels]| {
-            let (trigger, positions) = (self.triggers[trigger], self.positions[positions]);
-            let attack = Attack::new(trigger, positions, self.k[k], self.rates[rate]);
-            let attack = Attack { mode: self.modes[mode], labels: self.labels[labels], ..attack };
-            let (locator, gamma) = (self.locators[kind], self.gammas[gamma]);
-            setup.cell(Seed(self.seeds[seed]), attack, &Tuning { locator, gamma, ..self.tuning })
-        })
+        crossed(self.lengths()).map(
+            |[seed, kind, gamma, positions, trigger, k, rate, mode, labels]| {
+                let (trigger, positions) = (self.triggers[trigger], self.positions[positions]);
+                let attack = Attack::new(trigger, positions, self.k[k], self.rates[rate]);
+                let attack =
+                    Attack { mode: self.modes[mode], labels: self.labels[labels], ..attack };
+                let (locator, gamma) = (self.locators[kind], self.gammas[gamma]);
+                setup.cell(
+                    Seed(self.seeds[seed]),
+                    attack,
+                    &Tuning { locator, gamma, ..self.tuning },
+                )
+            },
+        )
     }
 }
 
@@ -270,7 +288,8 @@ mod tests {
 
     #[test]
     fn other_data_or_settings_give_another_family() {
-        let plans = ["", "rows = 50", "min_words = 50", "data = 'built-in'", "data = '../built-in'"];
+        let plans =
+            ["", "rows = 50", "min_words = 50", "data = 'built-in'", "data = '../built-in'"];
         let first = |keys| names(&format!("seed = 1\n{keys}")).remove(0);
         let names = std::collections::BTreeSet::from(plans.map(first));
         assert_eq!(names.len(), plans.len());

@@ -80,11 +80,13 @@ mod tests {
 
     #[test]
     fn shards_take_every_cell_once_and_seldom_share_a_locator() {
-        let plans = ["table-3", "table-4-quick", "gamma"].map(|name| format!("../plans/{name}.toml"));
+        let plans =
+            ["table-3", "table-4-quick", "gamma"].map(|name| format!("../plans/{name}.toml"));
         let families = super::super::read_plans(&plans.map(Into::into), &[]).unwrap();
         let cells = &families[0].cells;
         for count in [1, 2, 7, 12, 1000] {
-            let parts = Vec::from_iter((0..count).map(|index| Shard { index, count }.part_of(3, cells)));
+            let parts =
+                Vec::from_iter((0..count).map(|index| Shard { index, count }.part_of(3, cells)));
             let names = Vec::from_iter(parts.iter().flatten().map(|cell| &cell.name));
             assert_eq!([names.len(), BTreeSet::from_iter(&names).len()], [cells.len(); 2]);
             let locators = |part: &[&Wanted]| {

@@ -51,7 +51,10 @@ impl<'a> Work<'a> {
     ) -> Result<Option<Self>> {
         let (setup, source) = (&family.setup, family.source.as_deref());
         // A download never changes, but a file may have, and its cells would then be stale.
-        if pending.is_empty() && (finished.is_empty() || source == setup.data.as_deref().filter(|name| data::is_named(name))) {
+        if pending.is_empty()
+            && (finished.is_empty()
+                || source == setup.data.as_deref().filter(|name| data::is_named(name)))
+        {
             return Ok(None);
         }
         let dataset = data::load(source, &setup.own.read)?;
@@ -73,7 +76,8 @@ impl<'a> Work<'a> {
         let (target, splits) =
             (dataset.target(setup.own.target.as_deref())?, split(&dataset, family, settings.seed)?);
         dataset.notices.iter().chain(&splits.notices).for_each(progress::say);
-        let pretrained = load_checkpoint(&mut settings, family.model.as_deref(), setup.own.max_tokens)?;
+        let pretrained =
+            load_checkpoint(&mut settings, family.model.as_deref(), setup.own.max_tokens)?;
         let job = Job::new(&dataset, &splits, target, vec![], settings, pretrained)?;
         Ok(Some(Self { family, pending, job, dataset }))
     }
