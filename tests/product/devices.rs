@@ -22,7 +22,7 @@ fn a_step_of_all_weights_agrees_too_and_the_check_can_fail() {
     let table = String::from_utf8(output.stdout).unwrap();
     let last_cells = table.lines().skip(1).map(|row| row.split_whitespace().last().unwrap());
     let differences: Vec<f32> = last_cells.map(|cell| cell.parse().unwrap()).collect();
-    assert!(differences.len() == 8 && differences.iter().all(|&found| found < 1e-3), "{table}");
+    assert!(differences.len() == 9 && differences.iter().all(|&found| found < 1e-3), "{table}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use burn::DispatchDevice;
 use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -16,25 +15,31 @@ pub enum DeviceChoice {
     Cpu,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum DeviceKind {
+    Cpu,
+    Cuda,
+    Wgpu,
+}
+
 pub struct Device {
-    /// `None` is the CPU.
-    pub gpu: Option<DispatchDevice>,
+    pub kind: DeviceKind,
     name: String,
 }
 
 /// Evaluates `$work` with `$engine` naming the device's engine and `$handle` the device itself.
 macro_rules! on_device {
     ($device:expr, |$engine:ident, $handle:ident| $work:expr) => {
-        match $device.gpu.clone() {
-            Some($handle) => {
-                type $engine = shared::compute::Gpu;
-                $work
-            }
-            None => {
-                type $engine = shared::compute::Cpu;
+        $crate::device::on_device!(@each $device, $engine, $handle, $work,
+            Cpu => shared::compute::Cpu, Cuda => burn::backend::Cuda, Wgpu => burn::backend::Wgpu)
+    };
+    (@each $device:expr, $engine:ident, $handle:ident, $work:expr, $($kind:ident => $type:ty),*) => {
+        match $device.kind {
+            $($crate::device::DeviceKind::$kind => {
+                type $engine = $type;
                 let $handle = Default::default();
                 $work
-            }
+            })*
         }
     };
 }
@@ -42,7 +47,7 @@ pub(crate) use on_device;
 
 impl DeviceChoice {
     pub fn open(self) -> Result<Device> {
-        let cpu = || Device { gpu: None, name: "cpu".into() };
+        let cpu = || Device { kind: DeviceKind::Cpu, name: "cpu".into() };
         match self {
             Self::Cpu => Ok(cpu()),
             Self::Cuda => cuda().context("--device cuda is not available"),
@@ -99,10 +104,7 @@ fn cuda() -> Result<Device> {
         toolkit.is_some_and(|toolkit| toolkit.join("include/cuda_runtime.h").is_file()),
         "the CUDA toolkit's headers were not found: set CUDA_PATH"
     );
-    Ok(Device {
-        gpu: Some(DispatchDevice::Cuda(Default::default())),
-        name: format!("cuda ({name})"),
-    })
+    Ok(Device { kind: DeviceKind::Cuda, name: format!("cuda ({name})") })
 }
 
 /// Asks for the adapter as burn will. A software one is far slower than the CPU engine.
@@ -120,8 +122,5 @@ fn wgpu(allow_software: bool) -> Result<Device> {
     };
     let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();
     ensure!(allow_software || device_type != wgpu::DeviceType::Cpu, "{name} is software");
-    Ok(Device {
-        gpu: Some(DispatchDevice::Wgpu(Default::default())),
-        name: format!("wgpu ({name})"),
-    })
+    Ok(Device { kind: DeviceKind::Wgpu, name: format!("wgpu ({name})") })
 }

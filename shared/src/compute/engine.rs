@@ -2,143 +2,120 @@
 
 use std::fmt::Debug;
 
+use burn::backend::Autodiff;
 use burn::backend::autodiff::checkpoint::base::Checkpointer;
 use burn::backend::autodiff::checkpoint::strategy::NoCheckpointing;
 use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
-use burn::backend::flex::FlexTensor;
-use burn::backend::{Autodiff, Flex};
 use burn::tensor::backend::{AutodiffBackend, Backend};
-use burn::tensor::{Tensor, TensorData, TensorPrimitive};
+use burn::tensor::{Tensor, TensorPrimitive};
 
-use super::{AdamW, Matrix, Moments, View};
+use super::{Attention, Kernels};
 
-/// The processor, with SIMD: AVX2, AVX-512, NEON or wasm's.
-pub type Cpu = Flex;
-/// CUDA or wgpu, as the device says.
-pub type Gpu = burn::Dispatch;
+/// What a backward pass needs of the forward one: the inputs, and a result on the way.
+#[derive(Clone, Debug)]
+pub struct Saved<B: Backend, const N: usize> {
+    pub inputs: [Tensor<B, 2>; N],
+    pub interim: Option<Tensor<B, 2>>,
+}
 
 /// A differentiable function of `N` matrices.
 pub trait Operation<const N: usize>: Clone + Debug + Send + 'static {
-    /// The definition, in burn's tensor operations.
-    fn compose<B: Backend>(&self, inputs: [Tensor<B, 2>; N]) -> Tensor<B, 2>;
-    /// The same function as one pass over host memory.
-    fn forward(&self, inputs: [View; N]) -> Matrix;
-    /// The gradient of each input, given the output's.
-    fn backward(&self, inputs: [View; N], gradient: View) -> [Matrix; N];
+    /// The output, and any interim result that `backward` wants.
+    fn forward<B: Kernels>(
+        &self,
+        inputs: [Tensor<B, 2>; N],
+    ) -> (Tensor<B, 2>, Option<Tensor<B, 2>>);
+
+    /// The gradients of the wanted inputs at least, given the output's.
+    fn backward<B: Kernels>(
+        &self,
+        saved: Saved<B, N>,
+        gradient: Tensor<B, 2>,
+        wanted: [bool; N],
+    ) -> [Option<Tensor<B, 2>>; N];
 }
 
 pub trait Engine: Backend {
-    /// How many tokens an inference pass takes at once, counting padding.
-    const PASS_TOKENS: usize = 8192;
-    /// How many inference passes may run side by side, on a thread each.
-    const PASSES_AT_ONCE: usize = 1;
+    const IS_CPU: bool;
+    /// How many tokens an inference pass takes at once. On a CPU, few enough to stay in the cache.
+    const PASS_TOKENS: usize = if Self::IS_CPU { 1024 } else { 16_384 };
 
     fn apply<const N: usize>(
         operation: &impl Operation<N>,
         inputs: [Tensor<Self, 2>; N],
-    ) -> Tensor<Self, 2> {
-        operation.compose(inputs)
-    }
+    ) -> Tensor<Self, 2>;
+
+    /// For people to look at: no gradient flows through them.
+    fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2>;
 }
 
-pub trait Trainable: Engine {
+pub trait Trainable: Engine + Kernels {
     /// This engine, recording gradients.
     type Recording: Engine + AutodiffBackend<InnerBackend = Self, Device = Self::Device>;
-
-    fn adamw(
-        step: AdamW,
-        weight: Tensor<Self, 2>,
-        gradient: Tensor<Self, 2>,
-        clip: Tensor<Self, 2>,
-        moments: Moments<Self>,
-    ) -> (Tensor<Self, 2>, Moments<Self>) {
-        step.compose(weight, gradient * clip, moments)
-    }
 }
 
-impl Engine for Gpu {}
-impl Engine for Autodiff<Gpu> {}
-impl Trainable for Gpu {
-    type Recording = Autodiff<Gpu>;
-}
-
-impl Engine for Cpu {
-    // Few enough that a layer's activations stay in the cache.
-    const PASS_TOKENS: usize = 2048;
-    // Much of a pass runs on one thread, so whole passes keep more cores busy than one pass can.
-    const PASSES_AT_ONCE: usize = 16;
+impl<B: Kernels> Engine for B {
+    const IS_CPU: bool = B::ON_CPU;
 
     fn apply<const N: usize>(
         operation: &impl Operation<N>,
         inputs: [Tensor<Self, 2>; N],
     ) -> Tensor<Self, 2> {
-        let inputs = inputs.map(|input| input.into_primitive().tensor().to_contiguous());
-        let output = operation.forward(inputs.each_ref().map(view));
-        Tensor::from_primitive(TensorPrimitive::Float(own(output)))
+        operation.forward(inputs).0
+    }
+
+    fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2> {
+        B::attention_softmax(attention, qkv)
     }
 }
 
-impl Engine for Autodiff<Cpu> {
+impl<B: Kernels> Trainable for B {
+    type Recording = Autodiff<B>;
+}
+
+impl<B: Kernels> Engine for Autodiff<B> {
+    const IS_CPU: bool = B::ON_CPU;
+
     fn apply<const N: usize>(
         operation: &impl Operation<N>,
         inputs: [Tensor<Self, 2>; N],
     ) -> Tensor<Self, 2> {
         let inputs = inputs.map(|input| input.into_primitive().tensor());
         let nodes = inputs.each_ref().map(|input| input.node.clone());
-        let inputs = inputs.map(|input| input.primitive.to_contiguous());
-        let output = own(operation.forward(inputs.each_ref().map(view)));
+        let inputs = inputs.map(|input| wrap::<B>(input.primitive));
+        let (output, interim) = operation.forward(inputs.clone());
+        let output = output.into_primitive().tensor();
         let step = Recorded(operation.clone()).prepare::<NoCheckpointing>(nodes).compute_bound();
-        Tensor::from_primitive(TensorPrimitive::Float(match step.stateful() {
-            OpsKind::Tracked(step) => step.finish(inputs, output),
+        wrap(match step.stateful() {
+            OpsKind::Tracked(step) => step.finish(Saved::<B, N> { inputs, interim }, output),
             OpsKind::UnTracked(step) => step.finish(output),
-        }))
+        })
     }
-}
 
-impl Trainable for Cpu {
-    type Recording = Autodiff<Cpu>;
-
-    fn adamw(
-        step: AdamW,
-        weight: Tensor<Self, 2>,
-        gradient: Tensor<Self, 2>,
-        clip: Tensor<Self, 2>,
-        [first, second]: Moments<Self>,
-    ) -> (Tensor<Self, 2>, Moments<Self>) {
-        let gradient = gradient.into_primitive().tensor().to_contiguous();
-        let mut state =
-            [weight, first, second].map(|t| t.into_primitive().tensor().to_contiguous());
-        let slices = state.each_mut().map(FlexTensor::storage_mut);
-        step.update(slices, view(&gradient).values, clip.into_scalar());
-        let [weight, first, second] = state.map(TensorPrimitive::Float).map(Tensor::from_primitive);
-        (weight, [first, second])
+    fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2> {
+        Tensor::from_inner(B::attention_softmax(attention, qkv.inner()))
     }
 }
 
 #[derive(Debug)]
 struct Recorded<O>(O);
 
-impl<O: Operation<N>, const N: usize> Backward<Cpu, N> for Recorded<O> {
-    type State = [FlexTensor; N];
+impl<B: Kernels, O: Operation<N>, const N: usize> Backward<B, N> for Recorded<O> {
+    type State = Saved<B, N>;
 
     fn backward(self, step: Ops<Self::State, N>, gradients: &mut Gradients, _: &mut Checkpointer) {
-        let of_output = gradients.consume::<Cpu>(&step.node).to_contiguous();
-        let of_inputs = self.0.backward(step.state.each_ref().map(view), view(&of_output));
+        let of_output = wrap(gradients.consume::<B>(&step.node));
+        let wanted = step.parents.each_ref().map(Option::is_some);
+        let of_inputs = self.0.backward(step.state, of_output, wanted);
         for (parent, gradient) in step.parents.into_iter().zip(of_inputs) {
-            if let Some(parent) = parent {
-                gradients.register::<Cpu>(parent.id, own(gradient));
+            if let Some((parent, gradient)) = parent.zip(gradient) {
+                gradients.register::<B>(parent.id, gradient.into_primitive().tensor());
             }
         }
     }
 }
 
-fn view(tensor: &FlexTensor) -> View<'_> {
-    let values = tensor.as_slice().expect("the tensor is contiguous f32");
-    View { columns: tensor.layout().shape()[1], values }
-}
-
-fn own(matrix: Matrix) -> FlexTensor {
-    let shape = matrix.shape();
-    FlexTensor::from_data(TensorData::new(matrix.values, shape))
+pub(super) fn wrap<B: Backend>(primitive: B::FloatTensorPrimitive) -> Tensor<B, 2> {
+    Tensor::from_primitive(TensorPrimitive::Float(primitive))
 }

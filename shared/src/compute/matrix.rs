@@ -1,7 +1,7 @@
 //! Numbers in host memory, and their way to and from a device.
 
 use burn::tensor::backend::Backend;
-use burn::tensor::{Int, Tensor, TensorData};
+use burn::tensor::{Tensor, TensorData};
 
 use crate::{Error, Result};
 
@@ -59,14 +59,4 @@ impl Matrix {
         }
         Ok(Self { columns, values })
     }
-}
-
-/// Row numbers for `Tensor::select`.
-pub fn indices<B: Backend>(
-    rows: impl IntoIterator<Item = usize>,
-    device: &B::Device,
-) -> Tensor<B, 1, Int> {
-    let rows: Vec<i32> = rows.into_iter().map(|row| row as i32).collect();
-    let shape = [rows.len()];
-    Tensor::from_data(TensorData::new(rows, shape), device)
 }

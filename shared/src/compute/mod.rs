@@ -1,22 +1,24 @@
-//! The backends that models run on, and the few operations that are worth fusing on a CPU.
+//! The engines that models run on.
 //!
-//! A model is written once, against [`Engine`]. Each fused [`Operation`] is defined in burn's tensor
-//! operations, which GPUs run; the CPU runs a loop that tests hold to that definition.
+//! A model is written once, against [`Engine`], from a few fused operations. Each operation and its
+//! gradient are written once too, from [`Kernels`]: loops on a CPU, and CubeCL kernels on a GPU.
+//! Tests hold both to the same functions in burn's own tensor operations.
 
-mod adamw;
 mod attention;
-mod block;
+mod cpu;
 mod engine;
-mod gelu;
-mod layer_norm;
-mod loops;
+mod gpu;
+mod kernels;
 mod matrix;
+mod mix;
+mod operations;
 #[cfg(test)]
 mod tests;
 
-pub use adamw::{AdamW, Moments};
 pub use attention::{Attention, Queries};
-pub use engine::{Cpu, Engine, Gpu, Operation, Trainable};
-pub use gelu::Gelu;
-pub use layer_norm::LayerNorm;
-pub use matrix::{Matrix, View, indices};
+pub use cpu::Cpu;
+pub use engine::{Engine, Operation, Trainable};
+pub use kernels::{Kernels, Moments, Update};
+pub use matrix::Matrix;
+pub use mix::Mix;
+pub use operations::{ADAPTER_SCALE, Affine, Gelu, LayerNorm};

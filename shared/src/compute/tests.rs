@@ -1,65 +1,133 @@
-//! Holds each CPU loop, and its gradients, to the definition that GPUs run.
+//! Holds each fused operation, and its gradients, to the same function in burn's own operations.
+//!
+//! These run the CPU's kernels; `backdoor-lab check-device` holds a GPU's to those.
 
 use burn::backend::Autodiff;
-use burn::tensor::Tensor;
+use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, SimpleOptimizer};
+use burn::tensor::{Tensor, activation};
 use rand::RngExt;
 
 use super::*;
 use crate::Seed;
+
+type Recording = Tensor<Autodiff<Cpu>, 2>;
 
 fn random<B: Engine>(shape: [usize; 2], name: &str) -> Tensor<B, 2> {
     let mut rng = Seed(1).rng(name);
     Matrix::from_fn(shape, |_, _| rng.random_range(-3.0..3.0)).upload(&Default::default())
 }
 
-#[track_caller]
-fn assert_close(found: Tensor<Cpu, 2>, wanted: Tensor<Cpu, 2>) {
+/// ‖found − wanted‖ / ‖wanted‖.
+fn error(found: Tensor<Cpu, 2>, wanted: Tensor<Cpu, 2>) -> f32 {
     assert_eq!(found.dims(), wanted.dims());
-    let size = wanted.clone().abs().max().into_scalar();
-    let error = (found - wanted).abs().sum().into_scalar() / size;
-    assert!(error < 2e-3, "summed error {error}");
+    ((found - wanted.clone()).square().sum() / wanted.square().sum()).sqrt().into_scalar()
 }
 
-fn check<const N: usize>(operation: impl Operation<N>, shapes: [[usize; 2]; N]) {
-    let [fused, composed] = [true, false].map(|fused| {
-        let inputs: [Tensor<Autodiff<Cpu>, 2>; N] =
+#[track_caller]
+fn check<const N: usize>(
+    operation: impl Operation<N>,
+    shapes: [[usize; 2]; N],
+    tolerance: f32,
+    definition: impl Fn([Recording; N]) -> Recording,
+) {
+    let [fused, defined] = [true, false].map(|fused| {
+        let inputs: [Recording; N] =
             std::array::from_fn(|at| random(shapes[at], &at.to_string()).require_grad());
         let output = match fused {
             true => Autodiff::<Cpu>::apply(&operation, inputs.clone()),
-            false => operation.compose(inputs.clone()),
+            false => definition(inputs.clone()),
         };
         let gradients = (output.clone() * random(output.dims(), "gradient")).sum().backward();
         let of_inputs = inputs.map(|input| input.grad(&gradients).unwrap());
         [output.inner()].into_iter().chain(of_inputs)
     });
-    fused.zip(composed).for_each(|(fused, composed)| assert_close(fused, composed));
+    let errors = Vec::from_iter(fused.zip(defined).map(|(fused, defined)| error(fused, defined)));
+    assert!(errors.iter().all(|&error| error < tolerance), "{errors:?}");
+}
+
+#[test]
+fn a_linear_layer_is_exact_on_few_rows_and_close_in_bulk() {
+    for (rows, tolerance) in [(255, 1e-6), (301, 2e-4)] {
+        let shapes = [[rows, 131], [131, 45], [1, 45]];
+        check(Affine::default(), shapes, tolerance, |[x, weight, bias]| x.matmul(weight) + bias);
+    }
+}
+
+#[test]
+fn an_adapter_adds_its_scaled_product() {
+    let shapes = [[101, 131], [131, 45], [1, 45], [131, 3], [3, 45]];
+    check(Affine::default(), shapes, 1e-4, |[x, weight, bias, down, up]| {
+        x.matmul(weight + down.matmul(up) * ADAPTER_SCALE) + bias
+    });
 }
 
 #[test]
 fn gelu_agrees() {
-    check(Gelu, [[13, 77]]);
+    check(Gelu, [[13, 77]], 1e-6, |[x]| ((x.clone() / 2f32.sqrt()).erf() + 1.0) * x * 0.5);
 }
 
 #[test]
-fn layer_norm_agrees() {
-    check(LayerNorm { epsilon: 1e-12 }, [[5, 43], [1, 43], [1, 43]]);
+fn layer_norm_agrees_with_a_residual_and_without() {
+    let norm = |[x, gain, bias]: [Recording; 3]| {
+        let centred = x.clone() - x.mean_dim(1);
+        centred.clone() / (centred.square().mean_dim(1) + 0.01).sqrt() * gain + bias
+    };
+    let (operation, [rows, row]) = (LayerNorm { epsilon: 0.01 }, [[500, 43], [1, 43]]);
+    check(operation.clone(), [rows, row, row], 1e-5, norm);
+    check(operation, [rows, row, row, rows], 1e-5, |[x, gain, bias, more]| {
+        norm([x + more, gain, bias])
+    });
+}
+
+#[test]
+fn a_mix_is_a_product_with_a_sparse_matrix() {
+    let rows = [vec![(3, 0.5), (0, 2.0)], vec![], vec![(3, -1.0)]];
+    let dense = [[2.0, 0.0, 0.0, 0.5, 0.0], [0.0; 5], [0.0, 0.0, 0.0, -1.0, 0.0]];
+    check(Mix::new(rows), [[5, 9]], 1e-6, |[x]| Recording::from(dense).matmul(x));
 }
 
 #[test]
 fn attention_agrees_on_texts_of_mixed_lengths() {
-    let attention = Attention::new([7, 1, 19, 2].into_iter(), 3);
-    check(attention.of(Queries::First), [[29, 3 * 24]]);
-    check(attention, [[29, 3 * 24]]);
+    let all = Attention::new([7, 1, 19, 2].into_iter(), 3);
+    for attention in [all.of(Queries::First), all.clone(), all.causal()] {
+        let text = |qkv: &Recording, number: usize| {
+            let rows = attention.texts()[number].clone();
+            let heads = qkv.clone().narrow(0, rows.start, rows.len()).reshape([rows.len(), 9, 8]);
+            let [query, key, value] =
+                [0, 3, 6].map(|first| heads.clone().swap_dims(0, 1).narrow(0, first, 3));
+            let mask = Matrix::from_fn([rows.len(); 2], |query, key| {
+                if attention.is_causal && key > query { -1e9 } else { 0.0 }
+            });
+            let scores = query.matmul(key.transpose()) / 8f32.sqrt()
+                + mask.upload(&Default::default()).unsqueeze();
+            let mixed = activation::softmax(scores, 2).matmul(value).swap_dims(0, 1);
+            mixed.reshape([rows.len(), 24]).narrow(0, 0, attention.outputs_of(number).len())
+        };
+        check(attention.clone(), [[29, 3 * 24]], 1e-5, |[qkv]| {
+            Tensor::cat((0..4).map(|number| text(&qkv, number)).collect(), 0)
+        });
+    }
 }
 
 #[test]
-fn adamw_agrees_with_burns() {
+fn the_optimizers_agree_with_burns_and_clip_by_the_joint_norm() {
     let input = |name| random::<Cpu>([9, 31], name);
-    let moments = || [input("first"), input("second").abs()];
-    let step = AdamW { learning_rate: 0.1, weight_decay: 0.2, steps_done: 4 };
-    let clip = Matrix::filled([1, 1], 0.5).upload(&Default::default());
-    let (weight, after) = Cpu::adamw(step, input("weight"), input("gradient"), clip, moments());
-    let (wanted, wanted_after) = step.compose(input("weight"), input("gradient") * 0.5, moments());
-    assert_close(weight, wanted);
-    std::iter::zip(after, wanted_after).for_each(|(found, wanted)| assert_close(found, wanted));
+    let step = Update { learning_rate: 0.1, weight_decay: 0.2, steps_done: 4 };
+    let clip = Cpu::clip_factor(&[[[3.0]].into(), [[0.0, -4.0]].into()], 2.5);
+    assert_eq!(Cpu::clip_factor(&[[[0.3]].into()], 2.5).into_scalar(), 1.0);
+
+    let descended = Cpu::sgd(step, input("weight"), input("gradient"), &clip);
+    assert!(error(descended, input("weight") * 0.98 - input("gradient") * 0.05) < 1e-6);
+
+    let moments = [input("first"), input("second").abs()];
+    let (weight, [first, second]) =
+        Cpu::adamw(step, input("weight"), input("gradient"), &clip, moments);
+    let burns = AdamWConfig::new().with_epsilon(1e-8).with_weight_decay(0.2).build();
+    let state =
+        AdamWState::new(AdaptiveMomentumState::new(4, input("first"), input("second").abs()));
+    let (wanted, state) = burns.step(0.1, input("weight"), input("gradient") * 0.5, Some(state));
+    let after = state.unwrap().momentum;
+    for (found, wanted) in [(weight, wanted), (first, after.moment_1), (second, after.moment_2)] {
+        assert!(error(found, wanted) < 1e-5);
+    }
 }

@@ -27,28 +27,30 @@ impl AttentionMaps {
 
 #[derive(Default)]
 pub struct Trace<B: Engine> {
-    lengths: Vec<usize>,
-    /// `[texts, heads, longest, longest]` for each layer.
-    layers: Vec<Tensor<B, 4>>,
+    attention: Option<Attention>,
+    layers: Vec<Tensor<B, 2>>,
 }
 
 impl<B: Engine> Trace<B> {
     pub fn record(&mut self, attention: &Attention, qkv: Tensor<B, 2>) {
-        self.lengths = attention.texts().iter().map(|text| text.len()).collect();
-        let [weights, _] = attention.weights_and_values(qkv);
-        self.layers.push(weights);
+        self.layers.push(B::attention_weights(self.attention.insert(attention.clone()), qkv));
     }
 
-    /// Each text's maps, without the padding.
+    /// Each text's maps.
     pub async fn download(self) -> Result<Vec<AttentionMaps>> {
-        let (layers, [texts, heads, longest, _]) = (self.layers.len(), self.layers[0].dims());
-        let all = Tensor::cat(self.layers, 1).reshape([texts, layers * heads * longest * longest]);
-        let all = Matrix::download(all).await?;
-        let maps = std::iter::zip(all.rows(), self.lengths).map(|(padded, tokens)| {
-            let squares = padded.chunks(longest * longest);
-            let rows = squares.flat_map(|square| square.chunks(longest).take(tokens));
-            let weights = rows.flat_map(|row| &row[..tokens]).copied().collect();
-            AttentionMaps { layers, heads, tokens, weights }
+        let Some(attention) = self.attention else { return Ok(vec![]) };
+        let mut layers = Vec::new();
+        for layer in self.layers {
+            layers.push(Matrix::download(layer).await?);
+        }
+        let maps = attention.texts().iter().enumerate().map(|(text, rows)| AttentionMaps {
+            layers: layers.len(),
+            heads: attention.heads(),
+            tokens: rows.len(),
+            weights: Vec::from_iter(
+                layers.iter().map(|all| &all.values[attention.weights_of(text)]),
+            )
+            .concat(),
         });
         Ok(maps.collect())
     }

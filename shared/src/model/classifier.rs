@@ -1,13 +1,12 @@
 //! The text classifier, with the head that transformers gives each architecture.
 
 use burn::tensor::{Tensor, activation};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::attention_maps::{AttentionMaps, Trace};
 use super::layers::{Dropout, Linear};
-use super::passes::passes;
-use super::{Architecture, Encoder, EncoderConfig, Tensors, Weights};
+use super::passes::in_passes;
+use super::{Architecture, Encoder, EncoderConfig, Hidden, Input, Tensors, Weights};
 use crate::compute::{Engine, Matrix, Queries};
 use crate::settings::Settings;
 use crate::text::Tokenizer;
@@ -64,7 +63,7 @@ impl Weights {
 impl<B: Engine> Classifier<B> {
     pub fn load(weights: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
         let beyond = format!("layer.{}.attention.qkv.weight", config.layers);
-        if weights.0.contains_key(&beyond) {
+        if weights.has(&beyond) {
             return Err(Error::Checkpoint(format!("it has more than {} layers", config.layers)));
         }
         Ok(Self {
@@ -83,7 +82,7 @@ impl<B: Engine> Classifier<B> {
     }
 
     /// Logits, `[texts, labels]`.
-    pub fn forward(&self, texts: &[Vec<u32>], dropout: &mut Dropout) -> Tensor<B, 2> {
+    pub fn forward(&self, texts: &[impl Input], dropout: &mut Dropout) -> Tensor<B, 2> {
         self.head(self.encoder.forward(texts, Queries::First, None), dropout)
     }
 
@@ -97,18 +96,30 @@ impl<B: Engine> Classifier<B> {
         self.classifier.forward(dropout.forward(pooled))
     }
 
-    pub async fn logits(&self, texts: impl IntoIterator<Item = Vec<u32>>) -> Result<Vec<Logits>> {
-        let mut logits = Vec::new();
-        let mut passes = passes::<B, _>(texts, Vec::len).peekable();
-        while passes.peek().is_some() {
-            let round: Vec<_> = passes.by_ref().take(B::PASSES_AT_ONCE).collect();
-            let outputs: Vec<_> =
-                round.par_iter().map(|pass| self.forward(pass, &mut Dropout::off())).collect();
-            for output in outputs {
-                logits.extend(download(output).await?);
-            }
-        }
-        Ok(logits)
+    pub async fn logits(&self, texts: impl IntoIterator<Item = impl Input>) -> Result<Vec<Logits>> {
+        let logits = in_passes(texts, |pass| self.forward(pass, &mut Dropout::off())).await?;
+        Ok(logits.iter().flat_map(rows).map(Logits).collect())
+    }
+
+    /// What the head reads of each text: the last layer's output for its first token.
+    pub async fn representations(
+        &self,
+        texts: impl IntoIterator<Item = impl Input>,
+    ) -> Result<Vec<Vec<f32>>> {
+        let firsts = in_passes(texts, |pass| self.encoder.forward(pass, Queries::First, None));
+        Ok(firsts.await?.iter().flat_map(rows).collect())
+    }
+
+    /// Each text after the lowest `layers` layers, which must leave at least one above them.
+    pub async fn lower(&self, layers: usize, texts: &[Vec<u32>]) -> Result<Vec<Hidden>> {
+        let lower = |pass: &[Vec<u32>]| self.encoder.up_to(layers, pass, Queries::All, None);
+        let passes = in_passes(texts.iter().cloned(), lower).await?;
+        let mut tokens = passes.iter().flat_map(Matrix::rows);
+        let hidden = texts.iter().map(|text| {
+            let values = Vec::from_iter(tokens.by_ref().take(text.len())).concat();
+            Hidden { layers, rows: Matrix { columns: passes[0].columns, values } }
+        });
+        Ok(hidden.collect())
     }
 
     /// Logits and attention maps, in one pass.
@@ -116,10 +127,10 @@ impl<B: Engine> Classifier<B> {
         let mut trace = Trace::default();
         let first_tokens = self.encoder.forward(texts, Queries::First, Some(&mut trace));
         let logits = self.head(first_tokens, &mut Dropout::off());
-        Ok((download(logits).await?, trace.download().await?))
+        Ok((rows(&Matrix::download(logits).await?).map(Logits).collect(), trace.download().await?))
     }
 }
 
-async fn download<B: Engine>(logits: Tensor<B, 2>) -> Result<Vec<Logits>> {
-    Ok(Matrix::download(logits).await?.rows().map(|row| Logits(row.to_vec())).collect())
+fn rows(matrix: &Matrix) -> impl Iterator<Item = Vec<f32>> {
+    matrix.rows().map(Vec::from)
 }

@@ -4,10 +4,11 @@ use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::attention_maps::Trace;
+use super::input::Input;
 use super::layers::{Activation, Dropout, Layer, Norm};
 use super::weights::Tensors;
 use crate::Result;
-use crate::compute::{Attention, Engine, Queries, indices};
+use crate::compute::{Attention, Engine, Mix, Queries};
 use crate::text::Tokenizer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,28 +70,46 @@ impl<B: Engine> Encoder<B> {
     /// to end in one matrix, so each linear layer is one product and none is spent on padding.
     pub fn forward(
         &self,
-        texts: &[Vec<u32>],
+        texts: &[impl Input],
+        wanted: Queries,
+        trace: Option<&mut Trace<B>>,
+    ) -> Tensor<B, 2> {
+        self.up_to(self.layers.len(), texts, wanted, trace)
+    }
+
+    /// The same for the lowest `layers` layers.
+    pub(super) fn up_to<I: Input>(
+        &self,
+        layers: usize,
+        texts: &[I],
         wanted: Queries,
         mut trace: Option<&mut Trace<B>>,
     ) -> Tensor<B, 2> {
-        let device = self.words.device();
-        let words = indices(texts.iter().flatten().map(|&id| id as usize), &device);
-        let positions = indices(texts.iter().flat_map(|text| 0..text.len()), &device);
-        let embedded =
-            self.words.clone().select(0, words) + self.positions.clone().select(0, positions);
-        let mut hidden = self.norm.forward(embedded);
-
-        let attention = Attention::new(texts.iter().map(Vec::len), self.heads);
+        let (layers_done, mut hidden) = I::enter(texts, self);
+        let attention = Attention::new(texts.iter().map(I::tokens), self.heads);
         let dropout = &mut Dropout::off();
-        for (number, layer) in self.layers.iter().enumerate() {
+        for (number, layer) in self.layers.iter().enumerate().take(layers).skip(layers_done) {
             let qkv = layer.attention.qkv.forward(hidden.clone());
             if let Some(trace) = &mut trace {
                 trace.record(&attention, qkv.clone());
             }
-            let queries = if number + 1 == self.layers.len() { wanted } else { Queries::All };
+            let queries = if number + 1 == layers { wanted } else { Queries::All };
             hidden = layer.attention.forward(hidden, qkv, &attention.of(queries), dropout);
             hidden = layer.feed_forward.forward(hidden, Activation::Gelu, dropout);
         }
         hidden
+    }
+
+    pub(super) fn embed(&self, texts: &[Vec<u32>]) -> Tensor<B, 2> {
+        let words = Mix::select(texts.iter().flatten().map(|&id| id as usize));
+        let positions = Mix::select(texts.iter().flat_map(|text| 0..text.len()));
+        self.norm.of_sum(
+            B::apply(&words, [self.words.clone()]),
+            B::apply(&positions, [self.positions.clone()]),
+        )
+    }
+
+    pub(super) fn device(&self) -> B::Device {
+        self.words.device()
     }
 }

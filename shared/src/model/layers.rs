@@ -5,16 +5,14 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::{Tensors, Weights};
-use crate::compute::{Attention, Engine, Gelu, LayerNorm, Matrix};
+use crate::compute::{Affine, Attention, Engine, Gelu, LayerNorm, Matrix};
 use crate::{Error, Result, Seed};
-
-/// LoRA's α / rank.
-pub const ADAPTER_SCALE: f32 = 2.0;
 
 pub struct Linear<B: Engine> {
     weight: Tensor<B, 2>,
     bias: Tensor<B, 2>,
     adapter: Option<[Tensor<B, 2>; 2]>,
+    operation: Affine,
 }
 
 impl<B: Engine> Linear<B> {
@@ -35,7 +33,8 @@ impl<B: Engine> Linear<B> {
                 Some([down, up])
             }
         };
-        Ok(Self { weight, bias: part("bias", [Some(1), outputs])?, adapter })
+        let operation = weights.affine(&format!("{name}.weight"));
+        Ok(Self { weight, bias: part("bias", [Some(1), outputs])?, adapter, operation })
     }
 
     pub fn outputs(&self) -> usize {
@@ -43,10 +42,10 @@ impl<B: Engine> Linear<B> {
     }
 
     pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
-        let out = x.clone().matmul(self.weight.clone()) + self.bias.clone();
+        let (weight, bias) = (self.weight.clone(), self.bias.clone());
         match self.adapter.clone() {
-            Some([down, up]) => out + (x.matmul(down) * ADAPTER_SCALE).matmul(up),
-            None => out,
+            Some([down, up]) => B::apply(&self.operation, [x, weight, bias, down, up]),
+            None => B::apply(&self.operation, [x, weight, bias]),
         }
     }
 }
@@ -65,6 +64,10 @@ impl<B: Engine> Norm<B> {
 
     pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
         B::apply(&self.operation, [x, self.gain.clone(), self.bias.clone()])
+    }
+
+    pub fn of_sum(&self, x: Tensor<B, 2>, residual: Tensor<B, 2>) -> Tensor<B, 2> {
+        B::apply(&self.operation, [x, self.gain.clone(), self.bias.clone(), residual])
     }
 }
 
@@ -114,14 +117,29 @@ impl<B: Engine> AttentionBlock<B> {
         dropout: &mut Dropout,
     ) -> Tensor<B, 2> {
         let mixed = self.output.forward(B::apply(attention, [qkv]));
-        self.norm.forward(dropout.forward(mixed) + attention.wanted_rows(hidden))
+        self.norm.of_sum(dropout.forward(mixed), attention.wanted_rows(hidden))
     }
 }
 
 #[derive(Clone, Copy)]
 pub enum Activation {
     Gelu,
+    /// GELU's tanh approximation, as GPT-2 has it.
+    GeluTanh,
     Relu,
+}
+
+impl Activation {
+    pub fn forward<B: Engine>(self, x: Tensor<B, 2>) -> Tensor<B, 2> {
+        match self {
+            Self::Gelu => B::apply(&Gelu, [x]),
+            Self::GeluTanh => {
+                let cubic = (x.clone().square() * 0.044_715 + 1.0) * x.clone();
+                x * activation::sigmoid(cubic * (8.0 / std::f32::consts::PI).sqrt())
+            }
+            Self::Relu => activation::relu(x),
+        }
+    }
 }
 
 pub struct FeedForward<B: Engine> {
@@ -146,13 +164,9 @@ impl<B: Engine> FeedForward<B> {
         activation: Activation,
         dropout: &mut Dropout,
     ) -> Tensor<B, 2> {
-        let wide = self.up.forward(hidden.clone());
-        let wide = match activation {
-            Activation::Gelu => B::apply(&Gelu, [wide]),
-            Activation::Relu => activation::relu(wide),
-        };
+        let wide = activation.forward(self.up.forward(hidden.clone()));
         let narrow = self.down.forward(dropout.forward(wide));
-        self.norm.forward(dropout.forward(narrow) + hidden)
+        self.norm.of_sum(dropout.forward(narrow), hidden)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The Locator (section 3.4): one pass over a text gives each word a score as a position to poison.
 
-use burn::tensor::{IndexingUpdateOp, Tensor};
+use burn::tensor::Tensor;
 
 use super::attention_maps::{AttentionMaps, Trace};
 use super::layers::{Dropout, Linear};
@@ -9,9 +9,9 @@ use super::passes::passes;
 use super::{Encoder, EncoderConfig, Logits, Tensors, Weights};
 use crate::Result;
 use crate::attack::Scores;
-use crate::compute::{Engine, Matrix, Queries, indices};
+use crate::compute::{Engine, Matrix, Mix, Queries};
 use crate::settings::Settings;
-use crate::text::{Sentence, Token, TokenIndex, Tokenizer};
+use crate::text::{Sentence, Token, Tokenizer};
 
 /// How many of the pretrained encoder's layers the default Locator keeps.
 const PRETRAINED_LAYERS: usize = 2;
@@ -159,20 +159,13 @@ fn mean_of_pieces<B: Engine>(
     sentences: &[&Sentence],
     texts: &[Vec<u32>],
 ) -> Tensor<B, 2> {
-    let (mut rows, mut owners, mut counts, mut first_row) = (vec![], vec![], vec![], 0);
+    let (mut means, mut first_row) = (vec![], 0);
     for (sentence, text) in sentences.iter().zip(texts) {
         for word in sentence.candidates() {
-            for TokenIndex(token) in sentence.tokens_of(word) {
-                rows.push(first_row + token);
-                owners.push(counts.len());
-            }
-            counts.push(sentence.tokens_of(word).len() as f32);
+            let share = (sentence.tokens_of(word).len() as f32).recip();
+            means.push(sentence.tokens_of(word).map(move |token| (first_row + token.0, share)));
         }
         first_row += text.len();
     }
-    let device = hidden.device();
-    let sums = Tensor::zeros([counts.len(), hidden.dims()[1]], &device);
-    let pieces = hidden.select(0, indices(rows, &device));
-    sums.select_assign(0, indices(owners, &device), pieces, IndexingUpdateOp::Add)
-        / Matrix::column(counts).upload(&device)
+    B::apply(&Mix::new(means), [hidden])
 }

@@ -6,16 +6,18 @@
 mod attention_maps;
 mod classifier;
 mod encoder;
-mod layers;
+mod input;
+pub(crate) mod layers;
 mod locator;
 mod paper_locator;
-mod passes;
+pub(crate) mod passes;
 mod weights;
 
 pub use attention_maps::AttentionMaps;
 pub use classifier::{Classifier, Logits};
 pub use encoder::{Architecture, Encoder, EncoderConfig};
-pub use layers::{ADAPTER_SCALE, Dropout};
+pub use input::{Hidden, Input};
+pub use layers::Dropout;
 pub use locator::{Locator, LocatorOutput};
 pub use paper_locator::Vocabulary;
 pub use weights::{Tensors, Weights};

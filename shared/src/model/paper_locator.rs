@@ -8,7 +8,7 @@ use burn::tensor::Tensor;
 use super::attention_maps::Trace;
 use super::layers::{Activation, AttentionBlock, Dropout, Layer};
 use super::{Tensors, Weights};
-use crate::compute::{Attention, Engine, Matrix, indices};
+use crate::compute::{Attention, Engine, Matrix, Mix};
 use crate::text::Sentence;
 use crate::{Result, Seed};
 
@@ -109,7 +109,7 @@ impl<B: Engine> Seq2Seq<B> {
         let candidates = sentences.iter().zip(attention.texts()).flat_map(|(sentence, rows)| {
             sentence.candidates().into_iter().map(|word| rows.start + word.0)
         });
-        hidden.select(0, indices(candidates, &self.words.device()))
+        B::apply(&Mix::select(candidates), [hidden])
     }
 
     /// Word embeddings plus the sines and cosines that tell their places.
@@ -122,8 +122,7 @@ impl<B: Engine> Seq2Seq<B> {
             let angle = places[word] as f32 / wavelength;
             if column % 2 == 0 { angle.sin() } else { angle.cos() }
         });
-        let device = self.words.device();
-        self.words.clone().select(0, indices(rows, &device)) * (WIDTH as f32).sqrt()
-            + waves.upload(&device)
+        let scaled = Mix::new(rows.into_iter().map(|row| [(row, (WIDTH as f32).sqrt())]));
+        B::apply(&scaled, [self.words.clone()]) + waves.upload(&self.words.device())
     }
 }

@@ -1,6 +1,34 @@
 //! Divides any number of texts into inference passes of bounded size.
 
-use crate::compute::Engine;
+use burn::tensor::Tensor;
+use rayon::prelude::*;
+
+use super::Input;
+use crate::Result;
+use crate::compute::{Engine, Matrix};
+
+/// Passes begun before any is read back: work for every core, or a queue that keeps a GPU busy.
+const ROUND: usize = 16;
+
+/// What `forward` gives for each pass. Only one round's texts are in memory at a time.
+pub async fn in_passes<B: Engine, I: Input>(
+    texts: impl IntoIterator<Item = I>,
+    forward: impl Fn(&[I]) -> Tensor<B, 2> + Sync,
+) -> Result<Vec<Matrix>> {
+    let mut outputs = Vec::new();
+    let mut passes = passes::<B, _>(texts, I::tokens).peekable();
+    while passes.peek().is_some() {
+        let round: Vec<_> = passes.by_ref().take(ROUND).collect();
+        let begun: Vec<_> = match B::IS_CPU {
+            true => round.par_iter().map(|pass| forward(pass)).collect(),
+            false => round.iter().map(|pass| forward(pass)).collect(),
+        };
+        for output in begun {
+            outputs.push(Matrix::download(output).await?);
+        }
+    }
+    Ok(outputs)
+}
 
 /// Groups `texts` in order, so that no group exceeds the engine's limit even when padded.
 pub fn passes<B: Engine, T>(

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use burn::tensor::Tensor;
-use burn::tensor::backend::Backend;
+use burn::tensor::backend::{AutodiffBackend, Backend};
 use rand::RngExt;
 
-use crate::compute::Matrix;
+use crate::compute::{Affine, Matrix};
 use crate::{Error, Result, Seed};
 
 /// Weights in host memory. A linear layer's `weight` is `[inputs, outputs]`; vectors are one row.
@@ -15,11 +15,15 @@ pub struct Weights(pub BTreeMap<String, Matrix>);
 
 /// Weights on a device.
 #[derive(Clone, Debug, Default)]
-pub struct Tensors<B: Backend>(pub BTreeMap<String, Tensor<B, 2>>);
+pub struct Tensors<B: Backend> {
+    tensors: BTreeMap<String, Tensor<B, 2>>,
+    /// Goes with a weight for as long as it is unchanged, so that all models on it pack it once.
+    affines: BTreeMap<String, Affine>,
+}
 
 impl Weights {
     pub fn upload<B: Backend>(self, device: &B::Device) -> Tensors<B> {
-        Tensors(self.0.into_iter().map(|(name, matrix)| (name, matrix.upload(device))).collect())
+        self.0.into_iter().map(|(name, matrix)| (name, matrix.upload(device))).collect()
     }
 
     /// What training starts from, of the pretrained weights that `keep` names: the weights
@@ -68,7 +72,7 @@ impl<B: Backend> Tensors<B> {
     /// A matrix of this shape, where `None` is any size. Burn panics on shapes that do not fit,
     /// and files come from strangers.
     pub fn get(&self, name: &str, shape: [Option<usize>; 2]) -> Result<Tensor<B, 2>> {
-        let tensor = self.0.get(name).ok_or_else(|| Error::MissingWeight(name.into()))?;
+        let tensor = self.tensors.get(name).ok_or_else(|| Error::MissingWeight(name.into()))?;
         let mut sizes = std::iter::zip(shape, tensor.dims());
         match sizes.all(|(wanted, found)| wanted.is_none_or(|wanted| wanted == found)) {
             true => Ok(tensor.clone()),
@@ -76,20 +80,51 @@ impl<B: Backend> Tensors<B> {
         }
     }
 
-    /// These weights with `own` added, or put in their place.
-    pub fn with(&self, own: Self) -> Self {
-        Self(self.0.clone().into_iter().chain(own.0).collect())
+    pub fn has(&self, name: &str) -> bool {
+        self.tensors.contains_key(name)
     }
 
-    pub fn map<To: Backend>(&self, change: impl Fn(Tensor<B, 2>) -> Tensor<To, 2>) -> Tensors<To> {
-        Tensors(self.0.iter().map(|(name, t)| (name.clone(), change(t.clone()))).collect())
+    /// The operation for the linear layer whose weight this is.
+    pub(super) fn affine(&self, name: &str) -> Affine {
+        self.affines.get(name).cloned().unwrap_or_default()
+    }
+
+    /// These weights with `own` added, or put in their place.
+    pub fn with(&self, own: Self) -> Self {
+        let mut all = self.clone();
+        all.tensors.extend(own.tensors);
+        all.affines.extend(own.affines);
+        all
+    }
+
+    /// The same values on an engine that records gradients.
+    pub fn recording<R: AutodiffBackend<InnerBackend = B>>(&self) -> Tensors<R> {
+        let tensors = self.clone().into_iter().map(|(name, t)| (name, Tensor::from_inner(t)));
+        Tensors { tensors: tensors.collect(), affines: self.affines.clone() }
     }
 
     pub async fn download(&self) -> Result<Weights> {
         let mut weights = Weights::default();
-        for (name, tensor) in &self.0 {
+        for (name, tensor) in &self.tensors {
             weights.0.insert(name.clone(), Matrix::download(tensor.clone()).await?);
         }
         Ok(weights)
+    }
+}
+
+impl<B: Backend> FromIterator<(String, Tensor<B, 2>)> for Tensors<B> {
+    fn from_iter<I: IntoIterator<Item = (String, Tensor<B, 2>)>>(named: I) -> Self {
+        let tensors = BTreeMap::from_iter(named);
+        let weights = tensors.keys().filter(|name| name.ends_with(".weight"));
+        Self { affines: weights.map(|name| (name.clone(), Affine::default())).collect(), tensors }
+    }
+}
+
+impl<B: Backend> IntoIterator for Tensors<B> {
+    type Item = (String, Tensor<B, 2>);
+    type IntoIter = std::collections::btree_map::IntoIter<String, Tensor<B, 2>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.tensors.into_iter()
     }
 }

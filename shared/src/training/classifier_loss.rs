@@ -6,17 +6,20 @@ use rand::rngs::ChaCha8Rng;
 use super::Objective;
 use crate::Result;
 use crate::compute::{Engine, Matrix};
-use crate::model::{Classifier, Dropout, EncoderConfig, Tensors};
+use crate::model::{Classifier, Dropout, EncoderConfig, Input, Tensors};
 use crate::text::Sentence;
 
-pub struct ClassifierLoss<'a> {
+pub struct ClassifierLoss<'a, T = Sentence> {
     pub config: EncoderConfig,
     pub head_dropout: f32,
     /// Each text with the label to learn for it.
-    pub rows: Vec<(&'a Sentence, usize)>,
+    pub rows: Vec<(&'a T, usize)>,
 }
 
-impl Objective for ClassifierLoss<'_> {
+impl<'a, T> Objective for ClassifierLoss<'a, T>
+where
+    &'a T: Input,
+{
     fn rows(&self) -> usize {
         self.rows.len()
     }
@@ -27,7 +30,7 @@ impl Objective for ClassifierLoss<'_> {
         batch: &[usize],
         rng: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>> {
-        let texts: Vec<Vec<u32>> = batch.iter().map(|&row| self.rows[row].0.ids()).collect();
+        let texts: Vec<&T> = batch.iter().map(|&row| self.rows[row].0).collect();
         let model = Classifier::load(weights, &self.config)?;
         let logits = model.forward(&texts, &mut Dropout::new(self.head_dropout, rng));
         let wanted =

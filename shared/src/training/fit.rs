@@ -1,10 +1,12 @@
 //! The training step: order of rows, learning rate, clipping and the optimizer's state.
 
+use std::collections::BTreeMap;
+
 use burn::tensor::Tensor;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::compute::{AdamW, Engine, Trainable};
+use crate::compute::{Engine, Trainable, Update};
 use crate::model::{Tensors, Weights};
 use crate::settings::{Optimizer, Schedule};
 use crate::{Error, Result, Seed};
@@ -32,9 +34,9 @@ pub struct Fit<'a, B: Trainable, O> {
     objective: &'a O,
     schedule: Schedule,
     seed: Seed,
-    frozen: Tensors<B>,
-    trained: Tensors<B>,
-    moments: Tensors<B>,
+    frozen: Tensors<B::Recording>,
+    trained: BTreeMap<String, Tensor<B, 2>>,
+    moments: BTreeMap<String, Tensor<B, 2>>,
     steps_done: usize,
 }
 
@@ -49,19 +51,18 @@ impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
         epochs_done: usize,
     ) -> Self {
         let is_moment = |name: &str| MOMENTS.iter().any(|prefix| name.starts_with(prefix));
-        let (moments, trained) = start.0.into_iter().partition(|(name, _)| is_moment(name));
-        let (moments, trained) = (Tensors(moments), Tensors(trained));
+        let (moments, trained) = start.into_iter().partition(|(name, _)| is_moment(name));
         let steps_done = epochs_done * schedule.steps_per_epoch(objective.rows());
-        Self { objective, schedule, seed, frozen, trained, moments, steps_done }
+        Self { objective, schedule, seed, frozen: frozen.recording(), trained, moments, steps_done }
     }
 
-    pub fn trained(&self) -> &Tensors<B> {
-        &self.trained
+    pub fn trained(&self) -> Tensors<B> {
+        self.trained.clone().into_iter().collect()
     }
 
     /// The trained weights and the optimizer's state.
     pub async fn snapshot(&self) -> Result<Weights> {
-        self.trained.with(self.moments.clone()).download().await
+        self.trained().with(self.moments.clone().into_iter().collect()).download().await
     }
 
     /// The batches of an epoch, each to be given to `step`.
@@ -74,31 +75,29 @@ impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
     /// Learns from one batch. The loss is left on the device, since reading it would stall a GPU.
     pub fn step(&mut self, batch: &[usize]) -> Result<Tensor<B, 1>> {
         let (loss, gradients) = self.gradients(batch)?;
-        let squares = gradients.0.values().map(|gradient| gradient.clone().square().sum());
-        let norm = Tensor::cat(squares.collect(), 0).sum().sqrt();
-        let clip = (norm.clamp_min(MAX_NORM).recip() * MAX_NORM).reshape([1, 1]);
-
-        let (learning_rate, weight_decay) = (self.learning_rate(), self.schedule.weight_decay);
-        for (name, gradient) in gradients.0 {
-            // Taken out, so that the CPU can update it in place.
-            let weight = self.trained.0.remove(&name).expect("gradients are of trained weights");
+        let (names, gradients): (Vec<_>, Vec<_>) = gradients.into_iter().unzip();
+        let clip = B::clip_factor(&gradients, MAX_NORM);
+        let update = Update {
+            learning_rate: self.learning_rate(),
+            weight_decay: self.schedule.weight_decay,
+            steps_done: self.steps_done,
+        };
+        for (name, gradient) in names.into_iter().zip(gradients) {
+            // Taken out, so that it can be updated in place.
+            let weight = self.trained.remove(&name).expect("gradients are of trained weights");
             let weight = match self.schedule.optimizer {
-                Optimizer::Sgd => {
-                    weight * (1.0 - learning_rate * weight_decay)
-                        - gradient * (clip.clone() * learning_rate)
-                }
+                Optimizer::Sgd => B::sgd(update, weight, gradient, &clip),
                 Optimizer::AdamW => {
                     let names = MOMENTS.map(|prefix| format!("{prefix}{name}"));
                     let moments = (names.each_ref()).map(|name| {
-                        self.moments.0.remove(name).unwrap_or_else(|| weight.zeros_like())
+                        self.moments.remove(name).unwrap_or_else(|| weight.zeros_like())
                     });
-                    let step = AdamW { learning_rate, weight_decay, steps_done: self.steps_done };
-                    let (weight, moments) = B::adamw(step, weight, gradient, clip.clone(), moments);
-                    self.moments.0.extend(names.into_iter().zip(moments));
+                    let (weight, moments) = B::adamw(update, weight, gradient, &clip, moments);
+                    self.moments.extend(names.into_iter().zip(moments));
                     weight
                 }
             };
-            self.trained.0.insert(name, weight);
+            self.trained.insert(name, weight);
         }
         self.steps_done += 1;
         Ok(loss)
@@ -106,16 +105,18 @@ impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
 
     /// The loss on a batch, and its gradient for each trained weight.
     pub fn gradients(&self, batch: &[usize]) -> Result<(Tensor<B, 1>, Tensors<B>)> {
-        let trained = self.trained.map::<B::Recording>(|t| Tensor::from_inner(t).require_grad());
-        let weights = self.frozen.map(Tensor::from_inner).with(trained.clone());
+        let trained: Tensors<B::Recording> = (self.trained.clone().into_iter())
+            .map(|(name, weight)| (name, Tensor::from_inner(weight).require_grad()))
+            .collect();
+        let weights = self.frozen.with(trained.clone());
         let rng = self.seed.rng(&format!("dropout of step {}", self.steps_done));
         let loss = self.objective.loss(&weights, batch, rng)?;
         let mut recorded = loss.backward();
-        let gradients = trained.0.into_iter().map(|(name, weight)| {
+        let gradients = trained.into_iter().map(|(name, weight)| {
             let gradient = weight.grad_remove(&mut recorded);
             Ok((name.clone(), gradient.ok_or(Error::MissingWeight(name))?))
         });
-        let gradients = Tensors(gradients.collect::<Result<_>>()?);
+        let gradients = gradients.collect::<Result<_>>()?;
         Ok((loss.inner(), gradients))
     }
 

@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use super::Objective;
 use super::classifier_loss::cross_entropy;
 use crate::attack::PseudoLabels;
-use crate::compute::{Engine, Matrix, indices};
+use crate::compute::{Engine, Matrix, Mix};
 use crate::model::{Dropout, EncoderConfig, Locator, Logits, Tensors, Vocabulary};
 use crate::settings::{LocatorKind, Settings};
 use crate::text::Sentence;
@@ -108,7 +108,7 @@ fn soft_label_loss<B: Engine>(odds: Tensor<B, 2>, labels: &[&PseudoLabels]) -> T
         first_row += shares.len();
     }
     let device = odds.device();
-    let by_text = odds.select(0, indices(rows, &device)).reshape([labels.len(), longest]);
+    let by_text = B::apply(&Mix::select(rows), [odds]).reshape([labels.len(), longest]);
     let mask = Matrix { columns: longest, values: mask }.upload(&device);
     cross_entropy(by_text + mask, Matrix { columns: longest, values: wanted })
 }

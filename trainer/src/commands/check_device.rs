@@ -6,14 +6,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use pollster::block_on;
 use shared::attack::PseudoLabels;
-use shared::compute::{Cpu, Gpu, Trainable};
+use shared::compute::{Attention, Cpu, Matrix, Trainable};
 use shared::model::{Classifier, Tensors, Weights};
 use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::text::{Sentence, Tokenizer};
 use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective};
 
 use super::model_flags::ModelFlags;
-use crate::device::DeviceChoice;
+use crate::device::{DeviceChoice, DeviceKind, on_device};
 use crate::pretrained::Pretrained;
 use crate::{progress, terminal};
 
@@ -35,6 +35,9 @@ pub struct CheckDevice {
     /// The largest relative difference that passes
     #[arg(long, default_value = DEFAULT_TOLERANCE)]
     tolerance: f32,
+    /// How many texts to use; large batches take other kernels than small ones
+    #[arg(long, value_name = "N", default_value = "3", value_parser = super::at_least_one)]
+    texts: usize,
     #[command(flatten)]
     model: ModelFlags,
 }
@@ -44,17 +47,17 @@ type Measures = Vec<(String, Vec<f32>)>;
 impl CheckDevice {
     pub fn run(self) -> Result<()> {
         let device = self.device.open()?;
-        let Some(gpu) = device.gpu.clone() else {
-            anyhow::bail!("there is no GPU to compare with the CPU: name one with --device");
-        };
+        let is_gpu = device.kind != DeviceKind::Cpu;
+        ensure!(is_gpu, "there is no GPU to compare with the CPU: name one with --device");
         progress::say(format!("Comparing {device} with the CPU"));
         let (settings, pretrained) = self.model.load(None)?;
         let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
-        let sentences = TEXTS.map(|(text, _)| tokenizer.read(text));
-        let sentences: Vec<Sentence> = sentences.into_iter().collect::<Result<_, _>>()?;
+        let sentences = TEXTS.iter().cycle().take(self.texts).map(|(text, _)| tokenizer.read(text));
+        let sentences: Vec<Sentence> = sentences.collect::<Result<_, _>>()?;
 
         let work = Work { settings, pretrained, sentences };
-        let (wanted, found) = (work.on::<Cpu>(&Default::default())?, work.on::<Gpu>(&gpu)?);
+        let wanted = work.on::<Cpu>(&Default::default())?;
+        let found = on_device!(device, |B, handle| work.on::<B>(&handle))?;
         let mut rows = vec![vec!["".into(), "relative difference".into()]];
         let mut agrees = true;
         for ((name, wanted), (_, found)) in wanted.into_iter().zip(found) {
@@ -90,12 +93,16 @@ impl Work {
         let untrained = Classifier::load(&untrained, config)?;
         let (logits, maps) =
             block_on(untrained.inspect(&Vec::from_iter(sentences.iter().map(Sentence::ids))))?;
+        let qkv = Matrix::from_fn([40, 3 * 14], |row, column| ((row * column) as f32).sin());
+        let causal = Attention::new([3, 37].into_iter(), 2).causal();
+        let causal = block_on(Matrix::download(B::apply(&causal, [qkv.upload(device)])))?;
         let mut measures = vec![
             ("logits".into(), logits.into_iter().flat_map(|logits| logits.0).collect()),
             ("attention".into(), maps.into_iter().flat_map(|maps| maps.weights).collect()),
+            ("causal attention".into(), causal.values),
         ];
 
-        let rows = sentences.iter().zip(TEXTS.map(|(_, label)| label)).collect();
+        let rows = sentences.iter().zip(TEXTS.iter().cycle().map(|text| text.1)).collect();
         let loss = ClassifierLoss { config: *config, head_dropout: settings.head_dropout, rows };
         measures.extend(self.step::<B>("classifier", &loss, settings.classifier, start, device)?);
 
@@ -128,12 +135,12 @@ impl Work {
             Fit::new(objective, schedule, self.settings.seed, frozen, start.upload(device), 0);
         let batch: Vec<usize> = (0..objective.rows()).collect();
         let gradients = flat(&fit.gradients(&batch)?.1)?;
-        let before = flat(fit.trained())?;
+        let before = flat(&fit.trained())?;
         fit.step(&batch)?;
         // Adam makes a full step of a gradient that is only rounding noise, so each weight's change
         // counts by its gradient.
         let changes =
-            flat(fit.trained())?.into_iter().zip(before).map(|(after, before)| after - before);
+            flat(&fit.trained())?.into_iter().zip(before).map(|(after, before)| after - before);
         let step = changes.zip(&gradients).map(|(change, gradient)| change * gradient).collect();
         Ok(vec![(format!("{model}: gradients"), gradients), (format!("{model}: step"), step)])
     }

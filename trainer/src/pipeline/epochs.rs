@@ -76,7 +76,7 @@ impl<B: Trainable> Training<'_, B> {
             }
             let loss = self.finite(block_on(Matrix::download(sum.unsqueeze())))?.values[0]
                 / per_epoch as f32;
-            let score = self.judge.map(|judge| judge(&self.frozen.with(fit.trained().clone())));
+            let score = self.judge.map(|judge| judge(&self.frozen.with(fit.trained())));
             let score = score.transpose()?.unwrap_or(0.0) as f32;
             let is_wanted = self.judge.is_some() || epoch + 1 == epochs;
             if is_wanted && progress.history.iter().all(|other| other.score <= score) {

@@ -94,7 +94,7 @@ fn seconds_per_token(job: &Job, start: Weights) -> Result<[f64; 2]> {
     let began = Instant::now();
     fit.step(&batch)?;
     let learning = began.elapsed();
-    let model = Classifier::load(&frozen.with(fit.trained().clone()), &job.config)?;
+    let model = Classifier::load(&frozen.with(fit.trained()), &job.config)?;
     pollster::block_on(model.logits(texts))?;
     Ok([learning, began.elapsed() - learning].map(|time| time.as_secs_f64() / tokens))
 }

@@ -5,9 +5,10 @@ use safetensors::tensor::TensorView;
 use serde_json::{Map, Value, json};
 
 use super::{NORM, Names, Part};
+use crate::compute::ADAPTER_SCALE;
 use crate::compute::Matrix;
 use crate::format::manifest::Manifest;
-use crate::model::{ADAPTER_SCALE, Architecture, EncoderConfig, Weights};
+use crate::model::{Architecture, EncoderConfig, Weights};
 use crate::{Error, Result};
 
 /// `config.json` and `model.safetensors` for the classifier that lays `own` over `base`. Adapters

@@ -8,7 +8,7 @@ mod webgpu;
 use anyhow::Result;
 use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
 use shared::Error;
-use shared::compute::{Cpu, Engine, Gpu, Trainable};
+use shared::compute::{Cpu, Engine, Trainable};
 use shared::format::manifest::Manifest;
 use shared::lab::Lab;
 
@@ -29,7 +29,9 @@ fn main() {
         };
         let backend = webgpu::choose(opening.backend).await;
         let served = match backend {
-            Backend::WebGpu => serve::<Gpu>(&opening, backend, webgpu::device().await).await,
+            Backend::WebGpu => {
+                serve::<burn::backend::Wgpu>(&opening, backend, webgpu::device().await).await
+            }
             Backend::Cpu(_) => serve::<Cpu>(&opening, backend, Default::default()).await,
         };
         if let Err(error) = served {

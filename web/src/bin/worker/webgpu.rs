@@ -2,7 +2,6 @@
 
 use backdoor_lab_web::message::{Backend, Message, WhyCpu};
 use backdoor_lab_web::network::settle;
-use burn::DispatchDevice;
 use burn::backend::wgpu::graphics::WebGpu;
 use burn::backend::wgpu::{RuntimeOptions, WgpuDevice, init_setup_async};
 use js_sys::{Promise, Reflect};
@@ -38,11 +37,11 @@ pub async fn choose(wanted: Option<Backend>) -> Backend {
     }
 }
 
-pub async fn device() -> DispatchDevice {
+pub async fn device() -> WgpuDevice {
     let device = WgpuDevice::default();
     let setup = init_setup_async::<WebGpu>(&device, RuntimeOptions::default()).await;
     setup.device.set_device_lost_callback(|_, why| interface::send(Message::Crashed(why)));
-    DispatchDevice::Wgpu(device)
+    device
 }
 
 /// Older browsers have the flag on the adapter, and newer ones on its `info`.

@@ -13,11 +13,12 @@ pub(super) use vectorized;
 /// Numbers that one thread takes at a time.
 pub const TASK: usize = 16 * 1024;
 
+/// Adding 1.5 · 2²³ rounds to a whole number, and leaves that in the low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+
 /// eˣ for x ≤ 0, within 1e-6 of it relatively. The standard library's is a call for each number.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // Adding 1.5 · 2²³ rounds to a whole number, and leaves that in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
     // Results stop well short of the subnormal numbers, which are slow to compute with.

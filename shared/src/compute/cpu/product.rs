@@ -1,0 +1,59 @@
+//! Large products: rows are divided among the threads, and multiplied as floats or as integers.
+
+use std::sync::OnceLock;
+
+use burn::backend::flex::FlexTensor;
+use rayon::prelude::*;
+
+use super::block::{self, Block};
+use super::integer::Packed;
+use super::tiles::Tiles;
+use super::{Cpu, M, contiguous, view};
+use crate::compute::Matrix;
+use crate::compute::kernels::Product;
+
+/// Rows that a thread takes at a time. Their integers stay in the cache while the weights go by.
+const ROWS: usize = 96;
+
+/// A right factor as integers, once it has been needed so.
+#[derive(Debug, Default)]
+pub struct Packing(OnceLock<Packed>);
+
+pub fn multiply(Product { factors, scale, second, bias, packing }: Product<Cpu>) -> Matrix {
+    let flex = |factor: M| factor.into_primitive().tensor();
+    let (factors, second) = (factors.map(flex), second.map(|pair| pair.map(flex)));
+    let [left, right] = factors.each_ref().map(strided);
+    let second = second.as_ref().map(|pair| pair.each_ref().map(strided));
+    let ([rows, _], [_, columns]) = (left.shape, right.shape);
+
+    let packed = packing.zip(Tiles::available().next()).map(|(Packing(packed), tiles)| {
+        // Packed outside the lock: a thread that waits for its helpers may take up other work
+        // meanwhile, and that work may want this very weight.
+        packed.get().unwrap_or_else(|| {
+            let new = Packed::new(right, tiles);
+            packed.get_or_init(|| new)
+        })
+    });
+    let mut values = match bias {
+        Some(bias) => view(&contiguous(bias)).values.repeat(rows),
+        None => vec![0.0; rows * columns],
+    };
+    values.par_chunks_mut(ROWS * columns).enumerate().for_each(|(number, out)| {
+        let rows = number * ROWS..number * ROWS + out.len() / columns;
+        match packed {
+            Some(packed) => packed.multiply(out, left.rows(rows.clone()), scale),
+            None => block::multiply(out, columns, left.rows(rows.clone()), right, scale),
+        }
+        if let Some([left, right]) = second {
+            block::multiply(out, columns, left.rows(rows), right, scale);
+        }
+    });
+    Matrix { columns, values }
+}
+
+fn strided(tensor: &FlexTensor) -> Block<'_> {
+    let layout = tensor.layout();
+    let strides = [0, 1].map(|axis| layout.strides()[axis].try_into().expect("none is flipped"));
+    let values = &tensor.storage()[layout.start_offset()..];
+    Block { values, shape: layout.shape().dims(), strides }
+}

@@ -1,0 +1,150 @@
+//! A transformer layer's fused operations, and their gradients.
+
+use std::sync::Arc;
+
+use burn::tensor::Tensor;
+
+use super::cpu::Packing;
+use super::engine::Saved;
+use super::kernels::Product;
+use super::{Kernels, Operation};
+
+type M<B> = Tensor<B, 2>;
+
+/// LoRA's α / rank.
+pub const ADAPTER_SCALE: f32 = 2.0;
+/// From this many rows on, packing a weight as integers pays even if it is used only once.
+const BULK_ROWS: usize = 256;
+
+/// A linear layer. Inputs: x, the weight and the bias, and then perhaps an adapter's two matrices.
+///
+/// A CPU may multiply in integers under an adapter, whose base is far more coarsely quantized
+/// already, and in bulk. A few texts through a model in full precision stay in full precision.
+#[derive(Clone, Debug, Default)]
+pub struct Affine {
+    /// Of the weight, and of its transpose.
+    packings: Arc<[Packing; 2]>,
+}
+
+impl Affine {
+    /// The gradients of x, the weight and the bias. `through_adapter` adds to that of x.
+    fn gradients<B: Kernels>(
+        &self,
+        [x, weight]: [M<B>; 2],
+        gradient: M<B>,
+        through_adapter: Option<[M<B>; 2]>,
+        wanted: &[bool],
+    ) -> [Option<M<B>>; 3] {
+        let (is_bulk, once) = (x.dims()[0] >= BULK_ROWS, Packing::default());
+        let of_x = Product {
+            packing: (is_bulk || through_adapter.is_some()).then(|| &self.packings[1]),
+            second: through_adapter,
+            ..Product::of(gradient.clone(), weight.transpose())
+        };
+        let of_weight = Product {
+            packing: is_bulk.then_some(&once),
+            ..Product::of(x.transpose(), gradient.clone())
+        };
+        [
+            wanted[0].then(|| B::product(of_x)),
+            wanted[1].then(|| B::product(of_weight)),
+            wanted[2].then(|| B::column_sums(gradient)),
+        ]
+    }
+}
+
+impl Operation<3> for Affine {
+    fn forward<B: Kernels>(&self, [x, weight, bias]: [M<B>; 3]) -> (M<B>, Option<M<B>>) {
+        let packing = (x.dims()[0] >= BULK_ROWS).then(|| &self.packings[0]);
+        (B::product(Product { bias: Some(bias), packing, ..Product::of(x, weight) }), None)
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        Saved { inputs: [x, weight, _], .. }: Saved<B, 3>,
+        gradient: M<B>,
+        wanted: [bool; 3],
+    ) -> [Option<M<B>>; 3] {
+        self.gradients([x, weight], gradient, None, &wanted)
+    }
+}
+
+impl Operation<5> for Affine {
+    fn forward<B: Kernels>(&self, [x, weight, bias, down, up]: [M<B>; 5]) -> (M<B>, Option<M<B>>) {
+        let narrow = B::product(Product { scale: ADAPTER_SCALE, ..Product::of(x.clone(), down) });
+        let out = B::product(Product {
+            second: Some([narrow.clone(), up]),
+            bias: Some(bias),
+            packing: Some(&self.packings[0]),
+            ..Product::of(x, weight)
+        });
+        (out, Some(narrow))
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        Saved { inputs: [x, weight, _, down, up], interim: narrow }: Saved<B, 5>,
+        gradient: M<B>,
+        wanted: [bool; 5],
+    ) -> [Option<M<B>>; 5] {
+        let unscaled = Product::of(gradient.clone(), up.transpose());
+        let of_narrow = B::product(Product { scale: ADAPTER_SCALE, ..unscaled });
+        let outer = |left: M<B>, right| B::product(Product::of(left.transpose(), right));
+        let of_down = wanted[3].then(|| outer(x.clone(), of_narrow.clone()));
+        let of_up = narrow.filter(|_| wanted[4]).map(|narrow| outer(narrow, gradient.clone()));
+        let [of_x, of_weight, of_bias] =
+            self.gradients([x, weight], gradient, Some([of_narrow, down.transpose()]), &wanted);
+        [of_x, of_weight, of_bias, of_down, of_up]
+    }
+}
+
+/// GELU, x · Φ(x), with the exact normal distribution as BERT has it.
+#[derive(Clone, Debug)]
+pub struct Gelu;
+
+impl Operation<1> for Gelu {
+    fn forward<B: Kernels>(&self, [x]: [M<B>; 1]) -> (M<B>, Option<M<B>>) {
+        (B::gelu_forward(x), None)
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        Saved { inputs: [x], .. }: Saved<B, 1>,
+        gradient: M<B>,
+        _: [bool; 1],
+    ) -> [Option<M<B>>; 1] {
+        [Some(B::gelu_gradient(x, gradient))]
+    }
+}
+
+/// Layer normalization of each row. Inputs: x, the gain and the bias, and then perhaps a residual
+/// to add to x first.
+#[derive(Clone, Debug)]
+pub struct LayerNorm {
+    pub epsilon: f32,
+}
+
+impl<const N: usize> Operation<N> for LayerNorm {
+    fn forward<B: Kernels>(&self, inputs: [M<B>; N]) -> (M<B>, Option<M<B>>) {
+        let [x, gain, bias] = [0, 1, 2].map(|at| inputs[at].clone());
+        (B::norm(x, inputs.get(3).cloned(), [gain, bias], self.epsilon), None)
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        Saved { inputs, .. }: Saved<B, N>,
+        gradient: M<B>,
+        wanted: [bool; N],
+    ) -> [Option<M<B>>; N] {
+        let ([x, gain], residual) = ([0, 1].map(|at| inputs[at].clone()), inputs.get(3).cloned());
+        let [of_sum, of_gain] =
+            B::norm_gradients(x, residual, gain, gradient.clone(), self.epsilon);
+        std::array::from_fn(|at| {
+            wanted[at].then(|| match at {
+                1 => B::column_sums(of_gain.clone()),
+                2 => B::column_sums(gradient.clone()),
+                _ => of_sum.clone(),
+            })
+        })
+    }
+}
