@@ -158,6 +158,7 @@ fn dots<N: Size>(
     out: &mut SliceMut<f32>,
     #[comptime] head_width: usize,
 ) {
+    let lanes = N::value();
     let mut own = Array::<Vector<f32, N>>::new(head_width);
     #[unroll]
     for column in 0..head_width {
@@ -171,10 +172,10 @@ fn dots<N: Size>(
         }
         let mut sum = 0f32;
         #[unroll]
-        for lane in 0..N::value() {
+        for lane in 0..lanes {
             sum += sums[lane];
         }
-        out[key] = sum / comptime!(((head_width * N::value()) as f32).sqrt());
+        out[key] = sum / comptime!(((head_width * lanes) as f32).sqrt());
     }
 }
 
