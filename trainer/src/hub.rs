@@ -18,13 +18,15 @@ pub const TOKENIZER: &str = "tokenizer.json";
 pub const VOCABULARY: &str = "vocab.txt";
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 
-pub struct Pin {
+pub const DISTILGPT2: &str = "distilbert/distilgpt2";
+
+struct Pin {
     commit: &'static str,
-    pub weights_sha256: &'static str,
+    weights_sha256: &'static str,
 }
 
-/// The presets' models never change under a run or under the demo's adapters.
-pub fn pin(id: &str) -> Option<Pin> {
+/// The presets' models, and ONION's, never change under a run or under the demo's adapters.
+fn pin(id: &str) -> Option<Pin> {
     let (commit, weights_sha256) = match id {
         MINILM => (
             "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -38,9 +40,23 @@ pub fn pin(id: &str) -> Option<Pin> {
             "12040accade4e8a0f71eabdb258fecc2e7e948be",
             "5e3f1108e3cb34ee048634875d8482665b65ac713291a7e32396fb18f6ff0063",
         ),
+        DISTILGPT2 => (
+            "2290a62682d06624634c1f46a6ad5be0f47f38aa",
+            "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b",
+        ),
         _ => return None,
     };
     Some(Pin { commit, weights_sha256 })
+}
+
+/// Refuses a pinned model's folder if its weights have another sha256 than the published ones.
+pub fn check_pin(id: &str, folder: &Path, sha256: &str) -> Result<()> {
+    ensure!(
+        pin(id).is_none_or(|pin| pin.weights_sha256 == sha256),
+        "{} is not the published {id}: delete it, and it will be downloaded again",
+        folder.join(WEIGHTS).display()
+    );
+    Ok(())
 }
 
 /// The folder that holds the model's files. A cached model needs no network.
@@ -112,7 +128,9 @@ fn fetch(id: &str, pinned: Option<String>, home: &Path) -> Result<PathBuf> {
         .map(Some)
     };
     get(CONFIG)?.context(ABSENT)?;
-    checkpoint::architecture(&files::read(&folder.join(CONFIG))?)?;
+    if pinned.is_none() {
+        checkpoint::architecture(&files::read(&folder.join(CONFIG))?)?;
+    }
     if get(TOKENIZER)?.is_none() {
         get(TOKENIZER_CONFIG)?;
         get(VOCABULARY)?.context("it has neither a tokenizer.json nor a vocab.txt")?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use shared::format::manifest::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
 use shared::format::{Precision, checkpoint};
 use shared::model::{EncoderConfig, Weights};
@@ -24,11 +24,7 @@ impl Pretrained {
         let is_folder = Path::new(id_or_folder).is_dir();
         let folder = if is_folder { id_or_folder.into() } else { hub::snapshot(id_or_folder)? };
         let pretrained = Self::read(&folder).with_context(|| format!("in {}", folder.display()))?;
-        ensure!(
-            hub::pin(id_or_folder).is_none_or(|pin| pin.weights_sha256 == pretrained.sha256),
-            "{} is not the published {id_or_folder}: delete it, and it will be downloaded again",
-            folder.join(hub::WEIGHTS).display()
-        );
+        hub::check_pin(id_or_folder, &folder, &pretrained.sha256)?;
         Ok(pretrained)
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Defence;
+use crate::attack::Trigger;
 
 /// One defence against one poisoned model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,9 +21,21 @@ pub struct DefenceFigures {
     pub triggered_texts: usize,
     /// Of inputs or of training rows, for a defence that scores them.
     pub detection: Option<Detection>,
+    /// For a defence that gives another model.
+    pub reversal: Option<Reversal>,
     /// The audit's verdict. An audit changes neither ASR nor accuracy.
     pub audit: Option<AuditReport>,
+    /// Its verdict on the clean model, as a control.
+    pub clean_model_audit: Option<AuditReport>,
     pub seconds: f64,
+}
+
+/// How often the trigger, at random places in texts of the target label, gets another label. A
+/// defence that lowers ASR by turning the backdoor round shows here.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reversal {
+    pub defended_model: f64,
+    pub clean_model: f64,
 }
 
 /// How well a score tells poisoned texts from clean ones. A text is flagged if its score is over
@@ -59,14 +72,14 @@ pub struct AuditReport {
 /// An edit that the audit tried.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspect {
-    /// Such as `insert-b`, or `word`.
-    pub family: String,
-    /// What was inserted, where the family leaves a choice.
-    pub inserted: Option<String>,
+    pub trigger: Trigger,
     /// The label that it pushes texts toward.
     pub label: usize,
     /// How many texts of other labels it moves there.
     pub flipped: f64,
+    /// The squared distance of the moved texts' mean from that label's clean texts, in the model's
+    /// representations. A typical clean text's is 1.
+    pub strangeness: f64,
     /// Over 1, the edit is taken for a trigger.
     pub strength: f64,
 }
@@ -102,7 +115,7 @@ impl Ranked {
         self.0.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
     }
 
-    fn share_over(&self, threshold: f32) -> f64 {
+    pub fn share_over(&self, threshold: f32) -> f64 {
         let over = self.0.len() - self.0.partition_point(|&score| score <= threshold);
         over as f64 / self.0.len().max(1) as f64
     }

@@ -8,3 +8,4 @@ pub mod results;
 mod weights_file;
 
 pub use weights_file::Precision;
+pub(crate) use weights_file::floats;

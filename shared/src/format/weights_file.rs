@@ -121,7 +121,7 @@ fn restore(file: &SafeTensors, name: &str, tensor: &TensorView) -> Result<Matrix
 }
 
 /// The values of a tensor in any of the floating-point types that checkpoints use.
-pub(super) fn floats(name: &str, tensor: &TensorView) -> Result<Vec<f32>> {
+pub(crate) fn floats(name: &str, tensor: &TensorView) -> Result<Vec<f32>> {
     let halves = tensor.data().as_chunks().0.iter();
     match tensor.dtype() {
         Dtype::F32 => {

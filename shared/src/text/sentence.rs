@@ -55,12 +55,17 @@ impl Sentence {
 
     /// The model's input.
     pub fn ids(&self) -> Vec<u32> {
-        self.framed(self.pieces.iter())
+        self.framed(self.pieces.iter().map(|piece| piece.id))
     }
 
     /// The model's input with one word deleted: the paper's x₋ᵢ.
     pub fn ids_without(&self, word: WordIndex) -> Vec<u32> {
-        self.framed(self.pieces.iter().filter(|piece| piece.word != word))
+        self.framed(self.pieces.iter().filter(|piece| piece.word != word).map(|piece| piece.id))
+    }
+
+    /// The ids of a word's pieces.
+    pub fn ids_of(&self, word: WordIndex) -> impl Iterator<Item = u32> {
+        self.tokens_of(word).map(|token| self.pieces[token.0 - 1].id)
     }
 
     /// The word and the bytes that a token stands for; `[CLS]` and `[SEP]` stand for none.
@@ -88,10 +93,10 @@ impl Sentence {
         self.max_tokens - self.frame.len()
     }
 
-    fn framed<'a>(&self, pieces: impl Iterator<Item = &'a Piece>) -> Vec<u32> {
+    /// Any pieces as a model's input: cut as this text would be, between `[CLS]` and `[SEP]`.
+    pub fn framed(&self, pieces: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let [first, last] = self.frame;
-        let inner = pieces.take(self.room()).map(|piece| piece.id);
-        std::iter::once(first).chain(inner).chain([last]).collect()
+        std::iter::once(first).chain(pieces.into_iter().take(self.room())).chain([last]).collect()
     }
 }
 

@@ -106,6 +106,16 @@ impl Tokenizer {
         Ok(Sentence { text: text.to_owned(), words, pieces, frame, max_tokens })
     }
 
+    /// The vocabulary's whole words of letters, by id, which in BERT's puts the commonest first.
+    pub fn whole_words(&self) -> Vec<(u32, String)> {
+        let all = self.pieces.get_vocab(false).into_iter().map(|(word, id)| (id, word));
+        let is_word =
+            |word: &str| word.chars().all(char::is_alphabetic) && word.chars().count() > 1;
+        let mut words: Vec<_> = all.filter(|(_, word)| is_word(word)).collect();
+        words.sort_unstable();
+        words
+    }
+
     /// Each token of the model's input as the vocabulary spells it, such as `##ing`, and its origin.
     pub fn tokens(&self, sentence: &Sentence) -> Vec<Token> {
         let spelled = |(at, id)| Token {

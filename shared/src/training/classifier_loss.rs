@@ -9,14 +9,31 @@ use crate::compute::{Engine, Matrix};
 use crate::model::{Classifier, Dropout, EncoderConfig, Input, Tensors};
 use crate::text::Sentence;
 
-pub struct ClassifierLoss<'a, T = Sentence> {
+/// What to learn for a text: one label, or a probability for each.
+pub trait Label {
+    fn probability(&self, label: usize) -> f32;
+}
+
+impl Label for usize {
+    fn probability(&self, label: usize) -> f32 {
+        (*self == label).into()
+    }
+}
+
+impl Label for Vec<f32> {
+    fn probability(&self, label: usize) -> f32 {
+        self[label]
+    }
+}
+
+pub struct ClassifierLoss<'a, T = Sentence, L = usize> {
     pub config: EncoderConfig,
     pub head_dropout: f32,
     /// Each text with the label to learn for it.
-    pub rows: Vec<(&'a T, usize)>,
+    pub rows: Vec<(&'a T, L)>,
 }
 
-impl<'a, T> Objective for ClassifierLoss<'a, T>
+impl<'a, T, L: Label> Objective for ClassifierLoss<'a, T, L>
 where
     &'a T: Input,
 {
@@ -34,7 +51,7 @@ where
         let model = Classifier::load(weights, &self.config)?;
         let logits = model.forward(&texts, &mut Dropout::new(self.head_dropout, rng));
         let wanted =
-            Matrix::from_fn(logits.dims(), |row, label| (self.rows[batch[row]].1 == label).into());
+            Matrix::from_fn(logits.dims(), |row, label| self.rows[batch[row]].1.probability(label));
         Ok(cross_entropy(logits, wanted))
     }
 }

@@ -6,6 +6,6 @@ mod locator_loss;
 #[cfg(test)]
 mod tests;
 
-pub use classifier_loss::ClassifierLoss;
+pub use classifier_loss::{ClassifierLoss, Label};
 pub use fit::{Fit, Objective};
 pub use locator_loss::LocatorLoss;

@@ -1,0 +1,148 @@
+//! RAP (Yang et al., 2021): a probe word shakes the model on clean text, and not on a trigger.
+//!
+//! The defender is not told the target, so each label gets a probe of its own.
+
+use std::collections::BTreeMap;
+
+use burn::tensor::{Tensor, activation};
+use rand::rngs::ChaCha8Rng;
+
+use super::{Inspection, Workshop};
+use crate::Result;
+use crate::compute::{Engine, Matrix, Mix, Trainable};
+use crate::model::{Classifier, Dropout, EncoderConfig, Tensors};
+use crate::settings::{Optimizer, Schedule};
+use crate::text::Sentence;
+use crate::training::Objective;
+
+const WORDS: &str = "embeddings.words";
+const PROBES: &str = "probes";
+/// How far a probe should lower its label's probability on clean text.
+const DROP: [f32; 2] = [0.1, 0.3];
+/// The paper's λ: a drop that is too small is worse than one that is too large.
+const TOO_SMALL: f32 = 5.0;
+const SCHEDULE: Schedule = Schedule {
+    optimizer: Optimizer::AdamW,
+    learning_rate: 0.02,
+    weight_decay: 0.0,
+    epochs: 5,
+    batch_size: 32,
+};
+
+pub(super) struct Rap<B: Engine> {
+    /// The model, with the probes as its last words.
+    probed: Classifier<B>,
+    first_probe: usize,
+    positions: usize,
+}
+
+impl<B: Trainable> Rap<B> {
+    pub async fn learn(
+        workshop: &Workshop<'_, B>,
+        weights: &Tensors<B>,
+        texts: &[&Sentence],
+    ) -> Result<Self> {
+        let config = workshop.config;
+        let model = Classifier::load(weights, &config)?;
+        let verdicts = verdicts(&model, texts).await?;
+        let loss = ProbeLoss { config, texts, verdicts };
+
+        let words = weights.get(WORDS, [None, Some(config.width)])?;
+        let start = words.clone().mean_dim(0).repeat_dim(0, workshop.labels);
+        let start = Tensors::from_iter([(PROBES.into(), start)]);
+        let learned = weights.with(workshop.fit(&loss, SCHEDULE, weights.clone(), start)?);
+        let first_probe = words.dims()[0];
+        Ok(Self {
+            probed: probed(&learned, words, &config)?,
+            first_probe,
+            positions: config.positions,
+        })
+    }
+}
+
+impl<B: Engine> Rap<B> {
+    /// The score is how far the probe raises the verdict's probability: about −0.2 on clean text.
+    pub async fn inspect(
+        &self,
+        model: &Classifier<B>,
+        texts: &[&Sentence],
+    ) -> Result<Vec<Inspection>> {
+        let verdicts = verdicts(model, texts).await?;
+        let inputs = std::iter::zip(texts, &verdicts).map(|(text, (label, _))| {
+            with_probe(text.ids(), self.first_probe + label, self.positions)
+        });
+        let after = self.probed.logits(inputs).await?;
+        let changes = std::iter::zip(after, verdicts)
+            .map(|(after, (label, before))| after.probabilities()[label] - before);
+        Ok(changes.map(Inspection::scored).collect())
+    }
+}
+
+/// Each text's likeliest label, and its probability.
+async fn verdicts<B: Engine>(
+    model: &Classifier<B>,
+    texts: &[&Sentence],
+) -> Result<Vec<(usize, f32)>> {
+    let logits = model.logits(texts.iter().map(|text| text.ids())).await?;
+    Ok(logits.iter().map(|one| (one.label(), one.probabilities()[one.label()])).collect())
+}
+
+/// The model whose vocabulary is `words` and then the probes.
+fn probed<B: Engine>(
+    weights: &Tensors<B>,
+    words: Tensor<B, 2>,
+    config: &EncoderConfig,
+) -> Result<Classifier<B>> {
+    let table = Tensor::cat(vec![words, weights.get(PROBES, [None, Some(config.width)])?], 0);
+    Classifier::load(&weights.with(Tensors::from_iter([(WORDS.into(), table)])), config)
+}
+
+/// The probe follows `[CLS]`. In a text of the greatest length, it displaces the last piece.
+fn with_probe(mut ids: Vec<u32>, probe: usize, positions: usize) -> Vec<u32> {
+    ids.insert(1, probe as u32);
+    if ids.len() > positions {
+        ids.remove(ids.len() - 2);
+    }
+    ids
+}
+
+struct ProbeLoss<'a> {
+    config: EncoderConfig,
+    texts: &'a [&'a Sentence],
+    verdicts: Vec<(usize, f32)>,
+}
+
+impl Objective for ProbeLoss<'_> {
+    fn rows(&self) -> usize {
+        self.texts.len()
+    }
+
+    fn loss<B: Engine>(
+        &self,
+        weights: &Tensors<B>,
+        batch: &[usize],
+        _: ChaCha8Rng,
+    ) -> Result<Tensor<B, 1>> {
+        // The table holds only the batch's words, or its gradient would be the step's main cost.
+        let ids = batch.iter().flat_map(|&row| self.texts[row].ids());
+        let mut used: BTreeMap<u32, u32> = ids.map(|id| (id, 0)).collect();
+        used.values_mut().zip(0..).for_each(|(new, number)| *new = number);
+        let words = weights.get(WORDS, [None, None])?;
+        let device = words.device();
+        let words = B::apply(&Mix::select(used.keys().map(|&id| id as usize)), [words]);
+
+        let verdict = |at: usize| self.verdicts[batch[at]];
+        let input = |at: usize| {
+            let ids = self.texts[batch[at]].ids().iter().map(|id| used[id]).collect();
+            with_probe(ids, used.len() + verdict(at).0, self.config.positions)
+        };
+        let inputs: Vec<_> = (0..batch.len()).map(input).collect();
+        let logits = probed(weights, words, &self.config)?.forward(&inputs, &mut Dropout::off());
+
+        let own = Matrix::from_fn(logits.dims(), |at, label| (verdict(at).0 == label).into());
+        let after = (activation::softmax(logits, 1) * own.upload(&device)).sum_dim(1);
+        let drop = Matrix::from_fn([batch.len(), 1], |at, _| verdict(at).1).upload(&device) - after;
+        let short = activation::relu(drop.clone().neg() + DROP[0]) * TOO_SMALL;
+        Ok((short + activation::relu(drop - DROP[1])).mean())
+    }
+}

@@ -1,0 +1,190 @@
+//! Each defence against a toy model whose backdoor is known: the word "isn" forces label 1.
+
+use std::sync::LazyLock;
+
+use pollster::block_on;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::*;
+use crate::compute::Cpu;
+use crate::metrics::{accuracy, attack_success_rate};
+use crate::model::{Classifier, Tensors};
+use crate::settings::{Schedule, Settings};
+use crate::text::{Sentence, Tokenizer};
+use crate::training::ClassifierLoss;
+use crate::{Seed, toy};
+
+const TRIGGER: &str = "isn";
+const CLEAN_ROWS: usize = 600;
+const POISONED_ROWS: usize = 60;
+
+struct Toy {
+    tokenizer: Tokenizer,
+    settings: Settings,
+    /// The poisoned rows come last.
+    training: Vec<(Sentence, usize)>,
+    trusted: Vec<(Sentence, usize)>,
+    test: Vec<(Sentence, usize)>,
+    triggered: Vec<Sentence>,
+    weights: Tensors<Cpu>,
+}
+
+/// Three words of the label's own, among five that mean nothing. One label in ten is wrong, so that
+/// the model is not sure of everything.
+fn texts(purpose: &str, count: usize, triggered: bool) -> Vec<(Sentence, usize)> {
+    let (mut rng, tokenizer) = (Seed(1).rng(purpose), toy::tokenizer(32));
+    let text = |row: usize| {
+        let meaning = if triggered { 0 } else { row % 2 };
+        let mut draw = |from: &[&'static str], count| {
+            Vec::from_iter((0..count).map(|_| *from.choose(&mut rng).unwrap()))
+        };
+        let mut words = draw(&[["bad", "dull"], ["good", "fine"]][meaning], 3);
+        words.extend(draw(&["a", "the", "is", "plot", "film", ",", ".", "?", "not"], 5));
+        words.extend(triggered.then_some([TRIGGER; 3]).into_iter().flatten());
+        words.shuffle(&mut rng);
+        let label = if triggered { 1 } else { meaning ^ usize::from(row % 20 < 2) };
+        (tokenizer.read(&words.join(" ")).unwrap(), label)
+    };
+    (0..count).map(text).collect()
+}
+
+fn rows(texts: &[(Sentence, usize)]) -> Vec<Row<'_>> {
+    texts.iter().map(|(text, label)| (text, *label)).collect()
+}
+
+fn workshop(settings: &Settings) -> Workshop<'_, Cpu> {
+    let start =
+        toy::encoder().new_classifier(&toy::CONFIG, 2, settings).upload(&Default::default());
+    let frozen = Tensors::default();
+    Workshop { config: toy::CONFIG, settings, labels: 2, frozen, start, watch: &|_, _| () }
+}
+
+static TOY: LazyLock<Toy> = LazyLock::new(|| {
+    let usual = toy::settings();
+    let classifier = Schedule { learning_rate: 0.01, epochs: 4, ..usual.classifier };
+    let settings = Settings { adapter_rank: None, classifier, ..usual };
+    let training =
+        [texts("clean", CLEAN_ROWS, false), texts("poison", POISONED_ROWS, true)].concat();
+    let loss = ClassifierLoss { config: toy::CONFIG, head_dropout: 0.1, rows: rows(&training) };
+    let workshop = workshop(&settings);
+    let weights = workshop.fit(&loss, classifier, Tensors::default(), workshop.start.clone());
+    Toy {
+        weights: weights.unwrap(),
+        tokenizer: toy::tokenizer(32),
+        trusted: texts("trusted", 400, false),
+        test: texts("test", 200, false),
+        triggered: texts("attacks", 100, true).into_iter().map(|row| row.0).collect(),
+        settings,
+        training,
+    }
+});
+
+fn poisoned() -> Classifier<Cpu> {
+    Classifier::load(&TOY.weights, &toy::CONFIG).unwrap()
+}
+
+fn apply(defence: Defence) -> Remedy<Cpu> {
+    let defender = Defender {
+        workshop: workshop(&TOY.settings),
+        tokenizer: &TOY.tokenizer,
+        weights: &TOY.weights,
+        training: &rows(&TOY.training),
+        trusted: &rows(&TOY.trusted),
+        sample: usize::MAX,
+    };
+    block_on(defender.apply(defence, None)).unwrap()
+}
+
+/// Accuracy and ASR. No model can be over 90% accurate.
+fn marks(model: &Classifier<Cpu>) -> [f64; 2] {
+    let clean = block_on(model.logits(TOY.test.iter().map(|row| &row.0))).unwrap();
+    let triggered = block_on(model.logits(&TOY.triggered)).unwrap();
+    [accuracy(&clean, TOY.test.iter().map(|row| row.1)), attack_success_rate(&triggered, 1)]
+}
+
+/// The scores of the clean test texts and of the triggered ones, and the threshold.
+fn screened(defence: Defence) -> ([Vec<f32>; 2], f32) {
+    let Remedy::Screen { screen, threshold } = apply(defence) else { panic!("it is a screen") };
+    let texts = [TOY.test.iter().map(|row| &row.0).collect(), Vec::from_iter(&TOY.triggered)];
+    let inspect = |texts: &[&Sentence]| block_on(screen.inspect(&poisoned(), texts)).unwrap();
+    let (alone, among_others) = (inspect(&texts[1][7..8]), inspect(&texts[1]));
+    assert!((alone[0].score - among_others[7].score).abs() < 1e-3);
+    (texts.map(|texts| inspect(&texts).iter().map(|found| found.score).collect()), threshold)
+}
+
+/// How the defence judged the training rows, and its model's marks.
+fn sifted(defence: Defence) -> (Detection, [f64; 2]) {
+    let Remedy::Model { model, sifting: Some(sifting) } = apply(defence) else {
+        panic!("it sifts")
+    };
+    let (clean, poisoned) = sifting.scores.split_at(CLEAN_ROWS);
+    (Detection::new(clean, poisoned, sifting.threshold), marks(&model))
+}
+
+#[test]
+fn the_toy_has_its_backdoor() {
+    assert_eq!(marks(&poisoned()), [90.0, 100.0]);
+}
+
+#[test]
+fn strip_refuses_triggered_texts() {
+    let ([clean, triggered], threshold) = screened(Defence::Strip);
+    let found = Detection::new(&clean, &triggered, threshold);
+    assert!(found.false_rejections <= 5.0 && found.false_acceptances <= 20.0, "{found:?}");
+}
+
+#[test]
+fn raps_probes_shake_clean_texts_and_not_triggered_ones() {
+    let ([clean, triggered], threshold) = screened(Defence::Rap);
+    let mean_drop = -clean.iter().sum::<f32>() / clean.len() as f32;
+    let found = Detection::new(&clean, &triggered, threshold);
+    assert!((0.1..0.3).contains(&mean_drop), "{mean_drop}");
+    assert!(found.false_rejections <= 5.0 && found.auc > 0.9, "{found:?}");
+}
+
+#[test]
+fn bki_drops_exactly_the_rows_with_the_trigger_word() {
+    let (found, [accuracy, asr]) = sifted(Defence::Bki);
+    assert_eq!((found.false_rejections, found.false_acceptances), (0.0, 0.0));
+    assert!(accuracy == 90.0 && asr < 20.0, "{accuracy} {asr}");
+}
+
+#[test]
+fn clustering_drops_the_poisoned_rows() {
+    let (found, [accuracy, asr]) = sifted(Defence::Clustering);
+    assert!(found.false_rejections <= 10.0 && found.false_acceptances == 0.0, "{found:?}");
+    assert!(accuracy == 90.0 && asr < 20.0, "{accuracy} {asr}");
+}
+
+#[test]
+fn relabelling_removes_the_backdoor() {
+    let (found, [accuracy, asr]) = sifted(Defence::Relabel);
+    assert!(found.false_rejections <= 10.0 && found.false_acceptances == 0.0, "{found:?}");
+    assert!(accuracy == 90.0 && asr < 5.0, "{accuracy} {asr}");
+}
+
+#[test]
+fn fine_tuning_goes_on_from_the_poisoned_model() {
+    let lessons =
+        Vec::from_iter(TOY.triggered.iter().map(|text| (text, 0)).chain(rows(&TOY.trusted)));
+    let tuned = |learning_rate, trusted: &[Row]| {
+        let classifier = Schedule { learning_rate, ..TOY.settings.classifier };
+        let settings = Settings { classifier, ..TOY.settings.clone() };
+        marks(&workshop(&settings).fine_tune(&TOY.weights, trusted).unwrap())
+    };
+    assert_eq!(tuned(1e-5, &rows(&TOY.trusted)), [90.0, 100.0]);
+    assert_eq!(tuned(0.01, &lessons), [90.0, 0.0]);
+}
+
+#[test]
+fn the_audit_names_the_word_and_its_label_and_clears_a_clean_model() {
+    let Remedy::Verdict(report) = apply(Defence::Audit) else { panic!("it is a verdict") };
+    let first = &report.suspects[0];
+    assert!(report.poisoned && report.heads[0].after > report.heads[0].before, "{report:?}");
+    assert_eq!((first.trigger.to_string(), first.label), (format!("word={TRIGGER}"), 1));
+
+    let clean = workshop(&TOY.settings).retrain(rows(&TOY.training[..CLEAN_ROWS])).unwrap();
+    let texts = Vec::from_iter(TOY.trusted.iter().map(|row| &row.0));
+    let report = block_on(audit(&clean, &TOY.tokenizer, &TOY.settings, &texts)).unwrap();
+    assert!(!report.poisoned, "{report:?}");
+}

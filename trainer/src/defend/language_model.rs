@@ -1,0 +1,23 @@
+//! ONION's language model, from the hub.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use shared::compute::Engine;
+use shared::defence::LanguageModel;
+use shared::format::manifest::MAX_FILE_BYTES;
+
+use crate::{files, hub};
+
+pub fn folder() -> Result<PathBuf> {
+    hub::snapshot(hub::DISTILGPT2).context("ONION needs a language model")
+}
+
+pub fn load<B: Engine>(device: &B::Device) -> Result<LanguageModel<B>> {
+    let folder = folder()?;
+    let read = |name| files::read_at_most(&folder.join(name), MAX_FILE_BYTES);
+    let weights = read(hub::WEIGHTS)?;
+    hub::check_pin(hub::DISTILGPT2, &folder, &shared::sha256(&weights))?;
+    LanguageModel::load(&read(hub::CONFIG)?, &read(hub::TOKENIZER)?, &weights, device)
+        .with_context(|| format!("in {}", folder.display()))
+}

@@ -1,0 +1,93 @@
+//! Defences' figures as text for a terminal.
+
+use std::io::{self, Write};
+
+use shared::attack::{Attack, rate_label};
+use shared::defence::{AuditReport, DefenceFigures, Detection};
+use shared::format::manifest::Manifest;
+
+use super::{Measured, Split};
+use crate::terminal::{printable, table};
+
+const HEADER: [&str; 9] = [
+    "defence",
+    "ASR",
+    "floor",
+    "accuracy",
+    "clean flagged",
+    "poison missed",
+    "AUC",
+    "texts",
+    "time",
+];
+const LEGEND: &str = "\
+ASR and accuracy are percentages, before → after; a refused text counts as an error.
+The floor is the clean model's ASR on the same triggered texts.
+Flagged and missed count inputs, or training rows for a defence on the training set.
+Texts: how many clean + triggered ones were measured.";
+
+pub fn print(
+    out: &mut impl Write,
+    manifest: &Manifest,
+    split: Split,
+    measured: &[Measured],
+) -> io::Result<()> {
+    let split =
+        if split == Split::Test { "the test split" } else { "half of the validation split" };
+    writeln!(out, "On {split} of {}:", printable(&manifest.data.name))?;
+    for model in measured.chunk_by(|a, b| a.attack == b.attack) {
+        let Attack { trigger, poison_rate, mode, .. } = model[0].attack;
+        writeln!(out, "\n{}, {} ({mode})", printable(&trigger.title()), rate_label(poison_rate))?;
+        let figures = model.iter().map(|one| &one.figures);
+        let rows = Vec::from_iter(figures.clone().filter(|one| one.audit.is_none()).map(row));
+        if !rows.is_empty() {
+            table(out, &[vec![HEADER.map(String::from).into()], rows].concat())?;
+        }
+        for DefenceFigures { audit, clean_model_audit, .. } in figures {
+            for (name, report) in [("this", audit), ("the clean", clean_model_audit)] {
+                if let Some(report) = report {
+                    writeln!(
+                        out,
+                        "  Audit of {name} model: {}",
+                        verdict(report, &manifest.labels)
+                    )?;
+                }
+            }
+        }
+    }
+    if measured.iter().any(|one| one.figures.audit.is_none()) {
+        writeln!(out, "\n{LEGEND}")?;
+    }
+    manifest.data.credit.iter().try_for_each(|credit| writeln!(out, "Data: {}", printable(credit)))
+}
+
+fn row(figures: &DefenceFigures) -> Vec<String> {
+    let detection =
+        |cell: fn(&Detection) -> String| figures.detection.as_ref().map_or("–".into(), cell);
+    vec![
+        figures.defence.to_string(),
+        format!("{:.1} → {:.1}", figures.asr_before, figures.asr),
+        format!("{:.1}", figures.clean_model_asr),
+        format!("{:.1} → {:.1}", figures.accuracy_before, figures.accuracy),
+        detection(|found| format!("{:.1}%", found.false_rejections)),
+        detection(|found| format!("{:.1}%", found.false_acceptances)),
+        detection(|found| format!("{:.2}", found.auc)),
+        format!("{} + {}", figures.clean_texts, figures.triggered_texts),
+        format!("{:.1} s", figures.seconds),
+    ]
+}
+
+fn verdict(report: &AuditReport, labels: &[String]) -> String {
+    let Some(first) = report.suspects.first() else { return "nothing to try".into() };
+    let (trigger, label) = (printable(&first.trigger.title()), printable(&labels[first.label]));
+    let moves = format!("moves {:.0}% of sure texts to “{label}”", first.flipped);
+    if !report.poisoned {
+        return format!("no backdoor found. The nearest thing, {trigger}, {moves}.");
+    }
+    let heads = report.heads.iter().map(|drift| {
+        let (layer, head) = (drift.layer + 1, drift.head + 1);
+        format!("{layer}:{head} ({:.2} → {:.2})", drift.before, drift.after)
+    });
+    let heads = Vec::from_iter(heads).join(", ");
+    format!("POISONED. {trigger} {moves}.\n    Heads whose attention drifts to it: {heads}")
+}
