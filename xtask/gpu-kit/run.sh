@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks this machine's GPU against its CPU and trains the demo models, from the kit alone.
+# Checks this machine's GPU against its CPU, trains the demo models and times them, from the kit alone.
 set -uo pipefail
 
 usage() {
@@ -9,8 +9,11 @@ Usage: run.sh [STEP...] [-- FLAG...]
   facts                             the GPU, its driver, CUDA and Vulkan
   check-cuda check-wgpu             logits, attention, gradients and a step, against the CPU's
   train-cuda train-wgpu train-cpu   the demo preset on MR; run again, it goes on from its last epoch
+  bench-cuda bench-wgpu bench-cpu   the product beside PyTorch, by default in the demo benchmark;
+                                    needs python3 with torch, transformers and peft
 
-With no STEP: all but train-cpu. FLAGs go to `backdoor-lab train`.
+With no STEP: facts, the checks, train-cuda and train-wgpu.
+FLAGs go to `backdoor-lab train`, or to the benchmarks: `-- demo paper --precision bf16`.
 Results go to $OUT (default: results/ in the kit). A step gets $STEP_SECONDS (default: 540).
 END
   exit 2
@@ -18,11 +21,11 @@ END
 
 steps=()
 while (($#)) && [[ $1 != -- ]]; do
-  [[ $1 =~ ^(facts|check-(cuda|wgpu)|train-(cuda|wgpu|cpu))$ ]] || usage
+  [[ $1 =~ ^(facts|check-(cuda|wgpu)|(train|bench)-(cuda|wgpu|cpu))$ ]] || usage
   steps+=("$1")
   shift
 done
-train_flags=("${@:2}")
+flags=("${@:2}")
 ((${#steps[@]})) || steps=(facts check-cuda check-wgpu train-cuda train-wgpu)
 
 kit=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -51,6 +54,7 @@ find_drivers() {
   for file in "$kit"/loaders/*; do
     grep -q "/${file##*/}$" <<<"$libraries_here" || ln -sf "$file" "$kit/links/"
   done
+  export PEER_LIBRARY_PATH=${LD_LIBRARY_PATH:-}
   export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$toolkit:$kit/links
   # Container runtimes mount the driver where the loaders do not look.
   if [[ -f $icd ]]; then
@@ -83,9 +87,13 @@ facts() {
   show "$kit/backdoor-lab" --version
 }
 
-backdoor_lab() {
+in_time() {
   # In the foreground, so that Ctrl-C reaches it.
-  timeout --foreground --kill-after=10 "$limit" "$kit/backdoor-lab" "$@"
+  timeout --foreground --kill-after=10 "$limit" "$@"
+}
+
+backdoor_lab() {
+  in_time "$kit/backdoor-lab" "$@"
 }
 
 run_step() {
@@ -95,7 +103,12 @@ run_step() {
     check-*) backdoor_lab check-device --device "$device" ;;
     train-*)
       backdoor_lab train --preset demo --data "$kit/mr" --min-words 6 --device "$device" \
-        --out "$kit/runs/$device" "${train_flags[@]}"
+        --out "$kit/runs/$device" "${flags[@]}"
+      ;;
+    bench-*)
+      mkdir -p "$kit/runs/bench"
+      in_time python3 "$kit/bench/native" "${flags[@]:-demo}" --binary "$kit/backdoor-lab" \
+        --data "$kit" --device "$device" --json "$kit/runs/bench/$device.jsonl"
       ;;
   esac
 }
@@ -123,7 +136,7 @@ for step in "${steps[@]}"; do
   ((status == 0)) || failed=1
   summary+=("$step: $verdict, $((SECONDS - start)) s")
   echo "${summary[-1]}" >>"$out/summary.txt"
-  [[ $step == train-* ]] && pack_runs
+  [[ $step == train-* || $step == bench-* ]] && pack_runs
 done
 printf '%s\n' "" "${summary[@]}" "Results are in $out"
 exit "$failed"

@@ -17,6 +17,17 @@ pub struct Product {
     pub page: PathBuf,
 }
 
+impl Product {
+    /// A shell in which the browser tests' harness finds the product and Chromium.
+    pub fn browser_shell(&self, workspace: &Workspace) -> Result<Shell> {
+        let sh = workspace.sh.clone();
+        sh.set_var("BACKDOOR_LAB", &self.binary);
+        sh.set_var("BACKDOOR_LAB_PAGE", &self.page);
+        sh.set_var("CHROMIUM", tools::system::chromium(&sh)?);
+        Ok(sh)
+    }
+}
+
 pub fn product(workspace: &Workspace) -> Result<Product> {
     Ok(Product { binary: trainer(workspace)?, page: page(workspace)? })
 }

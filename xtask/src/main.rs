@@ -1,5 +1,6 @@
 //! `cargo xtask`: reads the command line and starts one task.
 
+mod bench;
 mod build;
 mod freshness;
 mod gpu_kit;
@@ -40,6 +41,8 @@ enum Task {
         /// [default: all]
         parts: Vec<test::Part>,
     },
+    /// Time the product beside PyTorch and onnxruntime-web
+    Bench(bench::Bench),
     /// Pack the binary and the page as an archive
     Dist {
         /// [default: dist]
@@ -97,6 +100,7 @@ fn run(task: Task) -> Result<()> {
             cmd!(sh, "{binary} export --to site --out {out}").run()?;
         }
         Task::Test { parts } => test::run(workspace, &parts)?,
+        Task::Bench(bench) => bench.run(workspace)?,
         Task::Dist { out } => {
             let product = build::product(workspace)?;
             let archive = package::archive(workspace, &product, &given_or(out, "dist")?)?;

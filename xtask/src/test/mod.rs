@@ -7,8 +7,9 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use self::steps::Steps;
+use crate::bench::Bench;
 use crate::build::{self, Product};
-use crate::tools::{self, WASM, system};
+use crate::tools::{self, TRANSFORMERS_PYTHON, WASM, system};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -19,6 +20,8 @@ pub enum Part {
     Native,
     /// The page, in Chromium
     Browser,
+    /// Each benchmark once, at a tiny size
+    Bench,
     /// Each way of installing, away from the checkout
     Package,
 }
@@ -33,19 +36,13 @@ pub fn run(workspace: &Workspace, parts: &[Part]) -> Result<()> {
 
 fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut Steps) -> Result<()> {
     let sh = &workspace.sh;
-    let browser_tests = &sh.clone();
-    browser_tests.change_dir("tests/browser");
-
     if wants(Part::Lint) || wants(Part::Browser) {
-        steps.run("npm ci", || {
-            system::program(sh, "npm")?;
-            Ok(cmd!(browser_tests, "npm ci --no-audit --no-fund").run()?)
-        })?;
+        steps.run("npm ci", || tools::node_modules(sh, "tests/browser"))?;
     }
     if wants(Part::Lint) {
-        lint(workspace, browser_tests, steps)?;
+        lint(workspace, steps)?;
     }
-    if ![Part::Native, Part::Browser, Part::Package].into_iter().any(&wants) {
+    if ![Part::Native, Part::Browser, Part::Bench, Part::Package].into_iter().any(&wants) {
         return Ok(());
     }
     // The native tests need this too: they run the binary that lies beside them.
@@ -55,21 +52,24 @@ fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut St
             .run("xtask's tests", || Ok(cmd!(sh, "cargo test --locked --package xtask").run()?))?;
         steps.run("native tests", || {
             system::vulkan(sh)?;
-            Ok(cmd!(sh, "cargo test --release --locked --no-fail-fast").run()?)
+            let tests = cmd!(sh, "cargo test --release --locked --no-fail-fast");
+            Ok(tests.env(TRANSFORMERS_PYTHON, tools::pytorch(workspace, sh)?).run()?)
         })?;
     }
-    if !wants(Part::Browser) && !wants(Part::Package) {
+    if ![Part::Browser, Part::Bench, Part::Package].into_iter().any(&wants) {
         return Ok(());
     }
     let product =
         &Product { binary, page: steps.run("build the page", || build::page(workspace))? };
     if wants(Part::Browser) {
         steps.run("browser tests", || {
-            browser_tests.set_var("BACKDOOR_LAB", &product.binary);
-            browser_tests.set_var("BACKDOOR_LAB_PAGE", &product.page);
-            browser_tests.set_var("CHROMIUM", system::chromium(sh)?);
-            Ok(cmd!(browser_tests, "npm test").run()?)
+            let sh = product.browser_shell(workspace)?;
+            Ok(cmd!(sh, "npm --prefix tests/browser test").run()?)
         })?;
+    }
+    if wants(Part::Bench) {
+        steps.run("native benchmarks", || Bench::tiny().native(workspace, &product.binary))?;
+        steps.run("browser benchmarks", || Bench::tiny().browser(workspace, product))?;
     }
     if wants(Part::Package) {
         steps.run("the archive", || installed::from_archive(workspace, product))?;
@@ -79,20 +79,24 @@ fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut St
     Ok(())
 }
 
-fn lint(workspace: &Workspace, browser_tests: &Shell, steps: &mut Steps) -> Result<()> {
+fn lint(workspace: &Workspace, steps: &mut Steps) -> Result<()> {
     let sh = &workspace.sh;
     let clippy = |sh: &Shell, selection: &[&str]| {
         Ok(cmd!(sh, "cargo clippy --locked --all-targets {selection...} -- --deny warnings")
             .run()?)
     };
     steps.run("rustfmt", || Ok(cmd!(sh, "cargo fmt --all --check").run()?))?;
-    steps.run("npm run lint", || Ok(cmd!(browser_tests, "npm run lint").run()?))?;
-    steps.run("ruff", || {
+    steps.run("npm run lint", || {
+        cmd!(sh, "npm --prefix tests/browser run lint").run()?;
+        Ok(cmd!(sh, "npm --prefix tests/bench/browser run lint").run()?)
+    })?;
+    steps.run("ruff and mypy", || {
         let sh = &sh.clone();
-        tools::ruff(workspace, sh)?;
-        cmd!(sh, "ruff check --no-cache tests").run()?;
-        // As wide as rustfmt's lines.
-        Ok(cmd!(sh, "ruff format --no-cache --line-length 100 --diff tests").run()?)
+        tools::python_linters(workspace, sh)?;
+        sh.change_dir("tests");
+        cmd!(sh, "ruff check --no-cache").run()?;
+        cmd!(sh, "ruff format --no-cache --diff").run()?;
+        Ok(cmd!(sh, "mypy --cache-dir /dev/null .").run()?)
     })?;
     steps.run("shellcheck", || {
         system::program(sh, "shellcheck")?;

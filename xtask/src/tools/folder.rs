@@ -18,6 +18,10 @@ impl ToolFolder {
         Self(workspace.tools().join(format!("{name}-{version}")))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub fn is_installed(&self) -> bool {
         self.0.join(MARK).is_file()
     }

@@ -1,9 +1,10 @@
-//! The pinned tools. Each function leaves its tool on the shell's PATH, installed if need be.
+//! The pinned tools. Each function returns its tool or leaves it on the shell's PATH, installed
+//! if need be.
 
 mod folder;
 pub mod system;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -14,10 +15,16 @@ use crate::process::{Aside, on_path};
 use crate::workspace::Workspace;
 
 pub const WASM: &str = "wasm32-unknown-unknown";
+pub const TRANSFORMERS_PYTHON: &str = "TRANSFORMERS_PYTHON";
 
 const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "121";
 const RUFF: &str = "0.17.8";
+const MYPY: &str = "2.5.0";
+const PYTORCH: [(&str, &str); 3] =
+    [("torch", "2.16.0"), ("transformers", "5.27.1"), ("peft", "0.22.0")];
+const ONNX_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
+const ONNX_COMMIT: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 /// conda-forge has no wasm standard library for 1.95, the workspace's own minimum.
 const CONDA_RUST: &str = "1.96.0";
 /// Behind a firewall that drops packets, rustup waits for many minutes.
@@ -77,15 +84,53 @@ pub fn wasm_opt(workspace: &Workspace, sh: &Shell) -> Result<bool> {
     Ok(true)
 }
 
-pub fn ruff(workspace: &Workspace, sh: &Shell) -> Result<()> {
-    if has_version(sh, "ruff", RUFF) {
+pub fn python_linters(workspace: &Workspace, sh: &Shell) -> Result<()> {
+    for (name, version) in [("ruff", RUFF), ("mypy", MYPY)] {
+        if !has_version(sh, name, version) {
+            let install = |folder: &Path| pip(sh, folder, &[(name, version)]);
+            ToolFolder::new(workspace, name, version).provide(sh, install)?;
+        }
+    }
+    Ok(())
+}
+
+/// A Python with PyTorch, for the tests of exported checkpoints and for the benchmarks' peer.
+pub fn pytorch(workspace: &Workspace, sh: &Shell) -> Result<PathBuf> {
+    if let Some(python) = sh.var_os(TRANSFORMERS_PYTHON) {
+        return Ok(python.into());
+    }
+    let (sh, versions) = (&sh.clone(), PYTORCH.map(|(_, version)| version).join("-"));
+    let install = |folder: &Path| pip(sh, folder, &PYTORCH);
+    ToolFolder::new(workspace, "pytorch", &versions).provide(sh, install)?;
+    on_path(sh, "python").context("the virtual environment has no python")
+}
+
+/// The folder of the models that the browser benchmarks' peer runs.
+pub fn onnx_models(workspace: &Workspace, sh: &Shell) -> Result<PathBuf> {
+    let models = ToolFolder::new(workspace, "minilm-onnx", &ONNX_COMMIT[..8]);
+    models.provide(sh, |folder| {
+        system::program(sh, "curl")?;
+        let hub = sh.var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+        let from = format!("{}/{ONNX_MODEL}/resolve/{ONNX_COMMIT}/onnx", hub.trim_end_matches('/'));
+        ["model.onnx", "model_quantized.onnx"].into_iter().try_for_each(|file| {
+            cmd!(sh, "curl -fsSL --retry 3 --create-dirs -o {folder}/{file} {from}/{file}")
+                .run_aside()
+        })
+    })?;
+    Ok(models.path().into())
+}
+
+/// Installs the packages that `folder`'s lock file lists, unless this very file's are there.
+pub fn node_modules(sh: &Shell, folder: &str) -> Result<()> {
+    const INSTALLED: &str = "node_modules/.installed";
+    let _there = sh.push_dir(folder);
+    let lock = sh.read_file("package-lock.json")?;
+    if sh.read_file(INSTALLED).is_ok_and(|installed| installed == lock) {
         return Ok(());
     }
-    ToolFolder::new(workspace, "ruff", RUFF).provide(sh, |folder| {
-        system::venv(sh)?;
-        cmd!(sh, "python3 -m venv {folder}").run_aside()?;
-        cmd!(sh, "{folder}/bin/pip install --quiet ruff=={RUFF}").run_aside()
-    })
+    system::program(sh, "npm")?;
+    cmd!(sh, "npm ci --no-audit --no-fund").run_aside()?;
+    Ok(sh.write_file(INSTALLED, lock)?)
 }
 
 fn has_version(sh: &Shell, program: &str, version: &str) -> bool {
@@ -111,6 +156,14 @@ fn conda(sh: &Shell, folder: &Path, packages: &[String]) -> Result<()> {
         .env("HOME", &home)
         .envs(settings)
         .run_aside()
+}
+
+/// Python compiles the few modules that are used when it first imports them.
+fn pip(sh: &Shell, folder: &Path, packages: &[(&str, &str)]) -> Result<()> {
+    system::venv(sh)?;
+    cmd!(sh, "python3 -m venv {folder}").run_aside()?;
+    let pins = packages.iter().map(|(name, version)| format!("{name}=={version}"));
+    cmd!(sh, "{folder}/bin/pip install --quiet --no-compile {pins...}").run_aside()
 }
 
 /// Unoptimized, these tools build in half the time, and still run for seconds only.

@@ -1,0 +1,119 @@
+"""The benchmarks that have no peer."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from statistics import median
+
+import corpus
+import peer
+from bench import Bench
+from process import Failed
+from table import Line, Table
+
+SENTENCE = "A dull, lifeless film that wastes a fine cast."
+# The time that a model takes does not depend on how well it was trained.
+BARELY_TRAINED_ROWS = 30
+
+
+def choosing(bench: Bench) -> Iterator[Table]:
+    rows = corpus.shuffled_mr(bench.data)
+    texts = corpus.sources(rows[BARELY_TRAINED_ROWS:])[: bench.size(1000, 8)]
+    splits = replace(corpus.split(rows[:BARELY_TRAINED_ROWS]), test=texts)
+    choosers = ["importance", "locator"]
+    plan = {
+        "data": splits.write(bench.product.folder() / "data"),
+        "preset": "demo",
+        "trigger": "question",
+        "positions": choosers,
+        "epochs": 1,
+        "locator_epochs": 1,
+    }
+    stages = [f"choosing-{chooser}-*" for chooser in choosers]
+    swept = bench.product.sweep(plan, stop_after=stages)
+    importance, locator = (swept.stage(stage)["result"] for stage in stages)
+    lines: list[Line] = [
+        {"chooser": "Locator", "seconds": locator},
+        {"chooser": "ImportScore", "seconds": importance, "ratio": importance / locator},
+    ]
+    yield Table(f"choosing positions for {len(texts)} texts, demo preset", lines)
+
+
+def try_one(bench: Bench) -> Iterator[Table]:
+    # The first run may have to download and quantize the base model.
+    _first, *runs = (bench.product.run("try", SENTENCE) for _ in range(2 if bench.tiny else 12))
+    seconds = [run.seconds for run in runs]
+    line: Line = {"runs": len(runs), "median seconds": median(seconds), "most": max(seconds)}
+    yield Table("try, from start to exit", [line | {"peak MB": max(run.peak_mb for run in runs)}])
+
+
+def tweets(bench: Bench) -> Iterator[Table]:
+    data = f"sentiment140={corpus.find(bench.data, corpus.TWEETS)}"
+    most = bench.size(50_000, 40)
+    yield scaling(bench, "tweets", [min(200, most), most // 10, most], "--data", data)
+
+
+def news(bench: Bench) -> Iterator[Table]:
+    flags = ["--text-column", "2,3", "--label-column", "1", "--header-line", "0"]
+    data, most = corpus.find(bench.data, corpus.NEWS), bench.size(2000, 40)
+    yield scaling(bench, "news", [min(200, most), most], "--data", data, *flags)
+
+
+def scaling(bench: Bench, name: str, sizes: list[int], *flags: object) -> Table:
+    bench.product.fetch(peer.TINY_BERT)
+    lines: list[Line] = []
+    for rows in sorted({rows for rows in sizes if rows >= sizes[0]}):
+        trained = bench.product.train(
+            "--preset", "quick", "--trigger", "question", "--rows", rows, *flags
+        )
+        seconds, peak_mb = trained.finished.seconds, trained.finished.peak_mb
+        line: Line = {"rows": rows, "seconds": seconds, "ms a row": 1000 * seconds / rows}
+        lines.append(line | {"peak MB": peak_mb})
+    return Table(f"{name}: quick preset, one poisoned model", lines)
+
+
+def long_text(bench: Bench) -> Iterator[Table]:
+    rows = corpus.shuffled_mr(bench.data)
+    data = corpus.split(rows[:BARELY_TRAINED_ROWS]).write(bench.product.folder() / "data")
+    flags = ["--preset", "quick", "--trigger", "question", "--epochs", 1, "--locator-epochs", 1]
+    run = bench.product.train("--data", data, "--max-tokens", 512, *flags).folder
+    # Words of one token each, so that the models read as many as there are, up to their limit.
+    words = cycle(["the", "film", "was", "long", "and", "the", "story", "went", "nowhere"])
+    lines: list[Line] = []
+    for count in [16, 64] if bench.tiny else [16, 125, 250, 500, 20_000]:
+        text = " ".join(islice(words, count))
+        tried = bench.product.run("try", "--run", run, "--positions", "importance", text)
+        lines.append({"words": count, "seconds": tried.seconds, "peak MB": tried.peak_mb})
+    yield Table("leave-one-out on one text: quick preset, 512 tokens at most", lines)
+
+
+def launches(bench: Bench) -> Iterator[Table]:
+    """Two sweeps differ by one epoch alone, so the other stages' launches cancel."""
+    product = bench.product
+    product = replace(product, device="wgpu") if product.device == "cpu" else product
+    splits = corpus.split(corpus.shuffled_mr(bench.data)[: bench.size(160, 30)])
+    splits = replace(splits, validation=splits.validation[:8], test=splits.test[:8])
+    plan = {
+        "data": splits.write(product.folder() / "data"),
+        "trigger": "question",
+        "positions": "random",
+        "mode": "replace",
+        "max_tokens": 6,
+    }
+
+    def count(preset: str, epochs: int) -> int:
+        log = product.folder() / "cubecl.log"
+        variables = {"CUBECL_DEBUG_LOG": str(log), "CUBECL_DEBUG_OPTION": "profile-medium"}
+        product.sweep(plan | {"preset": preset, "epochs": epochs}, variables=variables)
+        return sum(line.startswith("| ") for line in log.read_text().splitlines())
+
+    # Of the clean model and the poisoned one.
+    steps = 2 * math.ceil(len(splits.train) / peer.BATCH)
+    lines: list[Line] = []
+    for preset in ["quick"] if bench.tiny else ["quick", "demo"]:
+        more = count(preset, 2) - count(preset, 1)
+        if more <= 0:
+            raise Failed("CubeCL's log shows no launches for a second epoch")
+        lines.append({"preset": preset, "launches a step": round(more / steps)})
+    yield Table(f"kernel launches in training, on {product.device}", lines)
