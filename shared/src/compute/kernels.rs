@@ -4,13 +4,17 @@ use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
 
 use super::cpu::Packing;
-use super::{Attention, Mix};
+use super::{Activation, Attention, Mix};
 
 type M<B> = Tensor<B, 2>;
 
 /// AdamW's constants, as PyTorch has them.
 pub(super) const BETAS: [f32; 2] = [0.9, 0.999];
 pub(super) const EPSILON: f32 = 1e-8;
+
+/// Of GELU's tanh approximation.
+pub(super) const ROOT_2_OVER_PI: f32 = 0.797_884_6;
+pub(super) const CUBIC: f32 = 0.044_715;
 
 /// The running means of a gradient and of its square.
 pub type Moments<B> = [M<B>; 2];
@@ -60,8 +64,10 @@ pub trait Kernels: Backend {
     fn column_sums(x: M<Self>) -> M<Self>;
     fn mix(mix: &Mix, x: M<Self>) -> M<Self>;
 
-    fn gelu_forward(x: M<Self>) -> M<Self>;
-    fn gelu_gradient(x: M<Self>, gradient: M<Self>) -> M<Self>;
+    fn activate(activation: Activation, x: M<Self>) -> M<Self>;
+    fn activation_gradient(activation: Activation, x: M<Self>, gradient: M<Self>) -> M<Self>;
+    /// Each row's −Σ wanted · log softmax(logits), and its gradient.
+    fn cross_entropies(logits: M<Self>, wanted: M<Self>) -> [M<Self>; 2];
 
     /// Of `x`, or of its sum with `residual`. `affine` is the gain and the bias.
     fn norm(x: M<Self>, residual: Option<M<Self>>, affine: [M<Self>; 2], epsilon: f32) -> M<Self>;

@@ -21,4 +21,4 @@ pub use engine::{Engine, Operation, Trainable};
 pub use kernels::{Kernels, Moments, Update};
 pub use matrix::Matrix;
 pub use mix::Mix;
-pub use operations::{ADAPTER_SCALE, Affine, Gelu, LayerNorm};
+pub use operations::{ADAPTER_SCALE, Activation, Affine, CrossEntropy, LayerNorm};

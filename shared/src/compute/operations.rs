@@ -1,4 +1,4 @@
-//! A transformer layer's fused operations, and their gradients.
+//! A model's fused operations, and their gradients.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use burn::tensor::Tensor;
 use super::cpu::Packing;
 use super::engine::Saved;
 use super::kernels::Product;
-use super::{Kernels, Operation};
+use super::{Kernels, Matrix, Operation};
 
 type M<B> = Tensor<B, 2>;
 
@@ -98,13 +98,19 @@ impl Operation<5> for Affine {
     }
 }
 
-/// GELU, x · Φ(x), with the exact normal distribution as BERT has it.
-#[derive(Clone, Debug)]
-pub struct Gelu;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Activation {
+    /// x · Φ(x), with the exact normal distribution as BERT has it.
+    Gelu,
+    /// Its tanh approximation, as GPT-2 has it.
+    GeluTanh,
+    Relu,
+    Tanh,
+}
 
-impl Operation<1> for Gelu {
+impl Operation<1> for Activation {
     fn forward<B: Kernels>(&self, [x]: [M<B>; 1]) -> (M<B>, Option<M<B>>) {
-        (B::gelu_forward(x), None)
+        (B::activate(*self, x), None)
     }
 
     fn backward<B: Kernels>(
@@ -113,7 +119,31 @@ impl Operation<1> for Gelu {
         gradient: M<B>,
         _: [bool; 1],
     ) -> [Option<M<B>>; 1] {
-        [Some(B::gelu_gradient(x, gradient))]
+        [Some(B::activation_gradient(*self, x, gradient))]
+    }
+}
+
+/// −Σ weights · log softmax(logits) over all rows, as one number. The input is the logits.
+#[derive(Clone, Debug)]
+pub struct CrossEntropy {
+    pub weights: Matrix,
+}
+
+impl Operation<1> for CrossEntropy {
+    fn forward<B: Kernels>(&self, [logits]: [M<B>; 1]) -> (M<B>, Option<M<B>>) {
+        assert_eq!(logits.dims(), self.weights.shape());
+        let weights = self.weights.clone().upload(&logits.device());
+        let [rows, of_logits] = B::cross_entropies(logits, weights);
+        (B::column_sums(rows), Some(of_logits))
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        Saved { interim: of_logits, .. }: Saved<B, 1>,
+        gradient: M<B>,
+        _: [bool; 1],
+    ) -> [Option<M<B>>; 1] {
+        [of_logits.map(|of_logits| of_logits * gradient)]
     }
 }
 
@@ -126,8 +156,10 @@ pub struct LayerNorm {
 
 impl<const N: usize> Operation<N> for LayerNorm {
     fn forward<B: Kernels>(&self, inputs: [M<B>; N]) -> (M<B>, Option<M<B>>) {
-        let [x, gain, bias] = [0, 1, 2].map(|at| inputs[at].clone());
-        (B::norm(x, inputs.get(3).cloned(), [gain, bias], self.epsilon), None)
+        // Moved out, so that an x which nothing else holds is normalized in place.
+        let mut inputs = inputs.into_iter();
+        let [x, gain, bias] = [(); 3].map(|()| inputs.next().expect("there are three or four"));
+        (B::norm(x, inputs.next(), [gain, bias], self.epsilon), None)
     }
 
     fn backward<B: Kernels>(

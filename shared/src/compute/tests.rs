@@ -62,8 +62,24 @@ fn an_adapter_adds_its_scaled_product() {
 }
 
 #[test]
-fn gelu_agrees() {
-    check(Gelu, [[13, 77]], 1e-6, |[x]| ((x.clone() / 2f32.sqrt()).erf() + 1.0) * x * 0.5);
+fn activations_agree() {
+    let shape = [[13, 77]];
+    check(Activation::Gelu, shape, 1e-6, |[x]| ((x.clone() / 2f32.sqrt()).erf() + 1.0) * x * 0.5);
+    check(Activation::GeluTanh, shape, 1e-6, |[x]| {
+        let cubic = x.clone() + x.clone().powi_scalar(3) * 0.044_715;
+        ((cubic * (2.0 / std::f32::consts::PI).sqrt()).tanh() + 1.0) * x * 0.5
+    });
+    check(Activation::Relu, shape, 1e-6, |[x]| activation::relu(x));
+    check(Activation::Tanh, shape, 1e-6, |[x]| x.tanh());
+}
+
+#[test]
+fn cross_entropy_agrees_for_weights_of_any_sum() {
+    let weights = Matrix::from_fn([4, 3], |row, column| (row * column) as f32);
+    check(CrossEntropy { weights: weights.clone() }, [[4, 3]], 1e-6, |[logits]| {
+        let weights = weights.clone().upload(&Default::default());
+        -(activation::log_softmax(logits, 1) * weights).sum().unsqueeze()
+    });
 }
 
 #[test]

@@ -6,9 +6,9 @@ use burn::tensor::Tensor;
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
-use crate::compute::{Attention, Engine, Matrix, Mix};
+use crate::compute::{Activation, Attention, Engine, Matrix, Mix};
 use crate::format::floats;
-use crate::model::layers::{Activation, Linear, Norm};
+use crate::model::layers::{Linear, Norm};
 use crate::model::passes::passes;
 use crate::model::{Tensors, Weights};
 use crate::{Error, Result};
@@ -68,7 +68,7 @@ impl<B: Engine> Block<B> {
         let qkv = self.c_attn.forward(self.ln_1.forward(hidden.clone()));
         let hidden = hidden + self.attn_proj.forward(B::apply(attention, [qkv]));
         let wide = self.c_fc.forward(self.ln_2.forward(hidden.clone()));
-        hidden + self.mlp_proj.forward(Activation::GeluTanh.forward(wide))
+        hidden + self.mlp_proj.forward(B::apply(&Activation::GeluTanh, [wide]))
     }
 }
 

@@ -1,13 +1,13 @@
 //! The text classifier, with the head that transformers gives each architecture.
 
-use burn::tensor::{Tensor, activation};
+use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::attention_maps::{AttentionMaps, Trace};
 use super::layers::{Dropout, Linear};
 use super::passes::in_passes;
 use super::{Architecture, Encoder, EncoderConfig, Hidden, Input, Tensors, Weights};
-use crate::compute::{Engine, Matrix, Queries};
+use crate::compute::{Activation, Engine, Matrix, Queries};
 use crate::settings::Settings;
 use crate::text::Tokenizer;
 use crate::{Error, Result};
@@ -87,12 +87,11 @@ impl<B: Engine> Classifier<B> {
     }
 
     fn head(&self, first_tokens: Tensor<B, 2>, dropout: &mut Dropout) -> Tensor<B, 2> {
-        let pooled = self.pooler.forward(first_tokens);
-        let pooled = match self.architecture {
-            // Some GPUs' tanh overflows on large numbers; past 15 it is 1 in f32 anyway.
-            Architecture::Bert => pooled.clamp(-15.0, 15.0).tanh(),
-            Architecture::DistilBert => activation::relu(pooled),
+        let activation = match self.architecture {
+            Architecture::Bert => Activation::Tanh,
+            Architecture::DistilBert => Activation::Relu,
         };
+        let pooled = B::apply(&activation, [self.pooler.forward(first_tokens)]);
         self.classifier.forward(dropout.forward(pooled))
     }
 

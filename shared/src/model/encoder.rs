@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::attention_maps::Trace;
 use super::input::Input;
-use super::layers::{Activation, Dropout, Layer, Norm};
+use super::layers::{Dropout, Layer, Norm};
 use super::weights::Tensors;
 use crate::Result;
-use crate::compute::{Attention, Engine, Mix, Queries};
+use crate::compute::{Activation, Attention, Engine, Mix, Queries};
 use crate::text::Tokenizer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! The parts of a transformer layer. Every activation is `[tokens, width]`, texts end to end.
 
-use burn::tensor::{Tensor, activation};
+use burn::tensor::Tensor;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::{Tensors, Weights};
-use crate::compute::{Affine, Attention, Engine, Gelu, LayerNorm, Matrix};
+use crate::compute::{Activation, Affine, Attention, Engine, LayerNorm, Matrix};
 use crate::{Error, Result, Seed};
 
 pub struct Linear<B: Engine> {
@@ -121,27 +121,6 @@ impl<B: Engine> AttentionBlock<B> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Activation {
-    Gelu,
-    /// GELU's tanh approximation, as GPT-2 has it.
-    GeluTanh,
-    Relu,
-}
-
-impl Activation {
-    pub fn forward<B: Engine>(self, x: Tensor<B, 2>) -> Tensor<B, 2> {
-        match self {
-            Self::Gelu => B::apply(&Gelu, [x]),
-            Self::GeluTanh => {
-                let cubic = (x.clone().square() * 0.044_715 + 1.0) * x.clone();
-                x * activation::sigmoid(cubic * (8.0 / std::f32::consts::PI).sqrt())
-            }
-            Self::Relu => activation::relu(x),
-        }
-    }
-}
-
 pub struct FeedForward<B: Engine> {
     up: Linear<B>,
     down: Linear<B>,
@@ -164,7 +143,7 @@ impl<B: Engine> FeedForward<B> {
         activation: Activation,
         dropout: &mut Dropout,
     ) -> Tensor<B, 2> {
-        let wide = activation.forward(self.up.forward(hidden.clone()));
+        let wide = B::apply(&activation, [self.up.forward(hidden.clone())]);
         let narrow = self.down.forward(dropout.forward(wide));
         self.norm.of_sum(dropout.forward(narrow), hidden)
     }

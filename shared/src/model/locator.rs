@@ -9,7 +9,7 @@ use super::passes::passes;
 use super::{Encoder, EncoderConfig, Logits, Tensors, Weights};
 use crate::Result;
 use crate::attack::Scores;
-use crate::compute::{Engine, Matrix, Mix, Queries};
+use crate::compute::{Affine, Engine, Matrix, Mix, Queries};
 use crate::settings::Settings;
 use crate::text::{Sentence, Token, Tokenizer};
 
@@ -101,9 +101,12 @@ impl<B: Engine> Locator<B> {
                 mean_of_pieces(encoder.forward(&texts, Queries::All, trace), sentences, &texts)
             }
         };
-        let position = self.position.forward(words.clone());
+        // "Poison" less "leave", as a product: burn's own kernels are compiled anew for odd sizes.
+        let [weight, bias] =
+            [vec![-1.0, 1.0], vec![0.0]].map(|x| Matrix::column(x).upload(&words.device()));
+        let logits = self.position.forward(words.clone());
         LocatorOutput {
-            position: position.clone().narrow(1, 1, 1) - position.narrow(1, 0, 1),
+            position: B::apply(&Affine::default(), [logits, weight, bias]),
             distribution: self.distribution.forward(words),
         }
     }

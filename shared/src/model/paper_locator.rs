@@ -6,9 +6,9 @@ use std::sync::Arc;
 use burn::tensor::Tensor;
 
 use super::attention_maps::Trace;
-use super::layers::{Activation, AttentionBlock, Dropout, Layer};
+use super::layers::{AttentionBlock, Dropout, Layer};
 use super::{Tensors, Weights};
-use crate::compute::{Attention, Engine, Matrix, Mix};
+use crate::compute::{Activation, Attention, Engine, Matrix, Mix};
 use crate::text::Sentence;
 use crate::{Result, Seed};
 

@@ -1,11 +1,11 @@
 //! Cross entropy of a classifier, clean or poisoned: the two differ only in their rows.
 
-use burn::tensor::{Tensor, activation};
+use burn::tensor::Tensor;
 use rand::rngs::ChaCha8Rng;
 
 use super::Objective;
 use crate::Result;
-use crate::compute::{Engine, Matrix};
+use crate::compute::{CrossEntropy, Engine, Matrix};
 use crate::model::{Classifier, Dropout, EncoderConfig, Input, Tensors};
 use crate::text::Sentence;
 
@@ -57,8 +57,8 @@ where
 }
 
 /// The mean over rows, each against a distribution.
-pub(super) fn cross_entropy<B: Engine>(logits: Tensor<B, 2>, wanted: Matrix) -> Tensor<B, 1> {
+pub(super) fn cross_entropy<B: Engine>(logits: Tensor<B, 2>, mut wanted: Matrix) -> Tensor<B, 1> {
     let [rows, _] = wanted.shape();
-    let wanted = wanted.upload(&logits.device());
-    (activation::log_softmax(logits, 1) * wanted).sum() / -(rows as f32)
+    wanted.values.iter_mut().for_each(|share| *share /= rows as f32);
+    B::apply(&CrossEntropy { weights: wanted }, [logits]).reshape([1])
 }

@@ -59,9 +59,13 @@ impl Packed {
                 let pairs = &self.pairs[at * RUN / 2..][..width * RUN / 2];
                 self.tiles.add(&mut sums, left, pairs, &self.steps[at..at + width]);
             }
-            for (row, sums) in out.chunks_exact_mut(self.columns).zip(sums.chunks_exact(width)) {
-                row[first..].iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
-            }
+            add_panel(
+                &mut out[first..],
+                self.columns,
+                &sums,
+                width,
+                width.min(self.columns - first),
+            );
         }
     }
 }
@@ -77,6 +81,18 @@ fn step(squares: f32) -> f32 {
 #[inline(always)]
 fn level(x: f32) -> u32 {
     (x + ROUNDER).to_bits()
+}
+
+vectorized! {
+    fn add_panel(out: &mut [f32], stride: usize, sums: &[f32], width: usize, columns: usize) {
+        for (row, sums) in out.chunks_mut(stride).zip(sums.chunks_exact(width)) {
+            let (eights, rest) = row[..columns].as_chunks_mut::<8>();
+            for (out, sums) in eights.iter_mut().zip(sums.as_chunks::<8>().0) {
+                *out = std::array::from_fn(|at| out[at] + sums[at]);
+            }
+            rest.iter_mut().zip(&sums[columns / 8 * 8..]).for_each(|(out, sum)| *out += sum);
+        }
+    }
 }
 
 vectorized! {

@@ -7,13 +7,12 @@ use super::rows::add;
 use crate::compute::Matrix;
 use crate::compute::matrix::View;
 
-pub fn forward(x: View, residual: Option<View>, affine: [View; 2], epsilon: f32) -> Matrix {
-    let (mut values, task) = (x.values.to_vec(), TASK.next_multiple_of(x.columns));
-    values.par_chunks_mut(task).enumerate().for_each(|(number, rows)| {
+pub fn forward(x: &mut [f32], residual: Option<View>, [gain, bias]: [View; 2], epsilon: f32) {
+    let task = TASK.next_multiple_of(gain.columns);
+    x.par_chunks_mut(task).enumerate().for_each(|(number, rows)| {
         residual.inspect(|residual| add(rows, &residual.values[number * task..], 1.0));
-        normalize(rows, affine[0].values, affine[1].values, epsilon);
+        normalize(rows, gain.values, bias.values, epsilon);
     });
-    Matrix { columns: x.columns, values }
 }
 
 pub fn backward(

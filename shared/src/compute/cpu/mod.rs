@@ -1,8 +1,8 @@
 //! The kernels as loops over host memory.
 
+mod activation;
 mod attention;
 mod block;
-mod gelu;
 mod integer;
 mod layer_norm;
 mod loops;
@@ -18,7 +18,7 @@ use burn::tensor::Tensor;
 use super::engine::wrap;
 use super::kernels::Product;
 use super::matrix::View;
-use super::{Attention, Kernels, Matrix, Mix, Moments, Update};
+use super::{Activation, Attention, Kernels, Matrix, Mix, Moments, Update};
 pub use product::Packing;
 
 /// The processor, with SIMD: AVX2, AVX-512, NEON or wasm's.
@@ -40,19 +40,25 @@ impl Kernels for Cpu {
         with([x], |[x]| rows::mix(mix, x))
     }
 
-    fn gelu_forward(x: M) -> M {
-        with([x], |[x]| gelu::forward(x))
+    fn activate(activation: Activation, x: M) -> M {
+        in_place(x, |x| activation::forward(activation, x))
     }
 
-    fn gelu_gradient(x: M, gradient: M) -> M {
-        with([x, gradient], |[x, gradient]| gelu::backward(x, gradient))
+    fn activation_gradient(activation: Activation, x: M, gradient: M) -> M {
+        let x = contiguous(x);
+        in_place(gradient, |gradient| activation::backward(activation, view(&x).values, gradient))
     }
 
-    fn norm(x: M, residual: Option<M>, [gain, bias]: [M; 2], epsilon: f32) -> M {
-        let residual = residual.map(contiguous);
-        with([x, gain, bias], |[x, gain, bias]| {
-            layer_norm::forward(x, residual.as_ref().map(view), [gain, bias], epsilon)
-        })
+    fn cross_entropies(logits: M, wanted: M) -> [M; 2] {
+        let logs = burn::tensor::activation::log_softmax(logits, 1);
+        let gradient = logs.clone().exp() * wanted.clone().sum_dim(1) - wanted.clone();
+        [-(logs * wanted).sum_dim(1), gradient]
+    }
+
+    fn norm(x: M, residual: Option<M>, affine: [M; 2], epsilon: f32) -> M {
+        let (residual, affine) = (residual.map(contiguous), affine.map(contiguous));
+        let (residual, affine) = (residual.as_ref().map(view), affine.each_ref().map(view));
+        in_place(x, |x| layer_norm::forward(x, residual, affine, epsilon))
     }
 
     fn norm_gradients(x: M, residual: Option<M>, gain: M, gradient: M, epsilon: f32) -> [M; 2] {
@@ -82,9 +88,8 @@ impl Kernels for Cpu {
     }
 
     fn sgd(step: Update, weight: M, gradient: M, clip: &M) -> M {
-        let [mut weight, gradient] = [weight, gradient].map(contiguous);
-        update::sgd(step, weight.storage_mut(), view(&gradient).values, clip.clone().into_scalar());
-        wrap(weight)
+        let (gradient, clip) = (contiguous(gradient), clip.clone().into_scalar());
+        in_place(weight, |weight| update::sgd(step, weight, view(&gradient).values, clip))
     }
 
     fn adamw(
@@ -104,6 +109,14 @@ impl Kernels for Cpu {
 
 fn with<const N: usize>(inputs: [M; N], work: impl FnOnce([View; N]) -> Matrix) -> M {
     own(work(inputs.map(contiguous).each_ref().map(view)))
+}
+
+/// Copies the tensor first only if something else holds it.
+fn in_place(tensor: M, work: impl FnOnce(&mut [f32])) -> M {
+    let mut tensor = contiguous(tensor);
+    let count = tensor.layout().num_elements();
+    work(&mut tensor.storage_mut()[..count]);
+    wrap(tensor)
 }
 
 fn contiguous(tensor: M) -> FlexTensor {

@@ -1,5 +1,6 @@
 //! Large products: rows are divided among the threads, and multiplied as floats or as integers.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use burn::backend::flex::FlexTensor;
@@ -13,7 +14,7 @@ use crate::compute::Matrix;
 use crate::compute::kernels::Product;
 
 /// Rows that a thread takes at a time. Their integers stay in the cache while the weights go by.
-const ROWS: usize = 96;
+const ROWS: usize = 48;
 
 /// A right factor as integers, once it has been needed so.
 #[derive(Debug, Default)]
@@ -34,12 +35,8 @@ pub fn multiply(Product { factors, scale, second, bias, packing }: Product<Cpu>)
             packed.get_or_init(|| new)
         })
     });
-    let mut values = match bias {
-        Some(bias) => view(&contiguous(bias)).values.repeat(rows),
-        None => vec![0.0; rows * columns],
-    };
-    values.par_chunks_mut(ROWS * columns).enumerate().for_each(|(number, out)| {
-        let rows = number * ROWS..number * ROWS + out.len() / columns;
+    let bias = bias.map_or_else(|| vec![0.0; columns], |x| view(&contiguous(x)).values.into());
+    let values = from_rows(&bias, rows, |rows, out| {
         match packed {
             Some(packed) => packed.multiply(out, left.rows(rows.clone()), scale),
             None => block::multiply(out, columns, left.rows(rows.clone()), right, scale),
@@ -49,6 +46,25 @@ pub fn multiply(Product { factors, scale, second, bias, packing }: Product<Cpu>)
         }
     });
     Matrix { columns, values }
+}
+
+/// `rows` copies of `first`, which `work` changes a few at a time, while they are still in the cache.
+#[allow(unsafe_code)]
+fn from_rows(
+    first: &[f32],
+    rows: usize,
+    work: impl Fn(Range<usize>, &mut [f32]) + Sync,
+) -> Vec<f32> {
+    let (count, mut values) = (rows * first.len(), Vec::with_capacity(rows * first.len()));
+    let parts = values.spare_capacity_mut()[..count].par_chunks_mut(ROWS * first.len());
+    parts.enumerate().for_each(|(number, part)| {
+        part.chunks_mut(first.len()).for_each(|row| _ = row.write_copy_of_slice(first));
+        // SAFETY: the line above wrote all of it.
+        work(number * ROWS..rows.min((number + 1) * ROWS), unsafe { part.assume_init_mut() });
+    });
+    // SAFETY: the parts cover these values.
+    unsafe { values.set_len(count) };
+    values
 }
 
 fn strided(tensor: &FlexTensor) -> Block<'_> {

@@ -89,7 +89,7 @@ mod avx512 {
 mod avx2 {
     use std::arch::x86_64::{__m256i, _mm256_add_epi32, _mm256_madd_epi16, _mm256_set1_epi32};
 
-    tiles!("avx2", __m256i, 4, _mm256_set1_epi32, |sum, a, b| {
+    tiles!("avx2", __m256i, 6, _mm256_set1_epi32, |sum, a, b| {
         _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
     });
 }

@@ -3,8 +3,9 @@
 //! A step of a small model is bound by launches, so each operation is one launch or two. No kernel
 //! is specialized on the number of tokens: a text of a new length compiles nothing.
 
+mod activation;
 mod attention;
-mod gelu;
+mod cross_entropy;
 mod layer_norm;
 mod product;
 mod rows;
@@ -18,7 +19,7 @@ use cubecl::prelude::*;
 
 use super::engine::wrap;
 use super::kernels::Product;
-use super::{Attention, Kernels, Mix, Moments, Update};
+use super::{Activation, Attention, Kernels, Mix, Moments, Update};
 
 type Gpu<R, T> = CubeBackend<R, f32, i32, T>;
 type M<B> = Tensor<B, 2>;
@@ -43,12 +44,16 @@ impl<R: CubeRuntime, T: BoolElement> Kernels for Gpu<R, T> {
         tensor(rows::mix(mix, &dense(x)))
     }
 
-    fn gelu_forward(x: M<Self>) -> M<Self> {
-        tensor(gelu::launch(&dense(x), None))
+    fn activate(activation: Activation, x: M<Self>) -> M<Self> {
+        tensor(activation::launch(activation, &dense(x), None))
     }
 
-    fn gelu_gradient(x: M<Self>, gradient: M<Self>) -> M<Self> {
-        tensor(gelu::launch(&dense(x), Some(&dense(gradient))))
+    fn activation_gradient(activation: Activation, x: M<Self>, gradient: M<Self>) -> M<Self> {
+        tensor(activation::launch(activation, &dense(x), Some(&dense(gradient))))
+    }
+
+    fn cross_entropies(logits: M<Self>, wanted: M<Self>) -> [M<Self>; 2] {
+        cross_entropy::launch(&dense(logits), &dense(wanted)).map(tensor)
     }
 
     fn norm(x: M<Self>, residual: Option<M<Self>>, affine: [M<Self>; 2], epsilon: f32) -> M<Self> {
