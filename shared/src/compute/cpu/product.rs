@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::block::{self, Block};
 use super::integer::Packed;
-use super::tiles::Tiles;
+use super::tiles::{RUN, Tiles};
 use super::{Cpu, M, contiguous, view};
 use crate::compute::Matrix;
 use crate::compute::kernels::Product;
@@ -27,6 +27,8 @@ pub fn multiply(Product { factors, scale, second, bias, packing }: Product<Cpu>)
     let second = second.as_ref().map(|pair| pair.each_ref().map(strided));
     let ([rows, _], [_, columns]) = (left.shape, right.shape);
 
+    // A sum shorter than one run of integers is done sooner in floats.
+    let packing = packing.filter(|_| right.shape[0] >= RUN);
     let packed = packing.zip(Tiles::available().next()).map(|(Packing(packed), tiles)| {
         // Packed outside the lock: a thread that waits for its helpers may take up other work
         // meanwhile, and that work may want this very weight.
