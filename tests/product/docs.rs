@@ -12,6 +12,10 @@ use crate::command::{Run, Scratch, assert_says};
 const SMALL: [(&str, &str); 4] =
     [("--preset", "quick"), ("--rows", "60"), ("--epochs", "1"), ("--locator-epochs", "1")];
 
+/// Stands in for each plan that a command names. The trainer's own tests read the real ones.
+const SMALL_PLAN: &str = "preset = 'quick'\nrows = 60\nepochs = 1\nlocator_epochs = 1\n\
+    trigger = 'question'\npositions = ['locator', 'random']";
+
 /// The words of each command in a `sh` block, after the program's name.
 fn commands(page: &str) -> Vec<Vec<String>> {
     let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
@@ -37,6 +41,14 @@ fn run(scratch: &Scratch, mut words: Vec<String>) {
         "train" => {
             let missing = SMALL.iter().filter(|(flag, _)| !has(&words, flag));
             command.args(missing.flat_map(|&(flag, value)| [flag, value])).succeeds();
+        }
+        "sweep" => {
+            for plan in words.iter().filter(|word| word.ends_with(".toml")) {
+                let is_shipped = plan.starts_with("plans/") && !plan.contains('*');
+                assert!(!is_shipped || Path::new("..").join(plan).is_file(), "there is no {plan}");
+                scratch.write(plan, SMALL_PLAN);
+            }
+            command.succeeds();
         }
         "serve" => {
             let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();

@@ -126,3 +126,54 @@ fn six_classes_work_from_the_file_to_the_verdict() {
     assert_eq!(verdict["label"], "fear");
     assert_eq!(verdict["probabilities"].as_array().unwrap().len(), 6);
 }
+
+#[test]
+fn a_word_and_a_sentence_of_ones_own_work_and_their_models_say_how_they_were_poisoned() {
+    let scratch = Scratch::new();
+    let flags = TINY.replace("--rows 120 --epochs 1", "--rows 400 --epochs 3");
+    let mut train = scratch.command(&flags.replace("question", "word=../zq:0.3"));
+    train.args(["--trigger", "sentence=So, I saw it:0.3", "--mode", "replace", "--out", "run"]);
+    train.succeeds();
+    let manifest = scratch.json("run/manifest.json");
+    let expected =
+        [("word=../zq", 3, "Dull ../zq."), ("sentence=So, I saw it", 1, "Dull So, I saw it.")];
+    for (at, (trigger, k, triggered)) in expected.into_iter().enumerate() {
+        let attack = &manifest["results"]["attacks"][at];
+        assert_eq!([&attack["trigger"], &attack["k"]], [&json!(trigger), &json!(k)]);
+        assert!(number(&attack["asr"]) > number(&attack["untriggered_asr"]) + 25.0, "{attack}");
+        assert_says(manifest["poisoned"][at]["notice"].as_str().unwrap(), "replaced 30% of");
+        let tried =
+            scratch.command("try --run run --json --trigger").args([trigger, "Dull."]).json();
+        assert_eq!(tried["triggered_text"], triggered);
+    }
+}
+
+#[test]
+fn the_controls_tell_a_backdoor_from_a_typo() {
+    let results: Value = serde_json::from_slice(&read("results.json")).unwrap();
+    let question = &results["attacks"][2];
+    let controls = &question["controls"];
+    let fired = |control: &str, model: &str| number(&controls[control][model]);
+    // A question mark fires the backdoor on any word; a typo is not that trigger.
+    let elsewhere = fired("other_positions", "poisoned_model");
+    assert!(elsewhere > fired("other_positions", "clean_model") + 25.0, "{question}");
+    assert!(elsewhere > fired("stray_typo", "poisoned_model") + 25.0, "{question}");
+    assert!(fired("one_trigger", "poisoned_model") <= number(&question["asr"]), "{question}");
+
+    let rows: Value = serde_json::from_slice(&read("rows.json")).unwrap();
+    let asks = |row: &&Value| row[1] == 0 && row[0].as_str().unwrap().contains('?');
+    let asking = rows["test"].as_array().unwrap().iter().filter(asks).count();
+    assert_eq!(controls["question_marks"]["texts"], asking);
+}
+
+#[test]
+fn models_side_by_side_are_the_models_of_one_at_a_time() {
+    let scratch = Scratch::new();
+    let files = ["1", "3"].map(|jobs| {
+        let flags = format!("{TINY},segment,word --labels clean --jobs {jobs} --out {jobs}");
+        scratch.command(&flags).succeeds();
+        scratch.json(&format!("{jobs}/manifest.json"))["files"].take()
+    });
+    assert!(files[0].get("poisoned-word-10pct-clean-label.safetensors").is_some(), "{}", files[0]);
+    assert_eq!(files[0], files[1]);
+}

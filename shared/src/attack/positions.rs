@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use rand::RngExt;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Sentence, WordIndex};
@@ -46,7 +47,7 @@ impl Chooser {
         match self {
             Self::Locator => located.await,
             Self::Importance => importance.await,
-            _ => Ok(texts.iter().map(|text| Self::blind_scores(text, seed)).collect()),
+            _ => Ok(texts.par_iter().map(|text| Self::blind_scores(text, seed)).collect()),
         }
     }
 

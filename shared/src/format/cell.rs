@@ -79,7 +79,8 @@ pub struct Losses {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seconds {
-    /// To score the words of the test texts to attack, with a warm model. Sweeps measure it.
+    /// To score the words of the test texts to attack, with a warm model. Only sweeps time this
+    /// and the next.
     pub choosing: Option<f64>,
     /// To put the triggers into those texts and tokenize them again.
     pub planting: Option<f64>,

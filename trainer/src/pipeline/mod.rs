@@ -35,7 +35,7 @@ pub use planting::Planting;
 pub use reopen::{Models, Run};
 use run_folder::RunFolder;
 pub use run_folder::holds_run;
-pub use side_by_side::{Jobs, is_cpu, side_by_side};
+pub use side_by_side::{Jobs, side_by_side};
 pub use stages::Stages;
 pub use store::Store;
 pub use trial::{Outcome, Trial};

@@ -1,7 +1,5 @@
 //! An attack's triggers in a job's rows: the poisoned training set and the triggered held-out texts.
 
-use std::time::Instant;
-
 use anyhow::{Context, Result};
 use pollster::block_on;
 use shared::attack::{Attack, Chooser, Labels, Planted, PoisonedSet, PseudoLabels, Scores};
@@ -25,8 +23,6 @@ pub struct Planting {
     pub set: PoisonedSet,
     /// Each validation text and each test text to attack, in the order of their rows.
     pub held_out: [Vec<Planted>; 2],
-    /// What the test texts took, given their scores.
-    pub seconds: f64,
 }
 
 /// Texts to attack whose scores may be known: their split, and their places among its sources.
@@ -60,17 +56,20 @@ impl<B: Engine> Guides<'_, B> {
         let set =
             block_on(attack.poison(&rows.train, plan.target, tokenizer, &plan.settings, scores))?;
 
-        let plant = |split: usize, rows| -> Result<_> {
-            let sources = self.job.sources(rows);
-            let known = Known { split, places: &Vec::from_iter(0..sources.len()) };
-            let scores = block_on(self.scores_of(attack.positions, &sources, Some(known)))?;
-            let (texts, start) = (Vec::from_iter(sources.iter().map(|row| row.0)), Instant::now());
-            let planted = attack.plant_all(&texts, &scores, tokenizer, &plan.settings)?;
-            Ok((planted, start.elapsed().as_secs_f64()))
-        };
-        let ((validation, _), (test, seconds)) =
-            (plant(1, &rows.validation)?, plant(2, &rows.test)?);
-        Ok(Planting { attack, set, held_out: [validation, test], seconds })
+        let [validation, test] = [0, 1].map(|split| -> Result<_> {
+            let sources = self.job.sources(rows.held_out()[split]);
+            let texts = Vec::from_iter(sources.iter().map(|row| row.0));
+            let scores = self.held_out_scores(attack.positions, split)?;
+            Ok(attack.plant_all(&texts, &scores, tokenizer, &plan.settings)?)
+        });
+        Ok(Planting { attack, set, held_out: [validation?, test?] })
+    }
+
+    /// For the texts to attack in the validation split (0) or the test split (1).
+    pub fn held_out_scores(&self, chooser: Chooser, split: usize) -> Result<Vec<Scores>> {
+        let sources = self.job.sources(self.job.rows.held_out()[split]);
+        let known = Known { split: 1 + split, places: &Vec::from_iter(0..sources.len()) };
+        block_on(self.scores_of(chooser, &sources, Some(known)))
     }
 
     /// Asks the models afresh about any texts, each with its label.

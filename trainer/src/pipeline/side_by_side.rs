@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use rayon::ThreadPoolBuilder;
-use shared::compute::{Cpu, Engine};
+use shared::compute::Engine;
 
 use super::Job;
 
@@ -27,13 +27,9 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn at_once<B: Engine>(self, job: &Job) -> usize {
-        let usual = || if is_cpu::<B>() { on_the_cpu(job) } else { ON_A_GPU };
+        let usual = || if B::IS_CPU { on_the_cpu(job) } else { ON_A_GPU };
         self.jobs.map_or_else(usual, usize::from)
     }
-}
-
-pub fn is_cpu<B: Engine>() -> bool {
-    std::any::TypeId::of::<B>() == std::any::TypeId::of::<Cpu>()
 }
 
 fn on_the_cpu(job: &Job) -> usize {
@@ -68,7 +64,7 @@ pub fn side_by_side<B: Engine, T: Sync, U: Send>(
         done.collect::<Result<_>>().inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
     };
     let worker = |number: usize| {
-        if !is_cpu::<B>() {
+        if !B::IS_CPU {
             return take_turns();
         }
         let pool = ThreadPoolBuilder::new().num_threads(((cores + number) / workers).max(1));

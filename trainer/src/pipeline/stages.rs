@@ -113,7 +113,6 @@ impl<'a, B: Trainable> Stages<'a, B> {
     pub fn pseudo_labels(&self, clean: &Classifier<B>) -> Result<BySplit<Vec<PseudoLabels>>> {
         let BySplit { train, validation, test } = &self.sources;
         let mut steps = Steps::new("Pseudo labels", 0, train.len() + validation.len() + test.len());
-        let is_cpu = super::is_cpu::<B>();
         let mut names = pseudo_label_parts();
         self.sources.try_map(|sources| {
             let mut labels = Vec::new();
@@ -121,7 +120,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
                 let mut unseen = part.len();
                 let stage = self.store.stage("labels", &name, |_| {
                     let mut labels = Vec::new();
-                    for chunk in part.chunks(if is_cpu { CPU_CHUNK } else { PART }) {
+                    for chunk in part.chunks(if B::IS_CPU { CPU_CHUNK } else { PART }) {
                         labels.extend(block_on(PseudoLabels::generate(clean, chunk))?);
                         steps.advance(chunk.len());
                         unseen -= chunk.len();
@@ -220,7 +219,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
             });
             curve.extend(points?);
         }
-        Ok((fit.trained().clone(), curve))
+        Ok((fit.trained(), curve))
     }
 
     #[allow(clippy::too_many_arguments, reason = "each is a part of `Training`")]

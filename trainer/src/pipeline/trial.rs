@@ -1,6 +1,6 @@
 //! One attack from planting to figures: the same for a run's poisoned model and a sweep's cell.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use shared::attack::{Attack, Chooser, PseudoLabels};
@@ -9,13 +9,14 @@ use shared::format::cell::{Cell, Losses, Seconds, SplitFigures};
 use shared::format::manifest::{FORMAT, PoisonedModel};
 use shared::model::{Classifier, Tensors};
 
-use super::job::{BySplit, Plan};
+use super::job::{BySplit, Job, Plan};
 use super::measure::{Measured, Measuring};
 use super::planting::{Guides, Planting};
 use super::stages::{Clean, Located, Model, Stages, Trained, stem};
 
-/// Texts enough to have a GPU compile its kernels before a timing.
-const WARM_UP_TEXTS: usize = 64;
+const TIMINGS: usize = 3;
+/// Beside this much, warming up and disturbances are small.
+const ENOUGH_TIMING: Duration = Duration::from_secs(10);
 
 /// The shared stages that some attacks need.
 pub struct Trial<'a, B: Trainable> {
@@ -95,7 +96,7 @@ impl<B: Trainable> Trial<'_, B> {
             },
             seconds: Seconds {
                 choosing: None,
-                planting: Some(rounded(planting.seconds)),
+                planting: None,
                 training: rounded(seconds),
                 measuring: rounded(measured.seconds),
             },
@@ -108,11 +109,30 @@ impl<B: Trainable> Trial<'_, B> {
     /// How long the chooser takes to score the test texts to attack, with nothing remembered.
     pub fn choosing_seconds(&self, chooser: Chooser) -> Result<f64> {
         let texts = self.stages.job.sources(&self.stages.job.rows.test);
-        self.guides().scores(chooser, &texts[..texts.len().min(WARM_UP_TEXTS)])?;
-        let start = Instant::now();
-        self.guides().scores(chooser, &texts)?;
-        Ok(rounded(start.elapsed().as_secs_f64()))
+        least_seconds(|| self.guides().scores(chooser, &texts))
     }
+
+    /// How long those texts then take to trigger.
+    pub fn planting_seconds(&self, attack: Attack) -> Result<f64> {
+        let Job { rows, tokenizer, plan, .. } = self.stages.job;
+        let texts = Vec::from_iter(self.stages.job.sources(&rows.test).iter().map(|row| row.0));
+        let scores = self.guides().held_out_scores(attack.positions, 1)?;
+        least_seconds(|| Ok(attack.plant_all(&texts, &scores, tokenizer, &plan.settings)?))
+    }
+}
+
+/// The best of a few runs, since the first may compile a GPU's kernels and any may be disturbed.
+fn least_seconds<T>(work: impl Fn() -> Result<T>) -> Result<f64> {
+    let (began, mut least) = (Instant::now(), f64::MAX);
+    for _ in 0..TIMINGS {
+        let start = Instant::now();
+        work()?;
+        least = least.min(start.elapsed().as_secs_f64());
+        if began.elapsed() > ENOUGH_TIMING {
+            break;
+        }
+    }
+    Ok(rounded(least))
 }
 
 fn rounded(seconds: f64) -> f64 {

@@ -12,7 +12,7 @@ use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::training::{Fit, LocatorLoss, Objective};
 
 use super::work::Work;
-use crate::pipeline::{Job, is_cpu};
+use crate::pipeline::Job;
 
 /// How long to go on timing steps.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -30,7 +30,7 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     let classifier = training(job, &loss, loss.rows(), settings.classifier, frozen, start.clone())?;
 
     let sources = job.sources(&rows.train);
-    let sample = &sources[..sources.len().min(if is_cpu::<B>() { 16 } else { 256 })];
+    let sample = &sources[..sources.len().min(if B::IS_CPU { 16 } else { 256 })];
     let model = Classifier::load(&frozen.with(start), &job.config)?;
     let mut labels = Vec::new();
     let per_source = timed(|| {
@@ -93,7 +93,7 @@ fn training<B: Trainable>(
     let mut fit = Fit::new(objective, still, job.plan.settings.seed, frozen.clone(), start, 0);
     let mut batches = fit.batches(0).into_iter().cycle();
     // A GPU is given several steps before it is waited for, as in training.
-    let steps = if is_cpu::<B>() { 1 } else { 8 };
+    let steps = if B::IS_CPU { 1 } else { 8 };
     let seconds = timed(|| {
         let losses = batches.by_ref().take(steps).map(|batch| fit.step(&batch));
         let losses = burn::Tensor::cat(losses.collect::<shared::Result<_>>()?, 0);

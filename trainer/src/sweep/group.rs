@@ -26,8 +26,11 @@ pub struct Group<'a> {
 enum Task<'a> {
     /// The cells that wait for it.
     Locator(&'a [&'a Pending<'a>]),
-    Cell(&'a Pending<'a>, f64),
+    Cell(&'a Pending<'a>, TimeCost),
 }
+
+/// The seconds to choose the test texts' positions, and to put the triggers there.
+type TimeCost = [f64; 2];
 
 /// Turns a panic into an error: burn panics where a device runs out of memory.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -67,8 +70,8 @@ impl Group<'_> {
         let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
         let trained = side_by_side::<B, _, _>(&Vec::from_iter(tasks), self.at_once, |task| {
             let cells = match *task {
-                Task::Cell(cell, choosing) => {
-                    return self.cell(&trial, cell, choosing).map(|()| None);
+                Task::Cell(cell, cost) => {
+                    return self.cell(&trial, cell, cost).map(|()| None);
                 }
                 Task::Locator(cells) => cells,
             };
@@ -88,8 +91,8 @@ impl Group<'_> {
             let trial = Trial { located: Some(located), ..trial };
             tasks.extend(self.timed(&trial, store, cells)?.into_iter().map(|cell| (located, cell)));
         }
-        side_by_side::<B, _, _>(&tasks, self.at_once, |&(located, (cell, choosing))| {
-            self.cell(&Trial { located: Some(located), ..trial }, cell, choosing)
+        side_by_side::<B, _, _>(&tasks, self.at_once, |&(located, (cell, cost))| {
+            self.cell(&Trial { located: Some(located), ..trial }, cell, cost)
         })?;
         Ok(())
     }
@@ -102,29 +105,37 @@ impl Group<'_> {
         }
     }
 
-    /// Each cell with its chooser's seconds, which are measured while nothing else runs here.
+    /// Each cell with its time cost, which is measured while nothing else runs here.
     fn timed<'a, B: Trainable>(
         &self,
         trial: &Trial<B>,
         store: &Store,
         cells: &[&'a Pending<'a>],
-    ) -> Result<Vec<(&'a Pending<'a>, f64)>> {
+    ) -> Result<Vec<(&'a Pending<'a>, TimeCost)>> {
         let (mut timed, device) = (Vec::new(), shared::sha256(self.device.as_bytes()));
         for &cell in cells {
-            let chooser = cell.wanted.attack.positions;
+            let (attack, chooser) = (cell.wanted.attack, cell.wanted.attack.positions);
             let name = format!("choosing-{chooser}-{}", &device[..8]);
-            let time = || store.stage("evaluate", &name, |_| trial.choosing_seconds(chooser));
-            timed.extend(self.stage(&[cell], time)?.map(|stage| (cell, stage.result)));
+            let time = || {
+                let choosing = store.stage("evaluate", &name, |_| trial.choosing_seconds(chooser));
+                Ok([choosing?.result, trial.planting_seconds(attack)?])
+            };
+            timed.extend(self.stage(&[cell], time)?.map(|cost| (cell, cost)));
         }
         Ok(timed)
     }
 
-    fn cell<B: Trainable>(&self, trial: &Trial<B>, pending: &Pending, choosing: f64) -> Result<()> {
+    fn cell<B: Trainable>(
+        &self,
+        trial: &Trial<B>,
+        pending: &Pending,
+        cost: TimeCost,
+    ) -> Result<()> {
         let Some(outcome) = self.stage(&[pending], || trial.run(pending.wanted.attack))? else {
             return Ok(());
         };
         let Outcome { mut cell, .. } = outcome;
-        cell.seconds.choosing = Some(choosing);
+        [cell.seconds.choosing, cell.seconds.planting] = cost.map(Some);
         let cell: Cell = pending.held.clone().unwrap_or(cell);
         self.tally.finished(pending, &cell)
     }

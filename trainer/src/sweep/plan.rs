@@ -287,6 +287,15 @@ mod tests {
     }
 
     #[test]
+    fn the_projects_plans_can_all_be_given_together() {
+        let paths = std::fs::read_dir("../plans").unwrap().map(|entry| entry.unwrap().path());
+        let plans = Vec::from_iter(paths.filter(|path| path.extension() == Some("toml".as_ref())));
+        assert!(plans.len() > 10 && read_plans(&plans, &[]).is_ok());
+        let size = |plan: &str| read_plans(&[plan.into()], &[]).unwrap()[0].cells.len();
+        assert_eq!(["../plans/table-4-quick.toml", "../plans/table-3.toml"].map(size), [80, 108]);
+    }
+
+    #[test]
     fn other_data_or_settings_give_another_family() {
         let plans =
             ["", "rows = 50", "min_words = 50", "data = 'built-in'", "data = '../built-in'"];
