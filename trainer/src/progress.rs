@@ -1,25 +1,34 @@
 //! Progress on stderr: bars on a terminal, and an occasional line in a log.
 
 use std::io::Write;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::terminal::printable;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
+/// Models that train side by side have a line each.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Lets `print` write to the terminal, above the bars.
+pub fn above_bars<T>(print: impl FnOnce() -> T) -> T {
+    BARS.suspend(print)
+}
+
 /// One line for the person watching. Work goes on if nobody is.
 pub fn say(line: impl AsRef<str>) {
     let lines: Vec<String> = line.as_ref().lines().map(printable).collect();
-    let _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
+    let _ = above_bars(|| writeln!(std::io::stderr(), "{}", lines.join("\n")));
 }
 
 fn bar(label: &str, total: u64, count: &str) -> ProgressBar {
     let template = format!("{{msg}} {{wide_bar}} {count}, {{eta}} left");
     let style = ProgressStyle::with_template(&template).expect("the template is valid");
     let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
-    bar.with_message(label.to_owned())
+    BARS.add(bar.with_message(label.to_owned()))
 }
 
 pub fn bytes(label: &str, total: u64) -> ProgressBar {

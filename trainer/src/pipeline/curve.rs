@@ -10,30 +10,40 @@ use crate::progress::Steps;
 
 const POINTS_PER_EPOCH: usize = 8;
 
-/// Trains for one epoch. The losses are read once, at its end, since reading stalls a GPU.
+/// Trains for one epoch, and gives its mean loss and its part of the curve. The losses are read
+/// once, at its end, since reading stalls a GPU.
 pub fn epoch<B: Trainable>(
     fit: &mut Fit<B, impl Objective>,
     epoch: usize,
     steps: &mut Steps,
-) -> shared::Result<Curve> {
+) -> shared::Result<(f32, Curve)> {
     let batches = fit.batches(epoch);
-    let (mut ends, mut means, mut done) = (Vec::new(), Vec::new(), 0);
-    for part in batches.chunks(batches.len().div_ceil(POINTS_PER_EPOCH)) {
+    let parts = || batches.chunks(batches.len().div_ceil(POINTS_PER_EPOCH));
+    let mut sums = Vec::new();
+    for part in parts() {
         let mut sum: Option<Tensor<B, 1>> = None;
         for batch in part {
             let loss = fit.step(batch)?;
             sum = Some(sum.map_or(loss.clone(), |sum| sum + loss));
             steps.advance(1);
         }
-        done += part.len();
-        ends.push(epoch as f32 + done as f32 / batches.len() as f32);
-        means.extend(sum.map(|sum| sum / part.len() as f32));
+        sums.extend(sum);
     }
-    let means = block_on(Matrix::download(Tensor::cat(means, 0).unsqueeze()))?.values;
-    Ok(ends.into_iter().zip(means).map(|(end, loss)| point(end, loss)).collect())
+    let sums = block_on(Matrix::download(Tensor::cat(sums, 0).unsqueeze()))?.values;
+    let (all, mut done) = (batches.len() as f32, 0.0);
+    let curve = parts().zip(&sums).map(|(part, sum)| {
+        done += part.len() as f32;
+        point(epoch as f32 + done / all, sum / part.len() as f32)
+    });
+    Ok((sums.iter().sum::<f32>() / all, curve.collect()))
 }
 
 /// With no more digits than a chart can show.
-pub fn point(epochs: f32, loss: f32) -> [f32; 2] {
+fn point(epochs: f32, loss: f32) -> [f32; 2] {
     [(epochs * 100.0).round() / 100.0, (loss * 10_000.0).round() / 10_000.0]
+}
+
+/// From each epoch's mean loss, for a model that was saved without a finer curve.
+pub fn by_epoch(losses: impl Iterator<Item = f32>) -> Curve {
+    losses.zip(1u16..).map(|(loss, epochs)| point(epochs.into(), loss)).collect()
 }

@@ -30,7 +30,6 @@ use shared::settings::LocatorKind;
 pub use estimate::Estimate;
 use job::Plan;
 pub use job::{Job, data_record};
-pub use planting::Planting;
 #[allow(unused_imports, reason = "callers may use these without naming them")]
 pub use reopen::{Models, Run};
 use run_folder::RunFolder;

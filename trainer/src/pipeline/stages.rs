@@ -18,7 +18,7 @@ use shared::text::Sentence;
 use shared::training::{Fit, LocatorLoss, Objective};
 
 use super::curve;
-use super::epochs::{Epoch, Judge, Training};
+use super::epochs::{Epoch, Judge, Progress, Training};
 use super::job::{BySplit, Job};
 use super::measure::Baseline;
 use super::store::{Stage, Store};
@@ -64,7 +64,7 @@ pub struct Trained<B: Trainable> {
 struct Record {
     sha256: String,
     epochs: Vec<Epoch>,
-    /// Finer than the epochs' losses, where there is one.
+    /// Released run folders have none.
     #[serde(default)]
     curve: Curve,
 }
@@ -174,14 +174,9 @@ impl<'a, B: Trainable> Stages<'a, B> {
         Ok(Located { model, settings: settings.clone(), scores, figures, curve })
     }
 
-    /// A classifier that the store keeps. A run saves it after every epoch too; a sweep does not,
-    /// since on a GPU that takes longer than the epoch.
+    /// A classifier that the store keeps.
     pub fn classifier(&self, model: &Model, rows: Vec<(&Sentence, usize)>) -> Result<Trained<B>> {
         self.kept(self.store, model, |earlier| {
-            if self.store.is_shared() {
-                let (own, curve) = self.in_memory(model.label, rows)?;
-                return Ok((block_on(own.download())?, vec![], curve));
-            }
             let (schedule, loss) = (self.settings.classifier, self.job.loss(rows));
             self.by_epochs(self.store, model, schedule, None, &loss, self.job.start(), earlier)
         })
@@ -217,7 +212,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
                 shared::Error::NotFinite => anyhow!("{label}: its loss is not a number (NaN)"),
                 cause => cause.into(),
             });
-            curve.extend(points?);
+            curve.extend(points?.1);
         }
         Ok((fit.trained(), curve))
     }
@@ -232,13 +227,14 @@ impl<'a, B: Trainable> Stages<'a, B> {
         objective: &impl Objective,
         start: Weights,
         earlier: &mut f64,
-    ) -> Result<(Weights, Vec<Epoch>, Curve)> {
+    ) -> Result<Progress> {
         let (seed, frozen, device) = (self.settings.seed, &self.frozen, &self.device);
-        let checkpoint = &store.record(file);
+        // A sweep saves no epochs: on a GPU that takes longer than training them.
+        let checkpoint = store.record(file);
+        let checkpoint = (!store.is_shared()).then_some(checkpoint.as_path());
         let training =
             Training { label, notice, checkpoint, schedule, seed, frozen, judge, device };
-        let (weights, epochs) = training.run(objective, start, earlier)?;
-        Ok((weights, epochs, vec![]))
+        training.run(objective, start, earlier)
     }
 
     /// The model from its file, which `train` is run for if the store lacks it.
@@ -246,17 +242,17 @@ impl<'a, B: Trainable> Stages<'a, B> {
         &self,
         store: &Store,
         &Model { kind, file, notice, .. }: &Model,
-        train: impl FnOnce(&mut f64) -> Result<(Weights, Vec<Epoch>, Curve)>,
+        train: impl FnOnce(&mut f64) -> Result<Progress>,
     ) -> Result<Trained<B>> {
         let path = store.path(file);
         let stage = store.stage(kind, &format!("{}-epochs", stem(file)), |earlier| {
-            let (weights, epochs, curve) = train(earlier)?;
-            let bytes = weights.to_bytes(self.precision(), notice)?;
+            let Progress { best, history: epochs, curve } = train(earlier)?;
+            let bytes = best.to_bytes(self.precision(), notice)?;
             files::write_whole(&path, &bytes)?;
             Ok(Record { sha256: shared::sha256(&bytes), epochs, curve })
         });
         let Stage { result: Record { sha256, epochs, mut curve }, seconds } = stage?;
-        // There may be no checkpoint, or another process may have been first to remove it.
+        // There is no checkpoint after a single epoch, or in a sweep.
         std::fs::remove_file(store.record(file)).ok();
         let bytes = files::read(&path).ok().filter(|bytes| shared::sha256(bytes) == sha256);
         let bytes = bytes.with_context(|| {
@@ -267,7 +263,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
             format!("{} is missing or damaged: {way_out}", path.display())
         })?;
         if curve.is_empty() {
-            curve.extend(epochs.iter().zip(1u16..).map(|(e, n)| curve::point(n.into(), e.loss)));
+            curve = curve::by_epoch(epochs.iter().map(|epoch| epoch.loss));
         }
         let weights = self.frozen.with(Weights::from_bytes(&bytes)?.upload(&self.device));
         Ok(Trained { weights, curve, seconds })

@@ -48,8 +48,8 @@ pub struct Wanted {
     pub locator: Option<String>,
     /// Under the sweep's `cells/`, without an ending. Cells of one name are the same cell.
     pub name: String,
-    pub defences: Vec<Defence>,
-    pub defence_sample: Option<usize>,
+    /// Each with the most texts to measure it on.
+    pub defences: Vec<(Defence, Option<usize>)>,
 }
 
 impl Setup {
@@ -97,7 +97,7 @@ impl Setup {
             attack.k,
             attack.poisoning_slug(),
         );
-        Wanted { attack, settings, locator, name, defences: vec![], defence_sample: None }
+        Wanted { attack, settings, locator, name, defences: vec![] }
     }
 
     /// `locator`, and whatever sets it apart from the preset's.

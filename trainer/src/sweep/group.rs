@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use shared::attack::Chooser;
 use shared::compute::Trainable;
-use shared::format::cell::Cell;
 use shared::settings::Settings;
 
 use super::tally::Tally;
 use super::work::Pending;
+use crate::defend::{self, Case, Options};
 use crate::pipeline::{Job, Outcome, Stages, Store, Trial, side_by_side};
 
 pub struct Group<'a> {
@@ -134,9 +134,34 @@ impl Group<'_> {
         let Some(outcome) = self.stage(&[pending], || trial.run(pending.wanted.attack))? else {
             return Ok(());
         };
-        let Outcome { mut cell, .. } = outcome;
+        let Outcome { mut cell, weights, planting } = outcome;
         [cell.seconds.choosing, cell.seconds.planting] = cost.map(Some);
-        let cell: Cell = pending.held.clone().unwrap_or(cell);
-        self.tally.finished(pending, &cell)
+        let mut cell = pending.held.clone().unwrap_or(cell);
+
+        let case = Case {
+            job: self.job,
+            attack: planting.attack,
+            poisoned: weights,
+            clean: &trial.clean.model,
+            training: planting.training(self.job),
+            triggered: planting.triggered(),
+            device: &trial.stages.device,
+        };
+        let mut failures = Vec::new();
+        for (defence, sample) in pending.defences() {
+            let options = Options { sample, ..Options::default() };
+            // A defence can take long, so all that is measured so far is kept first.
+            self.tally.keep(pending, &cell)?;
+            match guarded(|| defend::measure(&case, defence, &options)) {
+                Ok(figures) => cell.defences.push(figures),
+                Err(cause) => failures.push(format!("{defence}: {cause:#}")),
+            }
+        }
+        self.tally.keep(pending, &cell)?;
+        if !failures.is_empty() {
+            return self.tally.failed([pending], &anyhow!(failures.join("; ")));
+        }
+        self.tally.finished(pending, &cell);
+        Ok(())
     }
 }

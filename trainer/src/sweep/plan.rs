@@ -107,11 +107,10 @@ impl Families {
                 });
                 let cell = &mut family.cells[place];
                 for &defence in &grid.defences {
-                    if !cell.defences.contains(&defence) {
-                        cell.defences.push(defence);
+                    if cell.defences.iter().all(|listed| listed.0 != defence) {
+                        cell.defences.push((defence, grid.defence_sample));
                     }
                 }
-                cell.defence_sample = cell.defence_sample.or(grid.defence_sample);
             }
         }
         Ok(())

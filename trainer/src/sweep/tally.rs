@@ -39,16 +39,18 @@ impl<'a> Tally<'a> {
         format!("[{}/{}]", counts.finished + counts.failed, self.total)
     }
 
-    pub fn finished(&self, pending: &Pending, cell: &Cell) -> Result<()> {
-        self.folder.keep(pending.wanted, cell)?;
+    pub fn keep(&self, pending: &Pending, cell: &Cell) -> Result<()> {
+        self.folder.keep(pending.wanted, cell)
+    }
+
+    /// Counts a cell that is kept with all its defences.
+    pub fn finished(&self, pending: &Pending, cell: &Cell) {
         let (place, name) = (self.count(|counts| counts.finished += 1), &pending.wanted.name);
         let AttackFigures { accuracy, asr, clean_model_asr, .. } = cell.test.attack;
+        let asr = format!("ASR {asr:.1}% (clean model {clean_model_asr:.1}%)");
+        let line = format!("{place} {name}: accuracy {accuracy:.1}%, {asr}");
         // The sweep goes on if nobody reads this.
-        let _ = writeln!(
-            std::io::stdout(),
-            "{place} {name}: accuracy {accuracy:.1}%, ASR {asr:.1}% (clean model {clean_model_asr:.1}%)"
-        );
-        Ok(())
+        let _ = progress::above_bars(|| writeln!(std::io::stdout(), "{line}"));
     }
 
     pub fn failed<'b>(

@@ -21,10 +21,10 @@ pub struct Pending<'a> {
 }
 
 impl Pending<'_> {
-    pub fn defences(&self) -> impl Iterator<Item = Defence> {
+    pub fn defences(&self) -> impl Iterator<Item = (Defence, Option<usize>)> {
         let held = || self.held.iter().flat_map(|cell| &cell.defences);
-        let is_new = move |defence: &Defence| held().all(|figures| figures.defence != *defence);
-        self.wanted.defences.iter().copied().filter(is_new)
+        let wanted = self.wanted.defences.iter().copied();
+        wanted.filter(move |(defence, _)| held().all(|figures| figures.defence != *defence))
     }
 
     pub fn is_due(&self) -> bool {
