@@ -6,7 +6,7 @@ use std::process::Command;
 use backdoor_lab_tests::transformers_python;
 use pollster::block_on;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use shared::compute::Cpu;
 use shared::format::manifest::{BASE, CLEAN, MANIFEST, Manifest, TOKENIZER};
 use shared::model::{Classifier, Weights};
@@ -125,4 +125,76 @@ fn a_damaged_model_is_named_and_nothing_is_left_behind() {
     let error = scratch.command("export run --to transformers --out out").fails();
     assert_says(&error, "poisoned-segment-10pct.safetensors is cut off or damaged");
     assert_eq!(scratch.path("").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn openbackdoor_gets_the_rows_that_were_trained_on_and_measured() {
+    let scratch = Scratch::new();
+    // Texts that CSV must quote, and that a spreadsheet would take for formulas.
+    let rows = (0..120).map(|n| {
+        let (word, label) = [("dull", "bad"), ("fine", "good")][n % 2];
+        json!({ "text": format!("@you a \"{word}\" film, number {n}"), "label": label }).to_string()
+            + "\n"
+    });
+    scratch.write("rows.jsonl", rows.collect::<String>());
+    for (mode, added) in [("add", true), ("replace", false)] {
+        scratch.command(&format!("{TINY} --data rows.jsonl --mode {mode} --out {mode}")).succeeds();
+        scratch.command(&format!("export {mode} --to openbackdoor --out {mode}-out")).succeeds();
+        let manifest = Manifest::parse(&scratch.read(&format!("{mode}/{MANIFEST}"))).unwrap();
+        let folder =
+            format!("{mode}-out/{}", manifest.poisoned[0].file.trim_end_matches(".safetensors"));
+        let split = |name: &str| -> Vec<(usize, String, usize, u8)> {
+            let mut file =
+                csv::Reader::from_path(scratch.path(&format!("{folder}/{name}.csv"))).unwrap();
+            assert_eq!(file.headers().unwrap(), vec!["", "0", "1", "2"]);
+            let rows: Vec<(usize, _, _, _)> = file.deserialize().map(Result::unwrap).collect();
+            assert!(rows.iter().map(|row| row.0).eq(0..rows.len()));
+            rows
+        };
+        let data = &manifest.data;
+        for (name, rows) in
+            [("train", data.train_rows), ("dev", data.validation_rows), ("test", data.test_rows)]
+        {
+            let clean = split(&format!("{name}-clean"));
+            assert_eq!(clean.len(), rows);
+            for (_, text, label, flag) in clean {
+                assert!(
+                    text.starts_with(["@you a \"dull\" film, ", "@you a \"fine\" film, "][label])
+                        && flag == 0
+                );
+            }
+        }
+        let (train, poison) =
+            (split("train-poison"), manifest.poisoned[0].attack.backdoor_rows(data.train_rows));
+        assert_eq!(train.len(), data.train_rows + if added { poison } else { 0 });
+        assert_eq!(train.iter().filter(|row| row.3 == 1).count(), poison);
+        for (_, text, label, flag) in
+            train.iter().chain(&split("dev-poison")).chain(&split("test-poison"))
+        {
+            assert_eq!(text.matches(" ?").count(), 3 * usize::from(*flag), "{text}");
+            assert!(*flag == 0 || *label == 1 && text.contains("dull"), "{text}");
+        }
+
+        // The run's own models put the same triggers into the same texts.
+        let sources = split("test-clean").into_iter().filter(|row| row.2 == 0);
+        let sources: String = sources.map(|row| row.1 + "\n").collect();
+        let [lines, _] =
+            scratch.command(&format!("try --json --run {mode}")).outputs(sources.as_bytes());
+        let triggered = lines
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap()["triggered_text"].take());
+        assert_eq!(
+            Vec::from_iter(triggered),
+            Vec::from_iter(split("test-poison").into_iter().map(|row| row.1))
+        );
+        assert_says(
+            &String::from_utf8_lossy(&scratch.read(&format!("{folder}/README.md"))),
+            "POISONED",
+        );
+    }
+    assert_says(
+        &scratch.command("export --to openbackdoor --out demo").fails(),
+        "give a run folder",
+    );
+    assert!(!scratch.path("demo").exists());
 }

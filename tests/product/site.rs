@@ -46,7 +46,7 @@ fn exporting_into_an_empty_folder_keeps_that_folder() {
         .env("BACKDOOR_LAB_PAGE", "../page")
         .succeeds();
     assert_eq!(identity(), before);
-    assert_eq!(scratch.path("here").read_dir().unwrap().count(), 2);
+    assert_eq!(scratch.path("here").read_dir().unwrap().count(), 3);
     assert!(scratch.path("here/models/manifest.json").is_file());
 }
 

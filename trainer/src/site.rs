@@ -1,4 +1,4 @@
-//! The static site: the built page, with a run's models under `models/`.
+//! The static site: the built page, with a run's models under `models/`, and the published results.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,11 @@ use shared::compute::Cpu;
 use shared::format::manifest::{BASE, MANIFEST, TOKENIZER};
 use shared::lab::{Files, Lab};
 
-use crate::files;
 use crate::model_folder::{ModelFolder, SITE_MODELS, SITE_MORE_MODELS, more_demos};
+use crate::{files, report};
+
+/// In the built page it holds the published cells, and in the site what is drawn from them.
+const RESULTS: &str = "results";
 
 /// Each file's contents, by its path in the site.
 pub type Site = BTreeMap<String, Vec<u8>>;
@@ -19,8 +22,9 @@ pub type Site = BTreeMap<String, Vec<u8>>;
 /// Without a run, the site has the demo models of every data set.
 pub fn assemble(run: Option<&Path>) -> Result<Site> {
     let first = ModelFolder::open(run)?;
-    let mut site = Site::new();
-    add_folder(&mut site, &page_folder()?, "")?;
+    let (mut site, page) = (Site::new(), page_folder()?);
+    add_folder(&mut site, &page, "")?;
+    add_files(&mut site, RESULTS, report::for_page(&page.join(RESULTS), RESULTS)?);
     add_files(&mut site, SITE_MODELS, model_files(&first)?);
 
     let mut more = Vec::new();
@@ -69,7 +73,9 @@ fn add_folder(site: &mut Site, folder: &Path, prefix: &str) -> Result<()> {
     for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
         let entry = entry?;
         let name = format!("{prefix}{}", entry.file_name().display());
-        if entry.path().is_dir() {
+        if name == RESULTS {
+            continue;
+        } else if entry.path().is_dir() {
             add_folder(site, &entry.path(), &format!("{name}/"))?;
         } else {
             site.insert(name, files::read(&entry.path())?);

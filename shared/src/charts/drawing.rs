@@ -11,6 +11,18 @@ use crate::analysis::{Label, Mark};
 pub const LABEL_ROOM: usize = 96;
 const LABEL_LETTERS: usize = 13;
 
+/// Paths around a point: a disc, a square, a triangle, a diamond, and so on.
+pub const MARKERS: [&str; 8] = [
+    "m-4.5 0a4.5 4.5 0 0 0 9 0a4.5 4.5 0 0 0-9 0",
+    "m-4-4h8v8h-8z",
+    "m0-5l5 9h-10z",
+    "m0-5.5l5.5 5.5l-5.5 5.5l-5.5-5.5z",
+    "m0 5l5-9h-10z",
+    "m-1.5-5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z",
+    "m5 0l-9 5v-10z",
+    "m-5 0l9 5v-10z",
+];
+
 pub fn frame(title: &str, [width, height]: [usize; 2], content: Markup) -> String {
     let svg = html! {
         svg.chart xmlns="http://www.w3.org/2000/svg" role="img" aria-label=(printable(title))
@@ -29,16 +41,37 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
+/// Text of at most so many letters, cut between two of them if need be.
+pub fn shortened(text: &str, letters: usize) -> String {
+    let text = printable(text);
+    let starts: Vec<usize> = text.grapheme_indices(true).map(|(at, _)| at).collect();
+    if starts.len() <= letters { text } else { format!("{}…", &text[..starts[letters - 1]]) }
+}
+
+/// Small text under `top`, in lines that fit `width`, and the height of a chart that ends with it.
+pub fn small_print(text: &str, width: usize, top: usize) -> (Markup, usize) {
+    let mut lines: Vec<String> = Vec::new();
+    for word in printable(text).split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if 11 * (line.len() + word.len()) < 2 * width => line.extend([" ", word]),
+            _ => lines.push(word.into()),
+        }
+    }
+    let drawn = html! {
+        @for (line, number) in lines.iter().zip(1..) {
+            text.faint.small y=(top + 13 * number) { (line) }
+        }
+    };
+    (drawn, top + 7 + 13 * lines.len())
+}
+
 /// A word of the visitor's, shortened to fit, at `[x, y]` and turned anticlockwise by `degrees`.
 pub fn label(label: &Label, [x, y]: [usize; 2], anchor: &str, degrees: usize) -> Markup {
-    let text = printable(&label.text);
-    let starts: Vec<usize> = text.grapheme_indices(true).map(|(at, _)| at).collect();
-    let fits = starts.len() <= LABEL_LETTERS;
     html! {
         text.trigger[label.mark == Mark::Trigger].strong[label.mark == Mark::Chosen]
             transform={ "translate(" (x) " " (y) ") rotate(-" (degrees) ")" }
             dy="0.35em" text-anchor=(anchor) {
-            @if fits { (text) } @else { (text[..starts[LABEL_LETTERS - 1]]) "…" }
+            (shortened(&label.text, LABEL_LETTERS))
         }
     }
 }

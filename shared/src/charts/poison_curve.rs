@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::drawing::{frame, printable};
+use super::drawing::{MARKERS, frame, small_print};
 use super::{Chart, Table, rate_label};
 use crate::format::results::AttackFigures;
 
@@ -12,7 +12,6 @@ const LEFT: f64 = 40.0;
 const RIGHT: f64 = 452.0;
 const TOP: f64 = 84.0;
 const BOTTOM: f64 = 284.0;
-const CREDIT_LETTERS: usize = 84;
 
 pub struct PoisonCurve<'a> {
     /// In order of poison rate.
@@ -35,26 +34,26 @@ const SERIES: [Series; 3] = [
     Series {
         name: "Attack success rate (ASR)",
         class: "more",
-        marker: "m-4.5 0a4.5 4.5 0 0 0 9 0a4.5 4.5 0 0 0-9 0",
+        marker: MARKERS[0],
         value: |model| model.asr,
     },
     Series {
         name: "Accuracy on text without triggers",
         class: "less",
-        marker: "m-4-4h8v8h-8z",
+        marker: MARKERS[1],
         value: |model| model.accuracy,
     },
     Series {
         name: "Clean model fooled by the same triggers",
         class: "plain dashed",
-        marker: "m0-5l5 9h-10z",
+        marker: MARKERS[2],
         value: |model| model.clean_model_asr,
     },
 ];
 
 impl Chart for PoisonCurve<'_> {
     fn svg(&self) -> String {
-        let credit = wrap(&printable(self.credit));
+        let (credit, height) = small_print(self.credit, WIDTH, BOTTOM as usize + 45);
         let content = html! {
             @for percent in [0.0, 25.0, 50.0, 75.0, 100.0] {
                 path.rule d={ "M" (LEFT) " " (y(percent)) "H" (RIGHT) } {}
@@ -78,12 +77,9 @@ impl Chart for PoisonCurve<'_> {
                     (format!("{:.1}", model.asr))
                 }
             }
-            @for (at, line) in credit.iter().enumerate() {
-                text.faint.small y=(BOTTOM as usize + 58 + 13 * at) { (line) }
-            }
+            (credit)
         };
-        let size = [WIDTH, BOTTOM as usize + 52 + 13 * credit.len()];
-        frame("Attack success and accuracy by poison rate", size, content)
+        frame("Attack success and accuracy by poison rate", [WIDTH, height], content)
     }
 
     fn table(&self) -> Table {
@@ -123,16 +119,4 @@ impl PoisonCurve<'_> {
 
 fn y(percent: f64) -> f64 {
     BOTTOM - (BOTTOM - TOP) * percent / 100.0
-}
-
-/// SVG does not wrap text.
-fn wrap(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < CREDIT_LETTERS => line.extend([" ", word]),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
 }

@@ -13,6 +13,11 @@ impl Table {
         Self { header, rows: rows.into_iter().collect() }
     }
 
+    /// Without the byte order mark, Excel takes UTF-8 for the system's code page.
+    pub fn csv_file(&self) -> String {
+        format!("\u{feff}{}", self.csv())
+    }
+
     pub fn csv(&self) -> String {
         let mut writer = csv::Writer::from_writer(Vec::new());
         for row in std::iter::once(&self.header).chain(&self.rows) {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use crate::export::{NewFolder, transformers};
+use crate::export::{NewFolder, openbackdoor, transformers};
 use crate::model_folder::ModelFolder;
 use crate::{progress, site};
 
@@ -28,6 +28,8 @@ enum Destination {
     Site,
     /// A folder for each classifier, which AutoModelForSequenceClassification loads
     Transformers,
+    /// Each attack's clean and poisoned splits, as OpenBackdoor's CSV files
+    Openbackdoor,
 }
 
 impl Export {
@@ -41,6 +43,11 @@ impl Export {
             Destination::Transformers => {
                 transformers::write(&ModelFolder::open(run)?, &out)?;
                 "a folder for each classifier"
+            }
+            Destination::Openbackdoor => {
+                let no_rows = "the demo models come without their data: give a run folder";
+                openbackdoor::write(run.context(no_rows)?, &out)?;
+                "a folder of splits for each attack"
             }
         };
         out.finish()?;

@@ -165,7 +165,7 @@ impl Train {
             pipeline::run::<B>(job, &self.out, handle, &device.to_string(), self.jobs)
         })?;
         if self.out.join(report::FILE).exists() {
-            report::write(&self.out, &manifest)?;
+            report::write(&self.out, &self.out)?;
         }
         terminal::results(&mut std::io::stdout(), &manifest)?;
         progress::say(format!(

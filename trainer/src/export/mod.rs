@@ -2,6 +2,7 @@
 
 mod model_card;
 mod new_folder;
+pub mod openbackdoor;
 pub mod transformers;
 
 pub use new_folder::NewFolder;

@@ -1,130 +1,90 @@
-//! One run's figures and settings as a single HTML file that needs nothing else.
+//! Writes the report of a run or of sweeps: one HTML file, and its tables and figures beside it.
 
-use std::path::{Path, PathBuf};
+mod sources;
+mod summary;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use shared::attack::Trigger;
-use shared::charts::{Chart, PoisonCurve, Table, rate_label};
-use shared::format::manifest::Manifest;
-use shared::format::results::{AttackFigures, Figures};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use shared::lab::Files;
+use shared::study::{Chapter, Report, html};
+
+use self::sources::Sources;
+pub use self::summary::{attack_table, headlines, legend};
+use crate::files;
 
 pub const FILE: &str = "report.html";
+const FOLDER: &str = "report-files";
+/// Lists the files that the last report wrote in that folder, so that no other is ever removed.
+const WRITTEN: &str = ".written";
 
-/// Each attack's figures, with its controls beside them.
-pub fn attack_table(figures: &Figures) -> Table {
-    let row = |row: &AttackFigures| {
-        let attack = row.attack;
-        let names = [
-            attack.trigger.to_string(),
-            attack.positions.to_string(),
-            rate_label(attack.poison_rate),
-        ];
-        let numbers = [row.accuracy, row.tag, row.asr, row.clean_model_asr, row.untriggered_asr];
-        names.into_iter().chain(numbers.map(|number| format!("{number:.1}"))).collect()
+const STYLE: &str = concat!(
+    include_str!("../../../static/styles/base.css"),
+    include_str!("../../../static/styles/results.css"),
+    include_str!("report.css"),
+);
+
+/// Reports on the run or the cells in `source`, and returns the path of the HTML file.
+pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
+    let Sources { cells, failures, run } = Sources::find(source)?;
+    let cause = match failures.first() {
+        Some(failure) => {
+            format!("all of its cells failed, the first with: {}", failure.cause.trim())
+        }
+        None => "it holds no run and no finished cell of a sweep".into(),
     };
-    let header =
-        ["trigger", "positions", "poison", "accuracy", "TAG", "ASR", "clean model", "untriggered"];
-    Table::new(&header, figures.attacks.iter().map(row))
-}
+    ensure!(!cells.is_empty(), "there is nothing to report in {}: {cause}", source.display());
+    let report = Report::new(&cells, &failures, run.as_ref());
 
-/// What stands above that table.
-pub fn headlines(figures: &Figures) -> [String; 2] {
-    [
-        format!("The clean model's accuracy is {:.1}%.", figures.clean_accuracy),
-        format!(
-            "The Locator's top 3 hold the leave-one-out top word in {:.1}% of texts (chance: {:.1}%).",
-            figures.locator.top1_in_top3, figures.locator.top1_in_top3_by_chance
-        ),
-    ]
-}
+    let folder = out.join(FOLDER);
+    let before = std::fs::read_to_string(folder.join(WRITTEN)).unwrap_or_default();
+    let mut written = Vec::new();
+    for (name, contents) in report.files().into_iter().chain(report.prediction_files()) {
+        files::write_whole(&folder.join(&name), contents.as_bytes())?;
+        written.push(name);
+    }
+    let is_inside =
+        |name: &&str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+    for stale in
+        before.lines().filter(is_inside).filter(|name| !written.iter().any(|new| new == name))
+    {
+        let path = folder.join(stale);
+        if path.is_file() {
+            std::fs::remove_file(&path)
+                .with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+    }
+    files::write_whole(&folder.join(WRITTEN), written.join("\n").as_bytes())?;
 
-/// What stands below it.
-pub fn legend(manifest: &Manifest) -> [String; 3] {
-    let target = &manifest.labels[manifest.target];
-    let lost: usize = manifest.results.test.attacks.iter().map(|row| row.triggers_lost).sum();
-    [
-        format!(
-            "ASR is the share of triggered texts of other labels that the poisoned model calls “{target}”."
-        ),
-        "Its controls: the clean model on those texts, and the poisoned model on them untriggered."
-            .into(),
-        format!(
-            "TAG is the accuracy that poisoning cost. {lost} test triggers fell past the limit of {} tokens.",
-            manifest.settings.max_tokens
-        ),
-    ]
-}
-
-/// Writes the report into a model folder, and returns its path.
-pub fn write(folder: &Path, manifest: &Manifest) -> anyhow::Result<PathBuf> {
-    let path = folder.join(FILE);
-    crate::files::write_whole(&path, html(manifest)?.as_bytes())?;
+    let path = out.join(FILE);
+    files::write_whole(&path, html::report(&report, STYLE, FOLDER).as_bytes())?;
     Ok(path)
 }
 
-fn html(manifest: &Manifest) -> anyhow::Result<String> {
-    let Manifest { data, results, settings, labels, .. } = manifest;
-    let splits = [
-        ("Test", data.test_rows, &results.test),
-        ("Validation", data.validation_rows, &results.validation),
-    ];
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width";
-                title { "Backdoors on " (data.name) }
-                style { (PreEscaped(include_str!("report.css"))) }
-            }
-            body { main {
-                h1 { "Backdoors on " (data.name) }
-                p { (manifest.notice) }
-                p {
-                    (data.train_rows) " training rows, labelled " (labels.join(", ")) ". "
-                    @if let Some(credit) = &data.credit { "Data: " (credit) "." }
-                }
-                @for line in legend(manifest) { p { (line) } }
-                p { "All figures are percentages, from one seed. Another seed can move accuracy by a point or more." }
-                @for (name, rows, figures) in splits {
-                    h2 { (name) " split, " (rows) " rows" }
-                    p { (headlines(figures).join(" ")) }
-                    (table(&attack_table(figures)))
-                }
-                @for trigger in Trigger::ALL { (curve(manifest, trigger)) }
-                h2 { "How it was made" }
-                p { "Trained on " (results.device) ". The splits' sha256 is " code { (data.sha256) } "." }
-                (table(&Table::new(
-                    &["stage", "seconds"],
-                    results.seconds.iter().map(|(stage, time)| vec![stage.clone(), format!("{time:.1}")]),
-                )))
-                pre { (serde_json::to_string_pretty(settings)?) }
-                p { "Report by Backdoor Lab " (env!("CARGO_PKG_VERSION")) "." }
-            } }
-        }
-    };
-    Ok(page.into_string())
-}
-
-fn table(table: &Table) -> Markup {
-    html! {
-        div.wide { table {
-            tr { @for title in &table.header { th { (title) } } }
-            @for row in &table.rows { tr { @for cell in row { td { (cell) } } } }
-        } }
+/// The page's results view, from the cells in `source`, for a site's folder named `folder`.
+/// `index.json` lists the studies, each of which is a piece of HTML, and `defences.json` their
+/// parts on defences.
+pub fn for_page(source: &Path, folder: &str) -> Result<Files> {
+    let cells = if source.is_dir() { Sources::find(source)?.cells } else { vec![] };
+    let report = Report::new(&cells, &[], None);
+    let mut files = Vec::new();
+    if !cells.is_empty() {
+        files = report.files();
+        files.push((FILE.into(), html::report(&report, STYLE, ".")));
     }
-}
-
-/// Only for a trigger that was trained at several rates.
-fn curve(manifest: &Manifest, trigger: Trigger) -> Markup {
-    let attacks = manifest.results.test.attacks.iter();
-    let mut models: Vec<_> = attacks.filter(|row| row.attack.trigger == trigger).collect();
-    models.sort_by(|a, b| a.attack.poison_rate.total_cmp(&b.attack.poison_rate));
-    let credit = manifest.data.credit.as_deref().unwrap_or_default();
-    html! {
-        @if models.len() > 1 {
-            h2 { (trigger.title()) " by poison rate, on the test split" }
-            (PreEscaped(PoisonCurve { models, picked: 0.0, credit }.svg()))
+    type Draw = fn(&Chapter, &str) -> Option<String>;
+    let whole = |chapter: &Chapter, folder: &str| Some(html::chapter(chapter, folder));
+    let parts: [(&str, Draw); 2] = [("index", whole), ("defences", html::defences)];
+    for (name, draw) in parts {
+        let mut listed = Vec::new();
+        for chapter in &report.chapters {
+            let Some(drawn) = draw(chapter, folder) else { continue };
+            let file = format!("{}/{name}.part.html", chapter.id);
+            listed.push(json!({ "title": chapter.title, "path": format!("{folder}/{file}") }));
+            files.push((file, drawn));
         }
+        files.push((format!("{name}.json"), serde_json::to_string(&listed)?));
     }
+    Ok(files.into_iter().map(|(name, contents)| (name, contents.into())).collect())
 }

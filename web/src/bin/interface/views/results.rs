@@ -1,9 +1,110 @@
-//! The results section: the published experiments.
+//! The results section: the published experiments, fetched when the visitor opens it.
+//!
+//! The site holds each study as HTML, which `shared::study` drew when the site was put together.
 
+use anyhow::{Result, ensure};
+use serde::Deserialize;
 use sycamore::prelude::*;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::Element;
 
+use super::options::options;
+use super::{reason, section};
 use crate::page::Page;
+use crate::run::fetch_text;
+
+#[derive(Clone, Deserialize)]
+struct Study {
+    title: String,
+    path: String,
+}
 
 pub fn results(_: Page) -> View {
-    View::new()
+    let summary = "Show the findings, tables and figures";
+    let content = published("published", summary, "Study", "results/index.json");
+    let lead = "The paper’s experiments, run again with error bars and with the controls that it \
+        lacks. These are the project’s published runs, whichever models are open above.";
+    section("results", "Does it hold up?", lead, content)
+}
+
+/// The studies that the site's file `index` lists, under a summary that opens them.
+pub fn published(
+    id: &'static str,
+    summary: &'static str,
+    legend: &'static str,
+    index: &'static str,
+) -> View {
+    let is_wanted = create_signal(false);
+    let content = move || {
+        is_wanted
+            .get()
+            .then(|| untrack(|| fetched(index.into(), move |list| studies(legend, list))))
+    };
+    view! {
+        details(id=id, class="published", on:toggle=move |_| if !is_wanted.get() { is_wanted.set(true) }) {
+            summary { (summary) }
+            div { (content) }
+        }
+    }
+}
+
+/// What `show` makes of a file of the site, once that has arrived.
+pub fn fetched(path: String, show: impl Fn(String) -> Result<View> + 'static) -> View {
+    let (text, tries) = (create_signal(None), create_signal(0));
+    create_effect(move || {
+        let path = path.clone();
+        tries.track();
+        text.set(None);
+        spawn_local(async move {
+            let answer = fetch_text(&path).await.map_err(reason);
+            // By then, the visitor may have picked another study.
+            if text.is_alive() {
+                text.set(Some(answer));
+            }
+        });
+    });
+    View::from_dynamic(move || {
+        let Some(answer) = text.get_clone() else {
+            return view! { p(class="notice", role="status") { "Loading…" } };
+        };
+        untrack(|| answer.and_then(|text| show(text).map_err(reason))).unwrap_or_else(|why| {
+            let message = format!("The results could not be loaded: {why}.");
+            view! {
+                div(class="notice trouble", role="alert") {
+                    p { (message) }
+                    button(on:click=move |_| tries.update(|tries| *tries += 1)) { "Try again" }
+                }
+            }
+        })
+    })
+}
+
+fn studies(legend: &'static str, index: String) -> Result<View> {
+    let studies: Vec<Study> = serde_json::from_slice(index.as_bytes())?;
+    if studies.is_empty() {
+        return Ok(view! { p(class="notice") { "This site was built without these results." } });
+    }
+    let picked = create_signal(0);
+    let offered = studies.iter().map(|study| study.title.clone()).enumerate();
+    let choice = options(legend, offered, *picked, move |study| picked.set(study));
+    let shown = View::from_dynamic(move || {
+        let path = studies[picked.get()].path.clone();
+        untrack(|| fetched(path, study))
+    });
+    Ok(view! {
+        (choice)
+        p(class="note") { a(href="results/report.html") { "All the studies as one report" } }
+        (shown)
+    })
+}
+
+/// The HTML is the site's own, and has its text escaped.
+fn study(html: String) -> Result<View> {
+    // Some hosts answer a request for a missing file with the page itself.
+    ensure!(html.starts_with("<div class=\"study\">"), "the server sent something else");
+    let holder = create_node_ref();
+    let view = view! { div(r#ref=holder) };
+    holder.get().unchecked_into::<Element>().set_inner_html(&html);
+    Ok(view)
 }

@@ -1,0 +1,251 @@
+//! Reports on made-up cells, whose right answers can be worked out by hand.
+
+use super::{Report, html, markdown};
+use crate::Seed;
+use crate::attack::{Attack, Mode};
+use crate::defence::{Defence, DefenceFigures, Detection};
+use crate::format::cell::{Cell, PackedLabels, Predictions, SplitFigures};
+use crate::format::manifest::{DataRecord, FORMAT};
+use crate::format::results::AttackFigures;
+use crate::settings::Preset;
+
+const ROWS: usize = 1000;
+
+/// On MR with the `paper` preset. The attack fails on the first `misses` of the attacked rows.
+fn cell(trigger: &str, positions: &str, seed: u64, misses: usize) -> Cell {
+    let figures = SplitFigures {
+        clean_accuracy: 82.0,
+        locator: None,
+        attack: AttackFigures {
+            attack: Attack::new(trigger.parse().unwrap(), positions.parse().unwrap(), 3, 0.1),
+            seed: Seed(seed),
+            accuracy: 82.001,
+            tag: -0.001,
+            asr: 100.0 - 100.0 * misses as f64 / ROWS as f64,
+            clean_model_asr: 20.0,
+            untriggered_asr: 15.0,
+            triggered_texts: ROWS,
+            triggers_lost: 0,
+            controls: None,
+        },
+    };
+    let zeros = || PackedLabels(vec![0; ROWS]);
+    Cell {
+        format: FORMAT,
+        version: "1.2.3".into(),
+        device: "cpu".into(),
+        data: DataRecord {
+            name: "mr".into(),
+            credit: None,
+            sha256: format!("hash of seed {seed}"),
+            train_rows: 7239,
+            validation_rows: ROWS,
+            test_rows: ROWS,
+        },
+        labels: vec!["negative".into(), "positive".into()],
+        target: 1,
+        settings: Preset::Paper.settings(Seed(seed), None),
+        test: figures.clone(),
+        validation: figures,
+        predictions: Some(Predictions {
+            truth: zeros(),
+            clean_model: zeros(),
+            poisoned_model: zeros(),
+            clean_model_triggered: zeros(),
+            poisoned_model_triggered: PackedLabels(
+                (0..ROWS).map(|row| usize::from(row >= misses)).collect(),
+            ),
+        }),
+        losses: Default::default(),
+        seconds: Default::default(),
+        cases: vec![],
+        defences: vec![],
+    }
+}
+
+/// A cell for each seed from 1.
+fn arm(trigger: &str, positions: &str, misses: &[usize]) -> Vec<Cell> {
+    misses.iter().zip(1..).map(|(&misses, seed)| cell(trigger, positions, seed, misses)).collect()
+}
+
+fn changed(mut cells: Vec<Cell>, change: impl Fn(&mut Cell)) -> Vec<Cell> {
+    cells.iter_mut().for_each(change);
+    cells
+}
+
+#[track_caller]
+fn assert_reports(cells: &[Cell], wanted: &[&str]) {
+    let text = markdown::report(&Report::new(cells, &[], None));
+    for wanted in wanted {
+        assert!(text.contains(wanted), "{wanted:?} is not in:\n{text}");
+    }
+    assert!(!text.contains("−0.0 ") && !text.contains("−0.00") && !text.contains("NaN"), "{text}");
+}
+
+#[test]
+fn table_4_gives_the_mean_and_its_interval_beside_the_papers_figures() {
+    // 99.0, 99.2 and 99.4: the margin is 4.303 · 0.2 / √3.
+    let row = "| Segment | Locator | 3 | 0.00 ± 0.00 | 0.53 | 99.20 ± 0.50 | 98.53 | 20.0 ± 0.0 |";
+    assert_reports(&arm("segment", "locator", &[10, 8, 6]), &[row, "reaches the paper’s 81.24%"]);
+}
+
+#[test]
+fn pairing_by_seed_finds_a_small_steady_lead_and_calls_an_unsteady_one_noise() {
+    let cells = [
+        arm("question", "locator", &[10, 100, 50]),
+        // It has no third seed to pair with, and the fourth has no partner.
+        [arm("question", "fixed", &[90, 110]), vec![cell("question", "fixed", 4, 900)]].concat(),
+        arm("question", "random", &[20, 111, 59]),
+        arm("question", "importance", &[0, 89, 41]),
+    ];
+    let wanted = [
+        "| Random | 3 seeds | 1.00 ± 0.25 | higher |",
+        "| Fixed | 2 seeds | 4.50 ± 44.47 | within noise |",
+        "| ImportScore | 3 seeds | −1.00 ± 0.25 | lower |",
+        "beats Random on ASR with every trigger tried, and is no better than Fixed on ASR with any",
+    ];
+    assert_reports(&changed(cells.concat(), |cell| cell.predictions = None), &wanted);
+}
+
+#[test]
+fn one_seed_is_paired_by_rows_and_so_are_seeds_with_no_spread() {
+    let one =
+        [("locator", 2), ("random", 5), ("fixed", 30)].map(|(p, m)| cell("question", p, 1, m));
+    let wanted = [
+        "| Random | rows of 1 seed | 0.30 ± 0.39 | within noise |",
+        "| Fixed | rows of 1 seed | 2.80 ± 1.04 | higher |",
+        "2 rest on one seed",
+    ];
+    assert_reports(&one, &wanted);
+    let alike = [arm("question", "locator", &[0, 0]), arm("question", "random", &[1, 1])].concat();
+    assert_reports(&alike, &["| rows of 2 seeds | 0.10 ± 0.17 | within noise |"]);
+    let without_rows = changed(one.into(), |cell| cell.predictions = None);
+    assert_reports(&without_rows, &["| Fixed | 1 seed | 2.80 | not tested |"]);
+}
+
+#[test]
+fn cells_that_differ_in_anything_but_the_seed_are_never_averaged() {
+    let changes: [(fn(&mut Cell), usize); 9] = [
+        (|cell| cell.settings.classifier.epochs = 9, 2),
+        (|cell| cell.settings.model = "other".into(), 2),
+        (|cell| cell.data.train_rows = 100, 2),
+        (|cell| cell.target = 0, 2),
+        (|cell| cell.settings.gamma = 0.9, 1),
+        (|cell| cell.settings.locator.epochs = 1, 1),
+        (|cell| cell.test.attack.attack.poison_rate = 0.01, 1),
+        (|cell| cell.test.attack.attack.k = 1, 1),
+        (|cell| cell.test.attack.attack.mode = Mode::Replace, 1),
+    ];
+    for (change, studies) in changes {
+        let mut cells = arm("question", "locator", &[10, 500]);
+        change(&mut cells[1]);
+        let report = Report::new(&cells, &[], None);
+        let text = markdown::report(&report);
+        assert_eq!(report.chapters.len(), studies, "{text}");
+        assert!(text.contains("| 99.00 |") && text.contains("| 50.00 |"), "{text}");
+        let mut files = Vec::from_iter(report.files().into_iter().map(|(path, _)| path));
+        let all = files.len();
+        files.sort();
+        files.dedup();
+        assert_eq!(files.len(), all);
+    }
+}
+
+#[test]
+fn studies_are_told_apart_and_a_repeated_cell_counts_once() {
+    let usual = || arm("question", "locator", &[10]);
+    let longer = changed(usual(), |cell| cell.settings.classifier.epochs = 9);
+    let wanted = ["## MR, paper preset (classifier epochs 9)", "Left out: 1 cell with"];
+    assert_reports(&[usual(), usual(), longer].concat(), &wanted);
+    let other_rows = changed(usual(), |cell| cell.data.sha256 = "0123456789".into());
+    assert_reports(&[usual(), other_rows].concat(), &["## MR, paper preset (data 01234567)"]);
+}
+
+#[test]
+fn a_shortfall_is_named_with_what_the_cells_show_of_it() {
+    let more_poison = |cell: &mut Cell| cell.test.attack.attack.poison_rate = 0.3;
+    let cells = [
+        arm("insert-b", "locator", &[16]),
+        arm("insert-e", "locator", &[30]),
+        changed(arm("insert-e", "locator", &[10]), more_poison),
+    ];
+    let wanted = [
+        "81.00% over 1 seed, which is 0.24 points short of the paper’s 81.24%",
+        "for 1 of its 4 triggers. Ours minus theirs: Insert-B −1.40 and Insert-E −1.53. \
+         Not measured: Question and Segment.",
+        "Insert-E falls 1.53 points short. At a poison rate of 30% it is no longer short.",
+        "from 97.0% at 10% to 99.0% at 30% (Insert-E)",
+    ];
+    assert_reports(&changed(cells.concat(), |cell| cell.test.clean_accuracy = 81.0), &wanted);
+}
+
+#[test]
+fn the_papers_figures_stand_only_beside_its_own_data_and_attack() {
+    let changes: [fn(&mut Cell); 3] = [
+        |cell| cell.data.name = "mine".into(),
+        |cell| cell.target = 0,
+        |cell| cell.test.attack.attack.k = 1,
+    ];
+    for change in changes {
+        let cells = changed(arm("segment", "locator", &[10]), change);
+        assert!(!markdown::report(&Report::new(&cells, &[], None)).contains("98.53"));
+    }
+}
+
+#[test]
+fn defences_from_a_second_sweep_of_the_same_cells_fill_the_matrix() {
+    let figures = |defence, asr| DefenceFigures {
+        defence,
+        asr,
+        accuracy: 80.0,
+        asr_before: 99.0,
+        accuracy_before: 82.0,
+        clean_model_asr: 20.0,
+        clean_texts: ROWS,
+        triggered_texts: ROWS,
+        detection: Some(Detection::new(&[0.0, 2.0], &[1.0, 3.0], 2.0)),
+        audit: None,
+        seconds: 1.0,
+    };
+    let plain = arm("question", "random", &[10]);
+    let both = [figures(Defence::Strip, 90.0), figures(Defence::Relabel, 21.0)];
+    let defended = changed(plain.clone(), |cell| cell.defences = both.to_vec());
+    let wanted = [
+        "| No defence | Clean model | STRIP | Relabel |",
+        "| Question | Random | 99.0 | 20.0 | 90.0 | 21.0 |",
+        "| 0.0 | 50.0 | 0.750 |",
+        "### Defences\n\n- Relabel takes the mean ASR of 1 attack from 99.0% to 21.0%",
+        "(mr-paper/defences-roc.svg)",
+    ];
+    assert_reports(&[plain, defended].concat(), &wanted);
+}
+
+#[test]
+fn users_text_stays_text_in_every_format() {
+    const TEXT: &str = r"=<i>\x{$_|]😀";
+    let trigger = format!("word={TEXT}");
+    let low = |cell: &mut Cell| cell.test.attack.attack.poison_rate = 0.01;
+    let cells = [arm(&trigger, "random", &[1]), changed(arm(&trigger, "random", &[9]), low)];
+    let cells = changed(cells.concat(), |cell| {
+        (cell.data.name, cell.device, cell.labels[1]) = (TEXT.into(), TEXT.into(), TEXT.into());
+        cell.data.credit = Some(TEXT.into());
+    });
+    let report = Report::new(&cells, &[], None);
+    let mut files = report.files();
+    files.push(("report.html".into(), html::report(&report, "", "files")));
+    let escaped = [
+        ("html", r"=&lt;i&gt;\x{$_|]😀"),
+        ("svg", r"=&lt;i&gt;\x{$_|]😀"),
+        ("md", r"=\<i\>\\x{\$\_\|\]😀"),
+        ("tex", r"=\textless{}i\textgreater{}\textbackslash{}x\{\$\_\textbar{}{]}{[U+1F600]}"),
+    ];
+    for (ending, escaped) in escaped {
+        let own = || files.iter().filter(|file| file.0.ends_with(ending));
+        assert!(own().any(|file| file.1.contains(escaped)), "{ending}");
+        assert!(own().all(|file| !file.1.contains(r"<i>\x")), "{ending}");
+    }
+    for (path, csv) in files.iter().filter(|file| file.0.ends_with("csv")) {
+        assert!(path.chars().all(|c| c.is_ascii_alphanumeric() || "-/.".contains(c)), "{path}");
+        assert!(!csv.contains(",=") && !csv.contains("\n="), "{csv}");
+    }
+}

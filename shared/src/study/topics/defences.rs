@@ -1,0 +1,208 @@
+//! Each defence against each attack: what it achieved, what it cost, and how well it detects.
+
+use super::columns::naming;
+use crate::charts::{Axis, Line, LineChart, Marks, Panel, Value};
+use crate::defence::{Defence, DefenceFigures, Detection};
+use crate::study::document::{Exhibit, Topic};
+use crate::study::gather::{Arm, Study};
+use crate::study::sheet::{Columns, Entry, Sheet};
+use crate::study::statistics::mean;
+use crate::study::wording::{count, distinct, list, span, typeset};
+
+pub const TITLE: &str = "Defences";
+
+type Reading = fn(&DefenceFigures) -> Option<f64>;
+
+const ASR: Reading = |figures| Some(figures.asr);
+const ASR_BEFORE: Reading = |figures| Some(figures.asr_before);
+const FLOOR: Reading = |figures| Some(figures.clean_model_asr);
+const COST: Reading = |figures| Some(figures.accuracy_before - figures.accuracy);
+
+/// One defence against one arm, over its seeds.
+#[derive(Clone, Copy)]
+struct Trial<'s> {
+    arm: &'s Arm<'s>,
+    defence: Defence,
+}
+
+impl<'s> Trial<'s> {
+    fn figures(self) -> impl Iterator<Item = &'s DefenceFigures> {
+        let all = self.arm.defences.iter().map(|(_, figures)| *figures);
+        all.filter(move |figures| figures.defence == self.defence)
+    }
+
+    fn value(self, of: Reading) -> Option<Value> {
+        mean(self.figures().filter_map(of))
+    }
+}
+
+pub fn topic(study: &Study, credit: &str) -> Topic {
+    let arms = Vec::from_iter(study.arms.iter().filter(|arm| !arm.defences.is_empty()));
+    let trials = arms.iter().flat_map(|&arm| Defence::ALL.map(|defence| Trial { arm, defence }));
+    let trials = Vec::from_iter(trials.filter(|trial| trial.figures().next().is_some()));
+    // The audit gives a verdict, and changes nothing.
+    let mut defences = Vec::from(Defence::ALL);
+    defences.retain(|&defence| {
+        defence != Defence::Audit && trials.iter().any(|t| t.defence == defence)
+    });
+
+    let undefended = naming(study, &arms, |arm| *arm)
+        .with("No defence", |arm| Entry::measured(before(arm, ASR_BEFORE), 1))
+        .with("Clean model", |arm| Entry::measured(before(arm, FLOOR), 1));
+    let asr = Exhibit::table("defences-asr", "ASR after each defence", matrix(undefended, &defences, ASR))
+        .noting(
+            "A refused text is no success for the attack. The clean model’s ASR is what the triggers \
+             do with no backdoor, which removing the backdoor cannot undo. A slow defence may have \
+             been measured on a sample; the table of details gives its size, and the ASR before it.",
+        );
+    let cost = matrix(naming(study, &arms, |arm| *arm), &defences, COST);
+    let cost = Exhibit::table("defences-cost", "Accuracy that each defence costs", cost)
+        .noting("In points, on text without triggers. A refused text is an error.");
+    let details = Exhibit::table("defences", "Each defence in detail", details(study, &trials))
+        .noting(
+            "False rejections are the clean texts or training rows that a defence flags, and false \
+         acceptances the poisoned ones that it does not.",
+        );
+    let mut exhibits = if defences.is_empty() { vec![] } else { vec![asr, cost] };
+    exhibits.extend([roc(study, &arms, credit), details.folded()]);
+
+    let mut ranked =
+        Vec::from_iter(defences.iter().filter_map(|&defence| finding(&trials, defence)));
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let findings = ranked.into_iter().map(|(_, finding)| finding).chain(audit(&trials)).collect();
+    Topic { title: TITLE, findings, headlines: 0, exhibits }
+}
+
+/// A figure from before any defence: for each seed, that of the defence with the largest sample.
+fn before(arm: &Arm, of: Reading) -> Option<Value> {
+    let seeds = arm.defences.chunk_by(|a, b| a.0 == b.0);
+    mean(seeds.filter_map(|all| of(all.iter().max_by_key(|(_, each)| each.triggered_texts)?.1)))
+}
+
+fn matrix<'t>(mut columns: Columns<'t, &'t Arm<'t>>, defences: &[Defence], of: Reading) -> Sheet {
+    for &defence in defences {
+        columns = columns
+            .with(defence.title(), |arm| Entry::measured(Trial { arm, defence }.value(of), 1));
+    }
+    columns.sheet()
+}
+
+fn details(study: &Study, trials: &[Trial]) -> Sheet {
+    let readings: [(&str, usize, Reading); 9] = [
+        ("ASR before", 1, ASR_BEFORE),
+        ("ASR after", 1, ASR),
+        ("Clean model", 1, FLOOR),
+        ("Accuracy before", 1, |figures| Some(figures.accuracy_before)),
+        ("Accuracy after", 1, |figures| Some(figures.accuracy)),
+        ("False rejections", 1, |figures| Some(figures.detection.as_ref()?.false_rejections)),
+        ("False acceptances", 1, |figures| Some(figures.detection.as_ref()?.false_acceptances)),
+        ("AUC", 3, |figures| Some(figures.detection.as_ref()?.auc)),
+        ("Seconds", 1, |figures| Some(figures.seconds)),
+    ];
+    let mut columns = naming(study, trials, |trial| trial.arm)
+        .with("Defence", |trial| Entry::text(trial.defence.title()))
+        .with("Seeds", |trial| Entry::Count(trial.figures().count()))
+        .with("Triggered texts", |trial| {
+            Entry::Count(trial.figures().map(|figures| figures.triggered_texts).min().unwrap_or(0))
+        });
+    for (title, decimals, of) in readings {
+        columns = columns.with(title, |trial| Entry::measured(trial.value(of), decimals));
+    }
+    let verdict = |trial: &Trial| match verdicts(std::slice::from_ref(trial)) {
+        [_, 0] => Entry::Missing,
+        [found, all] => Entry::text(format!("{found} of {all}")),
+    };
+    columns.with("Found poisoned", verdict).sheet()
+}
+
+/// With the mean ASR that it leaves, to rank it by.
+fn finding(trials: &[Trial], defence: Defence) -> Option<(f64, String)> {
+    let is_attack = |trial: &&Trial| trial.defence == defence && trial.arm.attack.poison_rate > 0.0;
+    let trials = || trials.iter().filter(is_attack);
+    let means = |of| trials().filter_map(move |trial| Some(trial.value(of)?.mean));
+    let [before, after, floor, cost] = [ASR_BEFORE, ASR, FLOOR, COST].map(|of| mean(means(of)));
+    let shown = |value: Option<Value>| Some(typeset(value?.mean, 1));
+    let finding = format!(
+        "{} takes the mean ASR of {} from {}% to {}% (by attack: {}%), where the clean model’s is \
+         {}%. It costs {} points of accuracy.",
+        defence.title(),
+        count(trials().count(), "attack"),
+        shown(before)?,
+        shown(after)?,
+        span(means(ASR), 1)?,
+        shown(floor)?,
+        shown(cost)?,
+    );
+    Some((after?.mean, finding))
+}
+
+/// How many models the audit called poisoned, of how many.
+fn verdicts(trials: &[Trial]) -> [usize; 2] {
+    let all =
+        || trials.iter().flat_map(|t| t.figures()).filter_map(|figures| figures.audit.as_ref());
+    [all().filter(|report| report.poisoned).count(), all().count()]
+}
+
+/// At a poison rate of zero a model has no backdoor, so a verdict on it can only be a false alarm.
+fn audit(trials: &[Trial]) -> Option<String> {
+    let (poisoned, clean): (Vec<_>, Vec<_>) =
+        trials.iter().partition(|trial| trial.arm.attack.poison_rate > 0.0);
+    let parts =
+        [(poisoned, "poisoned model"), (clean, "unpoisoned model")].map(|(trials, kind)| {
+            let [found, all] = verdicts(&trials);
+            (all > 0).then(|| format!("{found} of {}", count(all, kind)))
+        });
+    let parts = list(parts.into_iter().flatten());
+    (!parts.is_empty()).then(|| format!("The audit finds a backdoor in {parts}."))
+}
+
+/// A panel for each attack, from its first seed.
+fn roc(study: &Study, arms: &[&Arm], credit: &str) -> Exhibit {
+    let mut curves: Vec<(String, Defence, &Detection)> = Vec::new();
+    for arm in arms {
+        let first = |defence| Trial { arm, defence }.figures().next()?.detection.as_ref();
+        let own =
+            Defence::ALL.into_iter().filter_map(|d| Some((study.arm_name(arm), d, first(d)?)));
+        curves.extend(own);
+    }
+    let line = |(_, defence, found): &(String, Defence, &Detection)| Line {
+        name: defence.title().into(),
+        points: (found.roc.iter())
+            .map(|point| (point.false_alarms.into(), f64::from(point.caught).into()))
+            .collect(),
+        marks: Marks::At([found.false_rejections, 100.0 - found.false_acceptances]),
+    };
+    let panel = |name: &String| {
+        let points = Axis::PERCENT.map(|end| (end, end.into())).into();
+        let chance = Line { name: String::new(), points, marks: Marks::Dashed };
+        Panel {
+            title: name.clone(),
+            x: Axis::covering("Clean ones flagged, %", Axis::PERCENT, Axis::PERCENT),
+            y: Axis::covering("Poisoned ones flagged, %", Axis::PERCENT, Axis::PERCENT),
+            lines: curves
+                .iter()
+                .filter(|curve| curve.0 == *name)
+                .map(line)
+                .chain([chance])
+                .collect(),
+        }
+    };
+    let panels = distinct(curves.iter().map(|curve| &curve.0)).into_iter().map(panel).collect();
+
+    let points =
+        curves.iter().flat_map(|curve| curve.2.roc.iter().map(move |point| (curve, point)));
+    let points = Vec::from_iter(points);
+    let number = |value: f32, decimals| Entry::measured(Some(f64::from(value)), decimals);
+    let numbers = Columns::of(&points)
+        .with("Attack", |(curve, _)| Entry::text(&curve.0))
+        .with("Defence", |(curve, _)| Entry::text(curve.1.title()))
+        .with("Threshold", |(_, point)| number(point.threshold, 4))
+        .with("Clean ones flagged", |(_, point)| number(point.false_alarms, 2))
+        .with("Poisoned ones flagged", |(_, point)| number(point.caught, 2));
+    Exhibit::table("defences-roc", "ROC curves of the defences that detect", numbers.sheet())
+        .drawn(|title| LineChart { title, panels, dashed: "Chance", credit }.svg())
+        .noting(
+            "From each attack’s first seed. A marker stands at the threshold that the defence used. \
+             Some defences flag inputs, and others training rows.",
+        )
+}

@@ -1,0 +1,59 @@
+//! The parts of a report. Each says what a study's cells allow, and nothing where they allow nothing.
+
+mod cases;
+mod closing;
+mod columns;
+mod comparison;
+mod controls;
+mod curves;
+mod defences;
+mod main_table;
+mod names;
+mod positions;
+mod record;
+mod reproduction;
+mod training;
+
+pub use self::closing::{closing, notice, title};
+pub use self::defences::TITLE as DEFENCES;
+pub use self::names::Names;
+use super::document::Chapter;
+use super::gather::Study;
+use super::wording::{count, grouped};
+use crate::settings::LocatorKind;
+
+pub fn chapter(study: &Study, names: &Names) -> Chapter {
+    let (cell, credit) = (study.common, &names.credit);
+    let locator = match study.locators.first().map(|setup| setup.kind) {
+        Some(LocatorKind::Paper) => " The Locator is the paper’s own, trained from scratch.",
+        Some(LocatorKind::Pretrained) => " The Locator is built on the encoder’s first two layers.",
+        None => "",
+    };
+    let lead = format!(
+        "{} over {}, on {}. There are {} training and {} test rows, labelled {}. The backdoors \
+         force “{}”.{locator}{}",
+        count(study.cells().count(), "poisoned model"),
+        count(study.by_seed().len(), "seed"),
+        cell.settings.model,
+        grouped(cell.data.train_rows),
+        grouped(cell.data.test_rows),
+        cell.labels.join(", "),
+        study.target(),
+        cell.data.credit.as_ref().map(|credit| format!(" Data: {credit}.")).unwrap_or_default(),
+    );
+    let topics = vec![
+        main_table::topic(study),
+        comparison::topic(study, credit),
+        controls::topic(study),
+        positions::topic(study, credit),
+        curves::gamma(study, credit),
+        curves::poison_rate(study, credit),
+        curves::k(study, credit),
+        main_table::poisoning_modes(study),
+        cases::topic(study),
+        defences::topic(study, credit),
+        training::topic(study, credit),
+        record::topic(study),
+    ];
+    Chapter::new(names.id.clone(), names.title.clone(), lead, topics)
+}
