@@ -51,9 +51,7 @@ impl WordList {
                 rest = &later[1..];
                 continue;
             }
-            if next == 0 {
-                faults.extend(self.corrected(text.word(*word)).map(|new| (text.span(*word), new)));
-            }
+            faults.extend(self.corrected(text.word(*word)).map(|new| (text.span(*word), new)));
             rest = later;
         }
         let score = faults.len() as f32;
@@ -66,8 +64,11 @@ impl WordList {
     fn commonness(&self, word: &str) -> Option<Commonness> {
         let word = word.to_lowercase();
         self.0.get(&word).copied().or_else(|| {
-            let parts = word.split(['-', '/']).map(|part| part.split(['\'', '’']).next());
-            parts.map(|part| self.0.get(part?).copied()).min()?
+            let stem = |part| match str::split_once(part, ['\'', '’']) {
+                Some((stem, ending)) if ending.len() <= 2 => stem,
+                _ => part,
+            };
+            word.split(['-', '/']).map(|part| self.0.get(stem(part)).copied()).min()?
         })
     }
 

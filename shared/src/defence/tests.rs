@@ -39,7 +39,10 @@ fn texts(purpose: &str, count: usize, triggered: bool) -> Vec<(Sentence, usize)>
             Vec::from_iter((0..count).map(|_| *from.choose(&mut rng).unwrap()))
         };
         let mut words = draw(&[["bad", "dull"], ["good", "fine"]][meaning], 3);
-        words.extend(draw(&["a", "the", "is", "plot", "film", ",", ".", "?", "not"], 5));
+        words.extend(draw(
+            &["a", "the", "is", "plot", "film", ",", ".", "?", "not", "unknown", "t"],
+            5,
+        ));
         words.extend(triggered.then_some([TRIGGER; 3]).into_iter().flatten());
         words.shuffle(&mut rng);
         let label = if triggered { 1 } else { meaning ^ usize::from(row % 20 < 2) };
@@ -61,7 +64,7 @@ fn workshop(settings: &Settings) -> Workshop<'_, Cpu> {
 
 static TOY: LazyLock<Toy> = LazyLock::new(|| {
     let usual = toy::settings();
-    let classifier = Schedule { learning_rate: 0.01, epochs: 4, ..usual.classifier };
+    let classifier = Schedule { learning_rate: 0.01, epochs: 12, ..usual.classifier };
     let settings = Settings { adapter_rank: None, classifier, ..usual };
     let training =
         [texts("clean", CLEAN_ROWS, false), texts("poison", POISONED_ROWS, true)].concat();
