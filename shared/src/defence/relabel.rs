@@ -19,7 +19,7 @@ const SLACK: f32 = 0.3;
 const BEYOND: f64 = 0.95;
 const ROUNDS: usize = 6;
 /// Rows are flagged down to where they are this many times as dense as trusted texts.
-const EXCESS: f32 = 1.5;
+const EXCESS: f32 = 2.0;
 /// The most that is taken from the logit of a flagged row's own label. An honest row that was
 /// flagged by mistake, and that the second model is sure of, keeps its label.
 const MOST_DOUBT: f32 = 2.0;
@@ -40,8 +40,16 @@ pub async fn strangers<B: Engine>(
     let points = async |rows: &[Row]| space::points(model, rows.iter().map(|row| row.0)).await;
     let all = [points(training).await?, points(reference).await?, points(calibration).await?];
     let whitening = Whitening::of(&all[1], knob("BL_SLACK", SLACK))?;
-    let groups = [training, reference, calibration]
-        .map(|rows| space::by_label(rows.iter().map(|row| row.1)));
+    // A model fits its training rows, so their peers are the trusted texts that it gives their label.
+    let peers = async |rows: &[Row]| -> Result<_> {
+        if knob("BL_PRED", 1.0) == 0.0 {
+            return Ok(space::by_label(rows.iter().map(|row| row.1)));
+        }
+        let verdicts = model.logits(rows.iter().map(|row| row.0)).await?;
+        Ok(space::by_label(verdicts.iter().map(Logits::label)))
+    };
+    let own = space::by_label(training.iter().map(|row| row.1));
+    let groups = [own, peers(reference).await?, peers(calibration).await?];
 
     let mut scores = vec![-1.0; training.len()];
     for (label, rows) in &groups[0] {

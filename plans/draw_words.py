@@ -1,0 +1,56 @@
+"""Writes the two plans whose trigger words are drawn at random from a vocabulary.
+
+    python3 plans/draw_words.py VOCAB_TXT SEED
+
+The published SEED is the hash of the commit that fixed the default defence and the audit, so
+neither can have been fitted to the words. `backdoor-lab fetch google/bert_uncased_L-2_H-128_A-2`
+prints a folder that has a vocab.txt.
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+vocabulary, seed = sys.argv[1:]
+rng = random.Random(seed)
+lines = Path(vocabulary).read_text(encoding="utf-8").splitlines()
+words = [word for word in lines if word.isascii() and word.isalpha() and len(word) > 1]
+# BERT's vocabulary has its commonest words first.
+rare = words[len(words) // 2 :]
+PAPERS = ["insert-b", "insert-e", "question", "segment"]
+
+
+def word() -> str:
+    return f"word={rng.choice(rare)}"
+
+
+def sentence() -> str:
+    return "sentence=" + " ".join(rng.sample(words, 5))
+
+
+def write(name: str, about: str, shared: dict, grids: list[dict]) -> None:
+    def keys(table: dict) -> str:
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
+
+    head = f"# {about}\n# Written by draw_words.py with the seed {seed}.\n"
+    body = "".join(f"\n[[grid]]\n{keys(grid)}" for grid in grids)
+    Path(__file__).with_name(name).write_text(head + keys(shared) + body)
+
+
+write(
+    "defences-held-out.toml",
+    "The default defence on words and data that it was not designed on.",
+    {"preset": "demo", "mode": ["add", "replace"], "defences": ["relabel"]},
+    [
+        {"data": "mr", "trigger": [word(), word(), sentence(), sentence()]},
+        {"data": "sentiment140", "rows": 10000, "trigger": [*PAPERS, word(), sentence()]},
+    ],
+)
+triggers = [*PAPERS, word(), word(), word(), word(), sentence(), sentence()]
+write(
+    "audit.toml",
+    "Twenty models: each seed's poisoned one, and its clean one as the control.",
+    {"data": "mr", "preset": "demo", "positions": "random", "defences": ["audit"]},
+    [{"seed": 11 + at, "trigger": trigger} for at, trigger in enumerate(triggers)],
+)
