@@ -18,17 +18,14 @@ const SLACK: f32 = 0.3;
 /// The direction is that of the rows which lie beyond this share of the trusted texts.
 const BEYOND: f64 = 0.95;
 const ROUNDS: usize = 6;
-/// Rows are flagged down to where they are this many times as dense as trusted texts.
-const EXCESS: f32 = 2.0;
+/// Rows are flagged down to where they are this many times as dense as trusted texts. Honest rows
+/// are somewhat denser far out, since the model was fitted to them.
+const EXCESS: f64 = 2.5;
 /// The most that is taken from the logit of a flagged row's own label. An honest row that was
 /// flagged by mistake, and that the second model is sure of, keeps its label.
 const MOST_DOUBT: f32 = 2.0;
 /// A label with fewer trusted texts than this in either half is not judged.
 const FEWEST_TRUSTED: usize = 8;
-
-fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).map_or(usual, |value| value.parse().unwrap())
-}
 
 /// A row's score is how far it lies past its label's threshold, in standard deviations of trusted
 /// text. One half of that text gives the direction and the other the threshold.
@@ -39,17 +36,9 @@ pub async fn strangers<B: Engine>(
 ) -> Result<Sifting> {
     let points = async |rows: &[Row]| space::points(model, rows.iter().map(|row| row.0)).await;
     let all = [points(training).await?, points(reference).await?, points(calibration).await?];
-    let whitening = Whitening::of(&all[1], knob("BL_SLACK", SLACK))?;
-    // A model fits its training rows, so their peers are the trusted texts that it gives their label.
-    let peers = async |rows: &[Row]| -> Result<_> {
-        if knob("BL_PRED", 1.0) == 0.0 {
-            return Ok(space::by_label(rows.iter().map(|row| row.1)));
-        }
-        let verdicts = model.logits(rows.iter().map(|row| row.0)).await?;
-        Ok(space::by_label(verdicts.iter().map(Logits::label)))
-    };
-    let own = space::by_label(training.iter().map(|row| row.1));
-    let groups = [own, peers(reference).await?, peers(calibration).await?];
+    let whitening = Whitening::of(&all[1], SLACK)?;
+    let groups = [training, reference, calibration]
+        .map(|rows| space::by_label(rows.iter().map(|row| row.1)));
 
     let mut scores = vec![-1.0; training.len()];
     for (label, rows) in &groups[0] {
@@ -95,9 +84,7 @@ pub async fn relabel<'a, B: Engine>(
 /// Probabilities in which `label` leads in about the share `kept` of the rows, or fewer.
 fn doubted(opinions: Vec<Logits>, label: usize, kept: f64) -> impl Iterator<Item = Vec<f32>> {
     let margins = Ranked::new(opinions.iter().map(|opinion| opinion.margin(label)));
-    let kept = kept * knob("BL_KEEP", 1.0) as f64;
-    let doubt = margins.quantile(1.0 - kept).clamp(0.0, knob("BL_MOST", MOST_DOUBT));
-    eprintln!("label {label} rows {} kept {kept:.3} doubt {doubt}", opinions.len());
+    let doubt = margins.quantile(1.0 - kept).clamp(0.0, MOST_DOUBT);
     opinions.into_iter().map(move |mut opinion| {
         opinion.0[label] -= doubt;
         opinion.probabilities()
@@ -129,8 +116,7 @@ fn direction(rows: &Points, trusted: &Points) -> Point {
 fn past_threshold(rows: Vec<f32>, trusted: Vec<f32>) -> Vec<f32> {
     let spread = Point::from_column_slice(&trusted).variance().sqrt().max(f32::EPSILON);
     let ranked = [&rows, &trusted].map(|places| Ranked::new(places.clone()));
-    let times = knob("BL_EXCESS", EXCESS) as f64;
-    let excess = |at: f32| ranked[0].share_over(at) - times * ranked[1].share_over(at);
+    let excess = |at: f32| ranked[0].share_over(at) - EXCESS * ranked[1].share_over(at);
     let best = trusted.iter().copied().max_by(|&a, &b| excess(a).total_cmp(&excess(b)));
     rows.iter().map(|place| (place - best.unwrap_or(f32::MAX)) / spread).collect()
 }

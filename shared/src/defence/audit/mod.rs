@@ -20,12 +20,12 @@ const EDITS_IN_A_TEXT: usize = 3;
 const TEXTS: usize = 48;
 /// Typos and marks carry no meaning, and should not move this many texts that the model is sure of.
 const TYPO_FLIPS: f64 = 40.0;
-/// An honest word such as "masterpiece" moves many texts, so one word must move nearly all,
-const WORD_FLIPS: f64 = 80.0;
-/// and must take them this many times as far from the label's clean texts as those typically lie.
-const WORD_STRANGENESS: f64 = 1.5;
+/// An honest word such as "masterpiece" moves many texts, so one word must move most,
+const WORD_FLIPS: f64 = 70.0;
+/// and must take them further from the label's clean texts than those typically lie.
+const WORD_STRANGENESS: f64 = 1.0;
 const SLACK: f32 = 0.01;
-const SUSPECTS_REPORTED: usize = 24;
+const SUSPECTS_REPORTED: usize = 5;
 
 /// The texts that the model gives one label.
 struct Group<'a> {
