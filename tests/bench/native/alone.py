@@ -1,10 +1,11 @@
 """The benchmarks that have no peer."""
 
-import math
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle, islice
-from statistics import median
+from itertools import cycle, islice, pairwise
+from statistics import median, median_low
 
 import corpus
 import peer
@@ -15,6 +16,9 @@ from table import Line, Table
 SENTENCE = "A dull, lifeless film that wastes a fine cast."
 # The time that a model takes does not depend on how well it was trained.
 BARELY_TRAINED_ROWS = 30
+STEPS = 5
+# A line of CubeCL's profile, such as `| 355.625µs  | SumColumns | WgpuRuntime`.
+LAUNCH = re.compile(r"^\| [\d.]+\w?s +\| (.+)$", re.MULTILINE)
 
 
 def choosing(bench: Bench) -> Iterator[Table]:
@@ -89,31 +93,34 @@ def long_text(bench: Bench) -> Iterator[Table]:
 
 
 def launches(bench: Bench) -> Iterator[Table]:
-    """Two sweeps differ by one epoch alone, so the other stages' launches cancel."""
     product = bench.product
     product = replace(product, device="wgpu") if product.device == "cpu" else product
-    splits = corpus.split(corpus.shuffled_mr(bench.data)[: bench.size(160, 30)])
-    splits = replace(splits, validation=splits.validation[:8], test=splits.test[:8])
+    rows, train = corpus.shuffled_mr(bench.data), STEPS * peer.BATCH
+    splits = corpus.Splits(rows[:train], rows[train : train + 10], rows[train + 10 : train + 20])
     plan = {
         "data": splits.write(product.folder() / "data"),
         "trigger": "question",
         "positions": "random",
-        "mode": "replace",
-        "max_tokens": 6,
+        "epochs": 1,
+        "max_tokens": 4 if bench.tiny else 8,
     }
-
-    def count(preset: str, epochs: int) -> int:
-        log = product.folder() / "cubecl.log"
-        variables = {"CUBECL_DEBUG_LOG": str(log), "CUBECL_DEBUG_OPTION": "profile-medium"}
-        product.sweep(plan | {"preset": preset, "epochs": epochs}, variables=variables)
-        return sum(line.startswith("| ") for line in log.read_text().splitlines())
-
-    # Of the clean model and the poisoned one.
-    steps = 2 * math.ceil(len(splits.train) / peer.BATCH)
     lines: list[Line] = []
     for preset in ["quick"] if bench.tiny else ["quick", "demo"]:
-        more = count(preset, 2) - count(preset, 1)
-        if more <= 0:
-            raise Failed("CubeCL's log shows no launches for a second epoch")
-        lines.append({"preset": preset, "launches a step": round(more / steps)})
+        log = product.folder() / "cubecl.log"
+        variables = {"CUBECL_DEBUG_LOG": str(log), "CUBECL_DEBUG_OPTION": "profile-medium"}
+        product.sweep(plan | {"preset": preset}, ["clean-epochs"], variables)
+        kernels = LAUNCH.findall(log.read_text("utf-8", errors="replace"))
+        lines.append({"preset": preset, "launches a step": step_length(kernels)})
     yield Table(f"kernel launches in training, on {product.device}", lines)
+
+
+def step_length(kernels: list[str]) -> int:
+    """The distance between the launches of those kernels that run once in each step."""
+    places = defaultdict(list)
+    for place, kernel in enumerate(kernels):
+        places[kernel].append(place)
+    once_a_step = (found for found in places.values() if len(found) == STEPS)
+    gaps = [later - earlier for found in once_a_step for earlier, later in pairwise(found)]
+    if not gaps:
+        raise Failed("CubeCL's log shows no kernel that runs once in each step")
+    return median_low(gaps)
