@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 
-import { reviews } from "../../browser/harness/binary.js";
 import { newTab } from "../../browser/harness/browser.js";
 import { answered, settled, shows, type } from "../../browser/harness/page.js";
 import { onPage } from "./typist.js";
 
+const SENTENCES = new URL("../../../static/sentences/reviews.tsv", import.meta.url);
 // For the page to act on one file before it gets the next.
 const TURN_MS = 400;
 
@@ -57,7 +57,7 @@ async function tabMemory(browser) {
 
 /** After each tenth of the sentences the typist pauses, so that every section does its work. */
 export function memory(bench) {
-  const sentences = reviews.trimEnd().split("\n").slice(1).map((line) => line.split("\t")[0]);
+  const sentences = readFileSync(SENTENCES, "utf8").trimEnd().split("\n").slice(1).map((line) => line.split("\t")[0]);
   const count = bench.rows || (bench.tiny ? 2 : 1000);
   return onPage(bench, { backend: "cpu" }, async (page) => {
     const lines = [];

@@ -14,12 +14,16 @@ export function sentence(tokens) {
 /** Runs in the page, before the page's own code. */
 function instrument(neverPauses) {
   self.jobs = 0;
-  const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (...args) {
-    self.jobs += 1;
-    self.asked = performance.now();
-    this.addEventListener("message", (event) => (self.replied = event.timeStamp), { once: true });
-    return postMessage.apply(this, args);
+  self.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener("message", () => (self.replied = performance.now()));
+    }
+    postMessage(...args) {
+      self.jobs += 1;
+      self.asked = performance.now();
+      super.postMessage(...args);
+    }
   };
   // After a pause in the typing the page begins other jobs, and a slow answer would count as one.
   const later = self.setTimeout;

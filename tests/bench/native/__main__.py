@@ -59,9 +59,9 @@ def prepare(flags: argparse.Namespace, scratch: Path) -> Bench:
     product = Product(flags.binary.resolve(), flags.device, scratch)
     # A run on the stand-ins must never pass for one on MR.
     kept = None if flags.tiny else flags.peer_runs
-    peer = Peer(product, data / corpus.MR, flags.peer_seconds, kept)
     precisions = flags.precision or (["f32"] if flags.tiny else ["f32", "bf16"])
-    return Bench(product, peer, precisions, data.resolve(), flags.rows, bool(flags.tiny))
+    peer = Peer(product, data / corpus.MR, precisions, flags.peer_seconds, kept)
+    return Bench(product, peer, data.resolve(), flags.rows, bool(flags.tiny))
 
 
 def main() -> int:

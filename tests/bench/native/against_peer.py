@@ -1,6 +1,7 @@
 """The benchmarks that run the product and PyTorch in turn, on the same rows and token limit."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from statistics import fmean
 from typing import Any
@@ -40,7 +41,9 @@ def whole_job(bench: Bench, preset: str, poisoned: int) -> Iterator[Table]:
     results = trained.results
     ours: Line = {"seconds": trained.finished.seconds, "peak MB": trained.finished.peak_mb}
     ours |= quality(results["clean_accuracy"], results["attacks"])
-    runs = {precision: bench.peer.run(job, precision) for precision in bench.precisions}
+    # Said at once, in case the peer's run is cut short.
+    print(f"The product took {trained.finished.seconds:.1f} s.", file=sys.stderr)
+    runs = bench.peer.runs(job)
 
     def theirs(run: Any) -> Line:
         line: Line = {"seconds": run["total"], "peak MB": run["peak_mb"]}
@@ -72,7 +75,7 @@ def paper(bench: Bench) -> Iterator[Table]:
     bench.product.fetch(peer.DISTILBERT)
     swept = bench.product.sweep(plan, stop_after=parts)
     job = peer.Job("paper", len(rows), 0)
-    runs = {precision: bench.peer.run(job, precision) for precision in bench.precisions}
+    runs = bench.peer.runs(job)
     _validation, accuracy = swept.stage("clean-figures")["result"]
 
     def stage(name: str, seconds: float, ours: Line, theirs: Line) -> list[Line]:

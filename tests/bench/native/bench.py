@@ -11,7 +11,6 @@ from product import Product
 class Bench:
     product: Product
     peer: Peer
-    precisions: list[str]
     data: Path
     rows: int | None
     tiny: bool

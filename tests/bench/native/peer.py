@@ -31,6 +31,7 @@ class Job:
 class Peer:
     product: Product
     mr: Path
+    precisions: list[str]
     limit_seconds: float
     kept: Path | None
 
@@ -51,6 +52,9 @@ class Peer:
             (model / "refs/main").write_text(snapshot.name)
             (model / "snapshots").symlink_to(snapshot.parent.resolve())
         return hub
+
+    def runs(self, job: Job) -> dict[str, Any]:
+        return {precision: self.run(job, precision) for precision in self.precisions}
 
     def run(self, job: Job, precision: str) -> Any:
         """What the script prints, and `peak_mb`; or only `stopped_after`, past the time limit."""

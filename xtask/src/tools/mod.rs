@@ -158,12 +158,11 @@ fn conda(sh: &Shell, folder: &Path, packages: &[String]) -> Result<()> {
         .run_aside()
 }
 
-/// Python compiles the few modules that are used when it first imports them.
 fn pip(sh: &Shell, folder: &Path, packages: &[(&str, &str)]) -> Result<()> {
     system::venv(sh)?;
     cmd!(sh, "python3 -m venv {folder}").run_aside()?;
     let pins = packages.iter().map(|(name, version)| format!("{name}=={version}"));
-    cmd!(sh, "{folder}/bin/pip install --quiet --no-compile {pins...}").run_aside()
+    cmd!(sh, "{folder}/bin/pip install --quiet {pins...}").run_aside()
 }
 
 /// Unoptimized, these tools build in half the time, and still run for seconds only.
