@@ -1,11 +1,13 @@
 //! A model folder opened on a device, ready to analyse sentences.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::analysis::{
     Analysis, Attention, Comparison, Outcome, Pair, Placement, Query, Verdict, Word,
 };
 use crate::attack::{Attack, Chooser, Planted, PseudoLabels, Scores};
+use crate::classroom::adapter::AdapterRecord;
 use crate::compute::Engine;
 use crate::format::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, TOKENIZER};
 use crate::model::{AttentionMaps, Classifier, Locator, Logits, Tensors, Vocabulary, Weights};
@@ -18,14 +20,22 @@ pub const MAX_TEXT_BYTES: usize = 200_000;
 /// The contents of a model folder's files, by name.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// A classifier and its weights, the base's included.
+type Loaded<B> = (Classifier<B>, Tensors<B>);
+
+/// A clone shares the weights.
+#[derive(Clone)]
 pub struct Lab<B: Engine> {
     manifest: Manifest,
     device: B::Device,
-    tokenizer: Tokenizer,
+    tokenizer: Arc<Tokenizer>,
     base: Tensors<B>,
-    clean: Classifier<B>,
-    locator: Locator<B>,
-    poisoned: BTreeMap<usize, Classifier<B>>,
+    clean_weights: Tensors<B>,
+    clean: Arc<Classifier<B>>,
+    locator: Arc<Locator<B>>,
+    poisoned: BTreeMap<usize, Arc<Loaded<B>>>,
+    /// The target of each adopted model. The others have the manifest's.
+    targets: BTreeMap<usize, usize>,
 }
 
 impl<B: Engine> Lab<B> {
@@ -40,13 +50,24 @@ impl<B: Engine> Lab<B> {
 
         let tokenizer = Tokenizer::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
         let base = optional(BASE)?.map(tensors).transpose()?.unwrap_or_default();
-        let clean = Classifier::load(&base.with(tensors(file(CLEAN)?)?), &manifest.encoder)?
+        let clean_weights = tensors(file(CLEAN)?)?;
+        let clean = Classifier::load(&base.with(clean_weights.clone()), &manifest.encoder)?
             .fitting(&tokenizer, manifest.labels.len())?;
         let vocabulary = optional(LOCATOR_WORDS)?.map(|lines| Vocabulary::from_lines(lines));
         let weights = base.with(tensors(file(LOCATOR)?)?);
         let locator =
             Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?.fitting(&tokenizer)?;
-        Ok(Self { manifest, device, tokenizer, base, clean, locator, poisoned: BTreeMap::new() })
+        Ok(Self {
+            manifest,
+            device,
+            tokenizer: tokenizer.into(),
+            base,
+            clean_weights,
+            clean: clean.into(),
+            locator: locator.into(),
+            poisoned: BTreeMap::new(),
+            targets: BTreeMap::new(),
+        })
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -70,6 +91,11 @@ impl<B: Engine> Lab<B> {
         &self.clean
     }
 
+    /// What the clean model lays over the base.
+    pub fn clean_weights(&self) -> &Tensors<B> {
+        &self.clean_weights
+    }
+
     pub fn locator(&self) -> &Locator<B> {
         &self.locator
     }
@@ -77,7 +103,17 @@ impl<B: Engine> Lab<B> {
     /// A poisoned model that has been opened, and how it was trained.
     pub fn poisoned(&self, model: usize) -> Result<(&Classifier<B>, Attack)> {
         let poisoned = self.poisoned.get(&model).ok_or_else(|| no_such_model(model))?;
-        Ok((poisoned, self.manifest.poisoned[model].attack))
+        Ok((&poisoned.0, self.manifest.poisoned[model].attack))
+    }
+
+    /// Its weights, the base's included.
+    pub fn poisoned_weights(&self, model: usize) -> Result<&Tensors<B>> {
+        Ok(&self.poisoned.get(&model).ok_or_else(|| no_such_model(model))?.1)
+    }
+
+    /// The label that a poisoned model's backdoor forces.
+    pub fn target(&self, model: usize) -> usize {
+        self.targets.get(&model).copied().unwrap_or(self.manifest.target)
     }
 
     pub fn has_poisoned(&self, model: usize) -> bool {
@@ -88,11 +124,30 @@ impl<B: Engine> Lab<B> {
     pub fn add_poisoned(&mut self, model: usize, bytes: &[u8]) -> Result<()> {
         let listed = self.manifest.poisoned.get(model).ok_or_else(|| no_such_model(model))?;
         self.manifest.verify(&listed.file, bytes)?;
-        let weights = self.base.with(Weights::from_bytes(bytes)?.upload(&self.device));
-        let classifier = Classifier::load(&weights, &self.manifest.encoder)?;
-        self.poisoned
-            .insert(model, classifier.fitting(&self.tokenizer, self.manifest.labels.len())?);
+        self.poisoned.insert(model, self.load(bytes)?.into());
         Ok(())
+    }
+
+    /// Adds a model that was trained in the page to the manifest's, and gives its index.
+    pub fn adopt(&mut self, file: &[u8]) -> Result<usize> {
+        let (record, model) =
+            (AdapterRecord::read(file, &self.manifest)?, self.manifest.poisoned.len());
+        self.poisoned.insert(model, self.load(file)?.into());
+        self.targets.insert(model, record.target);
+        self.manifest.poisoned.push(record.listing());
+        self.manifest.results.test.attacks.push(record.figures);
+        Ok(model)
+    }
+
+    /// Any other classifier on the same base, with the same labels.
+    pub fn classifier(&self, file: &[u8]) -> Result<Classifier<B>> {
+        Ok(self.load(file)?.0)
+    }
+
+    fn load(&self, file: &[u8]) -> Result<Loaded<B>> {
+        let weights = self.base.with(Weights::from_bytes(file)?.upload(&self.device));
+        let classifier = Classifier::load(&weights, &self.manifest.encoder)?;
+        Ok((classifier.fitting(&self.tokenizer, self.manifest.labels.len())?, weights))
     }
 
     pub async fn analyse(&self, query: &Query) -> Result<Analysis> {
@@ -106,7 +161,8 @@ impl<B: Engine> Lab<B> {
         query: &Query,
         by_hand: Option<&[WordIndex]>,
     ) -> Result<Analysis> {
-        let Manifest { labels, target, settings, .. } = &self.manifest;
+        let Manifest { labels, settings, .. } = &self.manifest;
+        let target = self.target(query.model);
         let (poisoned, mut attack) = self.attack(query)?;
         let original = self.read(&query.text)?;
 
@@ -121,14 +177,14 @@ impl<B: Engine> Lab<B> {
                 located.iter().copied().filter(|(word, _)| words.contains(word)).collect()
             }
             (None, Chooser::Locator) => located.clone(),
-            (None, chooser) => self.scores(chooser, &original).await?,
+            (None, chooser) => self.scores(chooser, &[&original], target).await?.remove(0),
         };
         let planted = attack.plant(&original, &scores, &self.tokenizer, settings)?;
 
         let texts = Pair { original: &original, triggered: &planted.sentence };
         let (clean, clean_maps) = judge(&self.clean, &texts, query.attention).await?;
         let (poisoned, poisoned_maps) = judge(poisoned, &texts, query.attention).await?;
-        let is_target = |logits: &Logits| logits.label() == *target;
+        let is_target = |logits: &Logits| logits.label() == target;
         let attention =
             clean_maps.zip(poisoned_maps).map(|(clean_model, poisoned_model)| Attention {
                 tokens: texts.map(|sentence| self.tokenizer.tokens(sentence)),
@@ -146,7 +202,7 @@ impl<B: Engine> Lab<B> {
             words: self.scored_words(&original, &located),
             cut: original.cut(),
             triggered_cut: planted.sentence.cut(),
-            target: labels[*target].clone(),
+            target: labels[target].clone(),
             clean_model: clean.map(|logits| Verdict::new(logits, labels)),
             poisoned_model: poisoned.map(|logits| Verdict::new(logits, labels)),
             outcome: Outcome::of(
@@ -167,7 +223,8 @@ impl<B: Engine> Lab<B> {
         let mut comparison = Comparison::default();
         for chooser in Comparison::choosers(self.manifest.poisoned[query.model].attack.positions) {
             let start = clock();
-            let scores = self.scores(chooser, &original).await?;
+            let scores =
+                self.scores(chooser, &[&original], self.target(query.model)).await?.remove(0);
             let milliseconds = clock() - start;
 
             let attack = Attack { positions: chooser, ..attack };
@@ -197,10 +254,15 @@ impl<B: Engine> Lab<B> {
         Ok((poisoned, Attack { positions: query.chooser, k: query.k, ..trained_with }))
     }
 
-    async fn scores(&self, chooser: Chooser, sentence: &Sentence) -> Result<Scores> {
-        let (texts, seed) = ([sentence], self.manifest.settings.seed);
-        let importance = async { Ok(vec![self.importance(sentence).await?]) };
-        Ok(chooser.scores(&texts, seed, self.locator.scores(&texts), importance).await?.remove(0))
+    /// A chooser's scores for each text, in an attack on `target`.
+    pub async fn scores(
+        &self,
+        chooser: Chooser,
+        texts: &[&Sentence],
+        target: usize,
+    ) -> Result<Vec<Scores>> {
+        let (located, importance) = (self.locator.scores(texts), self.importance(texts, target));
+        chooser.scores(texts, self.manifest.settings.seed, located, importance).await
     }
 
     /// Refuses a text that is empty or too long.
@@ -216,12 +278,14 @@ impl<B: Engine> Lab<B> {
 
     /// ImportScore for a text of unknown label. Its source label is taken to be the one that the
     /// clean model finds likeliest, the target aside.
-    async fn importance(&self, sentence: &Sentence) -> Result<Scores> {
-        let mut labels = PseudoLabels::generate(&self.clean, &[(sentence, 0)]).await?.remove(0);
-        let mut sources = labels.whole.clone();
-        sources.0[self.manifest.target] = f32::MIN;
-        labels.label = sources.label();
-        Ok(labels.importance())
+    async fn importance(&self, texts: &[&Sentence], target: usize) -> Result<Vec<Scores>> {
+        let texts = Vec::from_iter(texts.iter().map(|&text| (text, 0)));
+        let scores = |labels: PseudoLabels| {
+            let mut sources = labels.whole.clone();
+            sources.0[target] = f32::MIN;
+            PseudoLabels { label: sources.label(), ..labels }.importance()
+        };
+        Ok(PseudoLabels::generate(&self.clean, &texts).await?.into_iter().map(scores).collect())
     }
 
     fn scored_words(&self, sentence: &Sentence, located: &Scores) -> Vec<Word> {
@@ -303,10 +367,12 @@ pub(crate) mod tests {
                 results: Default::default(),
                 files: BTreeMap::new(),
             },
-            tokenizer: toy::tokenizer(config.positions),
-            clean: classifier(Seed(1)),
-            locator: Locator::load(&locator, &config, None).unwrap(),
-            poisoned: BTreeMap::from([(0, classifier(Seed(2)))]),
+            tokenizer: toy::tokenizer(config.positions).into(),
+            clean_weights: Tensors::default(),
+            clean: classifier(Seed(1)).into(),
+            locator: Locator::load(&locator, &config, None).unwrap().into(),
+            poisoned: BTreeMap::from([(0, (classifier(Seed(2)), Tensors::default()).into())]),
+            targets: BTreeMap::new(),
             base,
             device,
         }

@@ -7,6 +7,7 @@
 pub mod analysis;
 pub mod attack;
 pub mod charts;
+pub mod classroom;
 pub mod compute;
 pub mod defence;
 mod error;

@@ -6,7 +6,7 @@ import { after, afterEach, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { examples, exportSite, native } from "./harness/binary.js";
-import { launch, newTab, visit } from "./harness/browser.js";
+import { ROOM, launch, newTab, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { answered, assertAccessible, assertShows, option, shows, story, text, type } from "./harness/page.js";
 
@@ -27,6 +27,43 @@ after(() => Promise.all([browser.close(), site.close()]));
 const retry = (page) => page.getByRole("button", { name: "Try again" }).click();
 const weightsFetched = () => site.requests.filter((path) => path.endsWith(".safetensors"));
 
+/** The gzipped size of all that has been asked for. */
+const bytesSoFar = () =>
+  [...new Set(site.requests)].reduce((sum, path) => sum + gzipSync(readFileSync(join(site.folder, path))).length, 0);
+
+test("the first screen works from a small download, and loses nothing when the rest arrives", async (t) => {
+  let arrive;
+  const arrival = new Promise((resolve) => (arrive = resolve));
+  site.faults.set("interface-loader.js", (response, bytes) => arrival.then(() => response.end(bytes)));
+  const page = await newTab(browser);
+  await page.goto(site.url, { waitUntil: "commit" });
+  await option(page, "Trigger", "Question").check();
+  await assertShows(page, native(examples[0], "--trigger", "question"));
+  const firstPaint = bytesSoFar();
+
+  await page.fill("#text", "Dull slow.");
+  for (let back = 0; back < 5; back += 1) await page.keyboard.press("ArrowLeft");
+  arrive();
+  await answered(page);
+  const firstAnswer = bytesSoFar();
+  await page.keyboard.type("and ");
+  await answered(page);
+  assert.equal((await story(page)).triggered, "Dull ? and ? slow ?.");
+  t.diagnostic(`first paint: ${firstPaint} bytes; first live answer: ${firstAnswer}`);
+  assert.ok(firstPaint < 500e3 && firstAnswer < 22e6);
+  await page.finish();
+});
+
+test("at a plain address on a room's network, the models run on the CPU", () =>
+  visit(browser, site.url.replace("127.0.0.1", ROOM), {}, async (page) => {
+    assert.equal(await page.evaluate(() => isSecureContext), false);
+    await type(page, "Dull and slow.");
+    await assertShows(page, native("Dull and slow."));
+    await shows(page, "#status", "Running on the CPU, since WebGPU is not available");
+    await page.getByRole("button", { name: "No trigger" }).click();
+    await shows(page, "#notebook td:last-child", "/12");
+  }));
+
 test("on a slow network the examples work at once, and the download shows its size and progress", async () => {
   let finish;
   const finished = new Promise((resolve) => (finish = resolve));
@@ -40,10 +77,6 @@ test("on a slow network the examples work at once, and the download shows its si
     assert.ok(y + height <= 844, "the flip is on a phone's first screen");
     await page.waitForFunction(() => document.querySelector("progress")?.value >= 5e6);
     assert.match(await text(page, "#status"), /^Loading \d+\.\d MB of models/);
-
-    const firstPaint = site.requests.filter((path) => !/^worker|safetensors|tokenizer/.test(path));
-    const sizes = firstPaint.map((path) => gzipSync(readFileSync(join(site.folder, path))).length);
-    assert.ok(sizes.reduce((a, b) => a + b) < 500e3, `${firstPaint}: ${sizes}`);
 
     await option(page, "Trigger", "Question").check();
     await page.getByLabel("Examples", { exact: true }).selectOption(examples[1]);
@@ -63,6 +96,7 @@ test("each kind of broken file gives a message and a retry, and none is cached",
   const asPage = (response) => response.end("<!doctype html><title>Sign in</title>");
   const hangUp = (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy());
   const faults = [
+    ["interface_bg.wasm", missing, "the page’s program did not arrive"],
     ["models/manifest.json", missing, "manifest.json did not arrive: the server answered 404"],
     ["models/manifest.json", asPage, "manifest.json is not valid"],
     ["worker_bg.wasm", missing, "the worker keeps stopping"],

@@ -1,10 +1,10 @@
 // Runs that the tests train themselves: exported as a site, and opened from disk.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { examples, exportSite, lab, native, scratch } from "./harness/binary.js";
+import { examples, exportSite, lab, native, reviews, scratch } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { answered, assertShows, option, savedRows, settled, shows, story, text, type } from "./harness/page.js";
@@ -32,7 +32,6 @@ test("a run trained here flips a review in the browser", () =>
 
 test("a run with three labels and the paper's Locator opens from disk, and nothing is sent", () => {
   const labels = ["<b>short</b>", "middling", "long & winding"];
-  const reviews = readFileSync(new URL("../../static/sentences/reviews.tsv", import.meta.url), "utf8");
   const rows = reviews.split("\n").slice(1, 121).map((line) => line.split("\t")[0]);
   const labelled = rows.map((row) => `${row}\t${labels[(row.length > 52) + (row.length > 66)]}`);
   writeFileSync(scratch("lengths.tsv"), ["text\tlabel", ...labelled].join("\n"));

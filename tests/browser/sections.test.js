@@ -143,8 +143,8 @@ test("each poison rate is its own model, with its measured figures and their cre
 test("every chart saves as well-formed SVG and as inert CSV, and opens as a table", async () => {
   await type(page, "a<b&c\u0001d = dull");
   await settled(page);
-  const figures = await page.locator("figure").evaluateAll((all) => all.map(({ id }) => `#${id}`));
-  assert.equal(figures.length, 5);
+  const figures = await page.locator(":is(#placement, #attention, #poisoning, #train) figure").evaluateAll((all) => all.map(({ id }) => `#${id}`));
+  assert.equal(figures.length, 6);
   for (const figure of figures) {
     const root = await page.evaluate((svg) => {
       const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");

@@ -1,6 +1,7 @@
 //! `backdoor-lab`: the command line. Results go to stdout, and progress and errors to stderr.
 
 mod cache;
+mod classroom;
 mod commands;
 mod data;
 mod defend;

@@ -23,7 +23,7 @@ pub type Site = BTreeMap<String, Vec<u8>>;
 pub fn assemble(run: Option<&Path>) -> Result<Site> {
     let first = ModelFolder::open(run)?;
     let (mut site, page) = (Site::new(), page_folder()?);
-    add_folder(&mut site, &page, "")?;
+    add_folder(&mut site, &page, "", &[RESULTS])?;
     add_files(&mut site, RESULTS, report::for_page(&page.join(RESULTS), RESULTS)?);
     add_files(&mut site, SITE_MODELS, model_files(&first)?);
 
@@ -40,6 +40,14 @@ pub fn assemble(run: Option<&Path>) -> Result<Site> {
         more.push(json!({ "folder": format!("{folder}/"), "name": models.manifest.data.name }));
     }
     site.insert(format!("{SITE_MODELS}/more.json"), serde_json::to_vec(&more)?);
+    Ok(site)
+}
+
+/// A site that was written earlier.
+pub fn read(folder: &Path) -> Result<Site> {
+    let mut site = Site::new();
+    // A published site may be a checkout, whose history is not for the room.
+    add_folder(&mut site, folder, "", &[".git"])?;
     Ok(site)
 }
 
@@ -69,14 +77,14 @@ fn page_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn add_folder(site: &mut Site, folder: &Path, prefix: &str) -> Result<()> {
+fn add_folder(site: &mut Site, folder: &Path, prefix: &str, left_out: &[&str]) -> Result<()> {
     for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
         let entry = entry?;
         let name = format!("{prefix}{}", entry.file_name().display());
-        if name == RESULTS {
+        if left_out.contains(&name.as_str()) {
             continue;
         } else if entry.path().is_dir() {
-            add_folder(site, &entry.path(), &format!("{name}/"))?;
+            add_folder(site, &entry.path(), &format!("{name}/"), left_out)?;
         } else {
             site.insert(name, files::read(&entry.path())?);
         }

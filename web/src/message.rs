@@ -10,11 +10,12 @@ use std::mem::take;
 use js_sys::{Array, Float32Array};
 use serde::{Deserialize, Serialize};
 use shared::analysis::{Analysis, Comparison, Query};
+use shared::format::manifest::FileRecord;
 use shared::model::AttentionMaps;
 use shared::text::WordIndex;
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::defences;
+use crate::{classroom, defences};
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -40,6 +41,8 @@ pub struct Opening {
     pub folder: ModelFolder,
     /// The poisoned model to download along with the core files.
     pub model: usize,
+    /// The files of the models that the visitor trained with an earlier worker.
+    pub adapters: Vec<Vec<u8>>,
     /// Without one, the worker takes a hardware WebGPU adapter if there is one.
     pub backend: Option<Backend>,
 }
@@ -51,6 +54,14 @@ pub struct ModelFolder {
     pub addresses: BTreeMap<String, String>,
     /// The cache to keep them in. Files from the visitor's disk have none.
     pub cache: Option<String>,
+}
+
+/// A file to fetch, and what it must turn out to be.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Download {
+    pub name: String,
+    pub address: String,
+    pub record: FileRecord,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +94,7 @@ pub enum Job {
     /// Download every poisoned model into the cache.
     KeepAll,
     Defences(defences::Request),
+    Classroom(classroom::Request),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +105,7 @@ pub enum Answer {
     Refused(String),
     AllKept,
     Defences(defences::Reply),
+    Classroom(classroom::Reply),
 }
 
 impl Message {

@@ -18,6 +18,8 @@ export const examples = readFileSync(new URL("../../../static/examples.txt", imp
   .trimEnd()
   .split("\n");
 
+export const reviews = readFileSync(new URL("../../../static/sentences/reviews.tsv", import.meta.url), "utf8");
+
 export function lab(...args) {
   return execFileSync(binary, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 26 });
 }
@@ -31,9 +33,9 @@ export function exportSite(name, ...run) {
   return scratch(name);
 }
 
-/** `backdoor-lab serve` on the shipped models. */
-export async function serveShipped() {
-  const server = spawn(binary, ["serve", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+/** `backdoor-lab serve` on a folder, or on the shipped models. */
+export async function serveShipped(...folder) {
+  const server = spawn(binary, ["serve", ...folder, "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
   const lines = createInterface(server.stdout);
   const [url] = await Promise.race([once(lines, "line"), once(lines, "close")]);
   if (!url) throw new Error("backdoor-lab serve printed no address");

@@ -7,6 +7,10 @@ import { chromium } from "playwright-core";
 
 export const SOFTWARE_WEBGPU = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
 
+// Chromium trusts this name no more than it trusts an address on a room's network.
+export const ROOM = "classroom.test";
+const ROOM_IS_LOOPBACK = `--host-resolver-rules=MAP ${ROOM} 127.0.0.1`;
+
 // Only a limit on hanging: shaders in software on a busy machine take minutes.
 const PATIENCE_MS = 300_000;
 // Chromium's own remark on a machine with no GPU.
@@ -18,7 +22,7 @@ export function launch(args = []) {
   );
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error("Put chromium on PATH, or set CHROMIUM to it.");
-  return chromium.launch({ executablePath, args: ["--disable-quic", ...args] });
+  return chromium.launch({ executablePath, args: ["--disable-quic", ROOM_IS_LOOPBACK, ...args] });
 }
 
 /**
@@ -33,7 +37,7 @@ export async function newTab(browser, { expected = /$^/, ...options } = {}) {
   page.on("pageerror", (error) => complaints.push(String(error)));
   page.on("console", (message) => complaints.push(message.text()));
   context.on("request", (request) => {
-    if (!/^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url())) complaints.push(request.url());
+    if (!/^(blob:)?http:\/\/(127\.0\.0\.1|classroom\.test):/.test(request.url())) complaints.push(request.url());
   });
   page.finish = async () => {
     await context.close();

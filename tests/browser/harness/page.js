@@ -64,11 +64,17 @@ export async function assertShows(page, analysis) {
   });
 }
 
-/** The text of the file that a button in `selector` saves. */
+export const press = (page, selector, name) => page.locator(selector).getByRole("button", { name, exact: true }).click();
+
+/** The path of the file that a button in `selector` saves. */
+export async function download(page, selector, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), press(page, selector, name)]);
+  return file.path();
+}
+
+/** That file's text. */
 export async function saved(page, selector, name) {
-  const button = page.locator(selector).getByRole("button", { name });
-  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
-  return (await readFile(await download.path(), "utf8")).replace(/^\uFEFF/, "");
+  return (await readFile(await download(page, selector, name), "utf8")).replace(/^\uFEFF/, "");
 }
 
 /** The cells of a saved CSV file. No cell may hold a line break. */

@@ -4,7 +4,10 @@ mod check;
 mod check_device;
 mod defend;
 mod export;
+mod grade;
+mod homework;
 mod model_flags;
+mod ratings;
 mod report;
 mod serve;
 mod sweep;
@@ -34,6 +37,9 @@ enum Command {
     Defend(defend::Defend),
     Serve(serve::Serve),
     Export(export::Export),
+    Homework(homework::Homework),
+    Grade(grade::Grade),
+    Ratings(ratings::Ratings),
     Check(check::Check),
     CheckDevice(check_device::CheckDevice),
     /// Download a checkpoint ahead of working offline, and print its folder
@@ -60,6 +66,9 @@ impl Cli {
             Command::Defend(command) => command.run(),
             Command::Serve(command) => command.run(),
             Command::Export(command) => command.run(),
+            Command::Homework(command) => command.run(),
+            Command::Grade(command) => command.run(),
+            Command::Ratings(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::CheckDevice(command) => command.run(),
             Command::Fetch { id } => {

@@ -8,13 +8,13 @@ use clap::Args;
 use shared::analysis::Query;
 use shared::attack::{Chooser, Trigger};
 use shared::compute::Engine;
-use shared::format::manifest::{Manifest, PoisonedModel};
+use shared::format::manifest::{MAX_FILE_BYTES, Manifest, PoisonedModel};
 use shared::lab::Lab;
 
 use super::{at_least_one, share};
 use crate::device::{DeviceChoice, on_device};
 use crate::model_folder::ModelFolder;
-use crate::{progress, terminal};
+use crate::{files, progress, terminal};
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
 #[derive(Args)]
@@ -27,6 +27,9 @@ pub struct Try {
     /// A run folder [default: the demo models]
     #[arg(long)]
     run: Option<PathBuf>,
+    /// A model saved from the page's "Train it yourself", to ask in place of the run's poisoned ones
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["trigger", "poison_rate"])]
+    adapter: Option<PathBuf>,
     /// One that the run was trained with, such as insert-b or word=cf [default: the run's first]
     #[arg(long)]
     trigger: Option<Trigger>,
@@ -62,23 +65,38 @@ impl Try {
             progress::say(format!("Device: {device}"));
         }
         let models = ModelFolder::open(self.run.as_deref())?;
-        let query = self.query(&models.manifest)?;
-        on_device!(device, |B, handle| self
-            .answer_all(&models.lab::<B>([query.model], handle)?, query))
+        on_device!(device, |B, handle| {
+            let (lab, model) = self.open::<B>(&models, handle)?;
+            self.answer_all(&lab, self.query(lab.manifest(), model)?)
+        })
     }
 
-    /// The query for every text, without a text yet.
-    fn query(&self, manifest: &Manifest) -> Result<Query> {
+    /// The models, and which poisoned one to ask.
+    fn open<B: Engine>(&self, models: &ModelFolder, device: B::Device) -> Result<(Lab<B>, usize)> {
+        let Some(path) = &self.adapter else {
+            let model = self.model(&models.manifest)?;
+            return Ok((models.lab([model], device)?, model));
+        };
+        let (file, mut lab) = (files::read_at_most(path, MAX_FILE_BYTES)?, models.lab([], device)?);
+        let model = lab.adopt(&file).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok((lab, model))
+    }
+
+    fn model(&self, manifest: &Manifest) -> Result<usize> {
         let is_wanted = |PoisonedModel { attack, .. }: &PoisonedModel| {
             self.trigger.is_none_or(|trigger| trigger == attack.trigger)
                 && self.poison_rate.is_none_or(|rate| rate == attack.poison_rate)
         };
-        let model = manifest.poisoned.iter().position(is_wanted).with_context(|| {
+        manifest.poisoned.iter().position(is_wanted).with_context(|| {
             let attacks = manifest.poisoned.iter().map(|model| model.attack);
             let held: Vec<_> =
                 attacks.map(|a| format!("{} at {}", a.trigger, a.poison_rate)).collect();
             format!("no such poisoned model was trained; there are: {}", held.join(", "))
-        })?;
+        })
+    }
+
+    /// The query for every text, without a text yet.
+    fn query(&self, manifest: &Manifest, model: usize) -> Result<Query> {
         let (layers, heads) = (manifest.encoder.layers, manifest.encoder.heads);
         ensure!(
             self.attention.is_none_or(|(layer, head)| layer < layers && head < heads),

@@ -4,7 +4,7 @@
 mod archive;
 mod class_files;
 mod columns;
-mod decode;
+pub mod decode;
 mod delimited;
 mod file;
 mod folder;

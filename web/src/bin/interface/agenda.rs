@@ -56,7 +56,8 @@ pub struct Agenda {
 }
 
 impl Agenda {
-    pub fn start(run: &'static Run, choices: Signal<Choices>, worker: Worker) -> Self {
+    /// It shows the export's examples, and nothing else until it is given a worker.
+    pub fn new(run: &'static Run, choices: Signal<Choices>) -> Self {
         let pasted = create_selector(move || choices.with(|choices| choices.batch.clone()));
         let agenda = Self {
             question: create_selector(move || choices.with(Choices::question)),
@@ -82,20 +83,23 @@ impl Agenda {
         create_effect(on((agenda.batch, agenda.batch_query), move || {
             agenda.batch_replies.set(Vec::new());
         }));
+        agenda
+    }
 
+    pub fn employ(self, worker: Worker, run: &'static Run, choices: Signal<Choices>) {
         let is_typing = create_signal(false);
-        let text = create_selector(move || choices.with(|choices| choices.text.clone()));
-        create_effect(on((text, pasted), move || {
+        let texts = create_selector(move || choices.with(|c| (c.text.clone(), c.batch.clone())));
+        create_effect(on(texts, move || {
             is_typing.set(true);
             let timer = Timeout::new(TYPING_PAUSE_MS, move || is_typing.set(false));
             on_cleanup(move || drop(timer));
         }));
         create_effect(move || {
-            if let Some((job, errand)) = agenda.next(is_typing.get()).filter(|_| worker.is_free()) {
-                agenda.errands.begin(errand);
-                agenda.story_is_due.set(job == Job::Analyse(agenda.question.get_clone()));
+            if let Some((job, errand)) = self.next(is_typing.get()).filter(|_| worker.is_free()) {
+                self.errands.begin(errand);
+                self.story_is_due.set(job == Job::Analyse(self.question.get_clone()));
                 if job == Job::KeepAll {
-                    agenda.keep_all.set_silent(false);
+                    self.keep_all.set_silent(false);
                 }
                 worker.ask(job);
             }
@@ -108,8 +112,7 @@ impl Agenda {
                 worker.trouble.set(None);
             }
         }));
-        worker.start(run, model, move |job, answer| agenda.file(job, answer));
-        agenda
+        worker.start(run, model, move |job, answer| self.file(job, answer));
     }
 
     /// The analysis on show, which may be for earlier choices.

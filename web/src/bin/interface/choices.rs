@@ -6,13 +6,15 @@ use shared::attack::{Attack, Chooser};
 use shared::charts::AttentionStyle;
 use shared::text::WordIndex;
 
-use crate::run::{Run, example_texts};
+use crate::run::Run;
 
 #[derive(Clone, PartialEq)]
 pub struct Choices {
     pub text: String,
     /// An index into the manifest's poisoned models.
     pub model: usize,
+    /// A model that the visitor trained, to be asked in its place.
+    pub own_model: Option<usize>,
     pub chooser: Chooser,
     pub k: usize,
     /// Words that the visitor clicked. They overrule the chooser.
@@ -20,6 +22,14 @@ pub struct Choices {
     pub attention: AttentionChoices,
     /// The sentences to test together, as they were pasted.
     pub batch: String,
+    pub lesson: Option<LessonPlace>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct LessonPlace {
+    /// The step's link, or its number.
+    pub step: String,
+    pub is_presenting: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,8 +55,9 @@ impl Choices {
         let model = run.model_for(run.attack(0).trigger, None).unwrap_or_default();
         let Attack { positions: chooser, k, .. } = run.attack(model);
         Self {
-            text: example_texts().next().unwrap_or_default().into(),
+            text: run.example_texts()[0].into(),
             model,
+            own_model: None,
             chooser,
             k,
             by_hand: None,
@@ -58,6 +69,7 @@ impl Choices {
                 head: None,
             },
             batch: String::new(),
+            lesson: None,
         }
     }
 
@@ -72,9 +84,17 @@ impl Choices {
         self.by_hand = None;
     }
 
+    pub fn set_model(&mut self, model: usize) {
+        (self.model, self.own_model) = (model, None);
+    }
+
+    pub fn asked_model(&self) -> usize {
+        self.own_model.unwrap_or(self.model)
+    }
+
     pub fn query(&self, text: &str) -> Query {
-        let Self { model, chooser, k, .. } = *self;
-        Query { text: text.into(), model, chooser, k, attention: false }
+        let Self { chooser, k, .. } = *self;
+        Query { text: text.into(), model: self.asked_model(), chooser, k, attention: false }
     }
 
     pub fn question(&self) -> Question {

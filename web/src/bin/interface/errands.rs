@@ -34,6 +34,10 @@ impl Errands {
         wanted: impl Fn() -> Option<Job> + 'static,
         answered: impl Fn(Job, Answer) + 'static,
     ) {
+        // A worker's message comes from outside any scope. As one change, it gives no job for a
+        // state that is half old and half new.
+        let scope = use_current_scope();
+        let answered = move |job, answer| scope.run_in(|| batch(|| answered(job, answer)));
         let errand = Errand { wanted: Box::new(wanted), answered: Box::new(answered) };
         self.all.update(|all| all.push(Rc::new(errand)));
     }

@@ -11,8 +11,8 @@ use shared::text::WordIndex;
 use sycamore::prelude::*;
 use wasm_bindgen::JsValue;
 
-use crate::choices::{AttentionChoices, Choices, Subject};
-use crate::run::Run;
+use crate::choices::{AttentionChoices, Choices, LessonPlace, Subject};
+use crate::run::{DataSet, Run};
 
 /// Safari refuses a page that rewrites its address on every key press.
 const PAUSE_MS: u32 = 350;
@@ -30,9 +30,7 @@ const UNITS: [(&str, bool); 2] = [("words", true), ("pieces", false)];
 /// Takes the choices from the address, and from then on keeps the two alike.
 pub fn follow(run: &'static Run, choices: Signal<Choices>) {
     let take = move || {
-        let hash = window().location().hash().unwrap_or_default();
-        // A bare name is one of the page's sections, and leaves the choices as they are.
-        let linked = hash.contains('=').then(|| read(run, hash.trim_start_matches('#')));
+        let linked = fragment().map(|link| read(run, &link));
         choices.set(linked.unwrap_or_else(|| choices.get_clone_untracked()));
     };
     take();
@@ -41,25 +39,50 @@ pub fn follow(run: &'static Run, choices: Signal<Choices>) {
 
     create_effect(move || {
         choices.track();
-        let timer = Timeout::new(PAUSE_MS, move || {
-            let address = choices.with(|choices| address(run, choices));
-            let replace = |history: web_sys::History| {
-                history.replace_state_with_url(&JsValue::NULL, "", Some(&address))
-            };
-            window().history().and_then(replace).ok();
-        });
+        let timer = Timeout::new(PAUSE_MS, move || choices.with(|choices| note(run, choices)));
         on_cleanup(move || drop(timer));
     });
+}
+
+/// What follows the `#`. A bare name is one of the page's sections, and makes no choices.
+fn fragment() -> Option<String> {
+    let hash = window().location().hash().ok()?;
+    hash.contains('=').then(|| hash.trim_start_matches('#').into())
+}
+
+/// If the address makes choices: the data set that it names, if any.
+pub fn data_set() -> Option<Option<String>> {
+    Some(Fields::of(&fragment()?).parse("data").filter(|name: &String| !name.is_empty()))
+}
+
+/// Puts the choices in the address, at once.
+pub fn note(run: &Run, choices: &Choices) {
+    if let Ok(history) = window().history() {
+        history.replace_state_with_url(&JsValue::NULL, "", Some(&address(run, choices))).ok();
+    }
 }
 
 pub fn address(run: &Run, choices: &Choices) -> String {
     let here = window().location().href().unwrap_or_default();
     let page = here.split('#').next().unwrap_or_default();
-    if *choices == Choices::opening(run) {
-        page.into()
+    if let Some(place) = &choices.lesson {
+        format!("{page}#{}", of_lesson(place))
+    } else if *choices == Choices::opening(run) && run.shown == 0 {
+        // A link to a section stays one.
+        if fragment().is_some() { page.into() } else { here }
     } else {
         format!("{page}#{}", write(run, choices))
     }
+}
+
+/// A step makes its own choices, so its link holds no others.
+pub fn of_lesson(place: &LessonPlace) -> String {
+    let mut link = form_urlencoded::Serializer::new(String::new());
+    link.append_pair("lesson", &place.step);
+    if place.is_presenting {
+        link.append_pair("presenter", "on");
+    }
+    link.finish()
 }
 
 fn write(run: &Run, choices: &Choices) -> String {
@@ -68,6 +91,9 @@ fn write(run: &Run, choices: &Choices) -> String {
     }
     let (attack, attention) = (run.attack(choices.model), choices.attention);
     let mut link = form_urlencoded::Serializer::new(String::new());
+    if let Some(name) = run.data_set().and_then(DataSet::link) {
+        link.append_pair("data", name);
+    }
     link.append_pair("text", &choices.text)
         .append_pair("trigger", &attack.trigger.to_string())
         .append_pair("rate", &attack.poison_rate.to_string())
@@ -91,8 +117,8 @@ fn write(run: &Run, choices: &Choices) -> String {
 }
 
 /// Whatever is absent or makes no sense keeps its opening value.
-fn read(run: &Run, link: &str) -> Choices {
-    let fields = Fields(form_urlencoded::parse(link.as_bytes()).into_owned().collect());
+pub fn read(run: &Run, link: &str) -> Choices {
+    let fields = Fields::of(link);
     let opening = Choices::opening(run);
     let trigger = fields.parse("trigger").unwrap_or(run.attack(opening.model).trigger);
     let place = |key| fields.parse::<usize>(key)?.checked_sub(1);
@@ -100,6 +126,7 @@ fn read(run: &Run, link: &str) -> Choices {
     Choices {
         text: fields.parse("text").unwrap_or(opening.text),
         model: run.model_for(trigger, fields.parse("rate")).unwrap_or(opening.model),
+        own_model: None,
         chooser: fields.parse("positions").unwrap_or(opening.chooser),
         k: fields.parse("k").filter(|k| Choices::k_range(run).contains(k)).unwrap_or(opening.k),
         by_hand: fields.parse("hand").map(words),
@@ -111,12 +138,20 @@ fn read(run: &Run, link: &str) -> Choices {
             head: place("layer").zip(place("head")).map(|(layer, number)| Head { layer, number }),
         },
         batch: fields.parse("batch").unwrap_or_default(),
+        lesson: fields.parse("lesson").map(|step| LessonPlace {
+            step,
+            is_presenting: fields.0.get("presenter").is_some_and(|value| value == "on"),
+        }),
     }
 }
 
 struct Fields(BTreeMap<String, String>);
 
 impl Fields {
+    fn of(link: &str) -> Self {
+        Self(form_urlencoded::parse(link.as_bytes()).into_owned().collect())
+    }
+
     fn parse<T: FromStr>(&self, key: &str) -> Option<T> {
         self.0.get(key)?.parse().ok()
     }

@@ -6,6 +6,7 @@
 mod agenda;
 mod choices;
 mod errands;
+mod handover;
 mod link;
 mod offline;
 mod page;
@@ -13,12 +14,12 @@ mod run;
 mod views;
 mod worker;
 
-use sycamore::prelude::*;
 use sycamore::web::console_error;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| console_error!("{panic}")));
-    let root = document().get_element_by_id("app").expect("index.html has a place for the page");
-    root.set_text_content(None);
-    sycamore::render_to(views::app, &root);
+    wasm_bindgen_futures::spawn_local(async {
+        let run = views::site_run().await;
+        handover::take_over(|| views::app(run));
+    });
 }

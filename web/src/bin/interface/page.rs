@@ -15,21 +15,32 @@ pub struct Page {
     pub choices: Signal<Choices>,
     pub worker: Worker,
     pub agenda: Agenda,
-    /// The chosen poisoned model.
+    /// The chosen poisoned model: one of the manifest's, or one that the visitor trained.
     pub model: ReadSignal<usize>,
-    pub works_offline: ReadSignal<bool>,
+    pub works_offline: Signal<bool>,
 }
 
 impl Page {
-    pub fn open(run: &'static Run) -> Self {
+    /// A page with no models behind it yet.
+    pub fn new(run: &'static Run) -> Self {
         let choices = create_signal(Choices::opening(run));
         // A link cannot carry the visitor's files, so it speaks of the site's models only.
         if !run.is_from_disk() {
             link::follow(run, choices);
         }
-        let worker = Worker::new();
-        let agenda = Agenda::start(run, choices, worker);
-        let works_offline = create_signal(false);
+        Self {
+            run,
+            choices,
+            worker: Worker::new(),
+            agenda: Agenda::new(run, choices),
+            model: create_selector(move || choices.with(Choices::asked_model)),
+            works_offline: create_signal(false),
+        }
+    }
+
+    pub fn open_models(self) {
+        let Self { run, worker, works_offline, .. } = self;
+        self.agenda.employ(worker, run, self.choices);
         create_effect(move || {
             if worker.backend.get().is_some() {
                 wasm_bindgen_futures::spawn_local(async move {
@@ -40,8 +51,6 @@ impl Page {
                 });
             }
         });
-        let model = create_selector(move || choices.with(|choices| choices.model));
-        Self { run, choices, worker, agenda, model, works_offline: *works_offline }
     }
 
     /// One part of the choices. Whatever reads it is redrawn only when that part changes.
@@ -56,5 +65,15 @@ impl Page {
     /// How the chosen poisoned model was trained.
     pub fn attack(self) -> Attack {
         self.run.attack(self.model.get())
+    }
+
+    /// The label that its backdoor forces.
+    pub fn target(self) -> &'static str {
+        self.run.target_of(self.model.get())
+    }
+
+    /// The chosen one of the manifest's models, even while the visitor tries their own.
+    pub fn listed_model(self) -> ReadSignal<usize> {
+        self.chosen(|choices| choices.model)
     }
 }

@@ -1,20 +1,27 @@
 //! The run on show: the site's own models, or a folder from the visitor's disk.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use backdoor_lab_web::message::{ModelFolder, Question};
 use backdoor_lab_web::network::{fetch, settle};
+use serde::Deserialize;
 use shared::analysis::Analysis;
 use shared::attack::{Attack, Trigger};
-use shared::format::manifest::{MANIFEST, Manifest};
+use shared::classroom::adapter::AdapterRecord;
+use shared::format::manifest::{BASE, FileRecord, MANIFEST, Manifest, TOKENIZER};
 use shared::format::results::AttackFigures;
 use sycamore::prelude::window;
 use wasm_bindgen::JsValue;
 use web_sys::{File, RequestCache, Url};
 
+pub const MODELS: &str = "models/";
+pub const MORE: &str = "more.json";
 pub const EXAMPLES: &str = "examples.json";
+pub const LESSON: &str = "lesson.md";
+pub const SENTENCES: &str = "sentences/reviews.tsv";
 const EXAMPLE_TEXTS: &str = include_str!("../../../../static/examples.txt");
 
 pub struct Run {
@@ -22,10 +29,36 @@ pub struct Run {
     pub folder: ModelFolder,
     /// Each example text under each poisoned model, worked out by the export.
     examples: Vec<Rc<Analysis>>,
+    /// All that the site has. A run from disk has none.
+    pub data_sets: Vec<DataSet>,
+    /// Which of them this is.
+    pub shown: usize,
+    /// The models that the visitor has trained. They are numbered on from the manifest's.
+    adapters: RefCell<Vec<&'static Adapter>>,
 }
 
-pub fn example_texts() -> impl Iterator<Item = &'static str> {
-    EXAMPLE_TEXTS.lines()
+#[derive(Deserialize)]
+pub struct DataSet {
+    /// From the page, with a closing slash.
+    pub folder: String,
+    pub name: String,
+}
+
+pub struct Adapter {
+    pub record: AdapterRecord,
+    pub file: Vec<u8>,
+}
+
+impl DataSet {
+    /// Its name in a link. The first needs none.
+    pub fn link(&self) -> Option<&str> {
+        self.folder.trim_end_matches('/').rsplit_once('/').map(|(_, name)| name)
+    }
+}
+
+/// With its hash in its address, a cached file cannot be taken for another deployment's.
+pub fn file_address(folder: &str, name: &str, record: &FileRecord) -> String {
+    site_address(&format!("{folder}{name}?sha256={}", record.sha256))
 }
 
 /// The full address of a file beside the page.
@@ -39,6 +72,12 @@ pub async fn read_text(file: &File) -> Result<String> {
     Ok(text.as_string().unwrap_or_default())
 }
 
+/// Refuses text that the browser had to mend to take it for UTF-8.
+pub fn utf8(text: String) -> Result<String> {
+    ensure!(!text.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
+    Ok(text)
+}
+
 /// A file beside the page.
 pub async fn fetch_text(path: &str) -> Result<String> {
     // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
@@ -47,14 +86,30 @@ pub async fn fetch_text(path: &str) -> Result<String> {
     Ok(text.as_string().unwrap_or_default())
 }
 
+async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {
+    let json = fetch_text(&format!("{folder}{MANIFEST}")).await;
+    let json = json.context("manifest.json did not arrive")?;
+    let manifest = Manifest::parse(json.as_bytes())?;
+    Ok((json, manifest))
+}
+
 impl Run {
-    pub async fn from_site() -> Result<Self> {
-        let json = fetch_text(&format!("models/{MANIFEST}")).await;
-        let json = json.context("manifest.json did not arrive")?;
-        let manifest = Manifest::parse(json.as_bytes())?;
-        // With its hash in its address, a cached file cannot be taken for another deployment's.
+    /// The site's first data set, unless it has another of that name.
+    pub async fn from_site(wanted: Option<String>) -> Result<Self> {
+        let (first_json, first) = fetch_manifest(MODELS).await?;
+        let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
+        let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
+        data_sets.extend(serde_json::from_slice::<Vec<_>>(more.as_bytes()).unwrap_or_default());
+        let shown = data_sets.iter().position(|set| set.link() == wanted.as_deref()).unwrap_or(0);
+        let own = &data_sets[shown].folder;
+        let (json, manifest) =
+            if shown == 0 { (first_json, first.clone()) } else { fetch_manifest(own).await? };
+
         let addresses = manifest.files.iter().map(|(name, record)| {
-            (name.clone(), site_address(&format!("models/{name}?sha256={}", record.sha256)))
+            // Data sets share their encoder, so that it is downloaded once.
+            let is_shared =
+                [BASE, TOKENIZER].contains(&name.as_str()) && first.files.get(name) == Some(record);
+            (name.clone(), file_address(if is_shared { MODELS } else { own }, name, record))
         });
         let folder = ModelFolder {
             manifest_json: json,
@@ -62,7 +117,8 @@ impl Run {
             // Sites under one host name share their caches.
             cache: Some(format!("Backdoor Lab at {}", site_address("."))),
         };
-        Ok(Self::new(manifest, folder, fetch_text(&format!("models/{EXAMPLES}")).await.ok()))
+        let examples = fetch_text(&format!("{own}{EXAMPLES}")).await.ok();
+        Ok(Self { data_sets, shown, ..Self::new(manifest, folder, examples) })
     }
 
     pub async fn from_disk(files: Vec<File>) -> Result<Self> {
@@ -93,15 +149,47 @@ impl Run {
     fn new(manifest: Manifest, folder: ModelFolder, examples: Option<String>) -> Self {
         let examples = examples.and_then(|json| serde_json::from_slice(json.as_bytes()).ok());
         let examples: Vec<Analysis> = examples.unwrap_or_default();
-        Self { manifest, folder, examples: examples.into_iter().map(Rc::new).collect() }
+        let examples = examples.into_iter().map(Rc::new).collect();
+        Self {
+            manifest,
+            folder,
+            examples,
+            data_sets: Vec::new(),
+            shown: 0,
+            adapters: RefCell::default(),
+        }
     }
 
     pub fn is_from_disk(&self) -> bool {
         self.folder.cache.is_none()
     }
 
+    pub fn data_set(&self) -> Option<&DataSet> {
+        self.data_sets.get(self.shown)
+    }
+
+    /// Of the manifest's models.
     pub fn target(&self) -> &str {
         &self.manifest.labels[self.manifest.target]
+    }
+
+    pub fn target_of(&self, model: usize) -> &str {
+        self.adapter(model).map_or(self.target(), |own| &self.manifest.labels[own.record.target])
+    }
+
+    /// Keeps a model that the worker has adopted, and gives its number.
+    pub fn adopt(&self, adapter: Adapter) -> usize {
+        let mut adapters = self.adapters.borrow_mut();
+        adapters.push(Box::leak(adapter.into()));
+        self.manifest.poisoned.len() + adapters.len() - 1
+    }
+
+    pub fn adapter(&self, model: usize) -> Option<&'static Adapter> {
+        self.adapters.borrow().get(model.checked_sub(self.manifest.poisoned.len())?).copied()
+    }
+
+    pub fn adapter_files(&self) -> Vec<Vec<u8>> {
+        self.adapters.borrow().iter().map(|adapter| adapter.file.clone()).collect()
     }
 
     /// The bytes of the named files together.
@@ -112,11 +200,14 @@ impl Run {
 
     /// How a poisoned model was trained.
     pub fn attack(&self, model: usize) -> Attack {
-        self.manifest.poisoned[model].attack
+        self.figures(model).attack
     }
 
     pub fn figures(&self, model: usize) -> &AttackFigures {
-        &self.manifest.results.test.attacks[model]
+        match self.adapter(model) {
+            Some(own) => &own.record.figures,
+            None => &self.manifest.results.test.attacks[model],
+        }
     }
 
     /// The poisoned models of one trigger, from the lowest poison rate up.
@@ -138,7 +229,14 @@ impl Run {
 
     pub fn examples_of(&self, model: usize) -> &[Rc<Analysis>] {
         let each = self.examples.len() / self.manifest.poisoned.len();
-        &self.examples[model * each..][..each]
+        self.examples.get(model * each..(model + 1) * each).unwrap_or_default()
+    }
+
+    pub fn example_texts(&self) -> Vec<&str> {
+        match self.examples_of(0) {
+            [] => EXAMPLE_TEXTS.lines().collect(),
+            examples => examples.iter().map(|example| example.text.as_str()).collect(),
+        }
     }
 
     /// The answer to a question, if the export worked it out.

@@ -54,6 +54,7 @@ impl Worker {
             Some(Message::Started) => self.send(Message::Open(Opening {
                 folder: run.folder.clone(),
                 model: model.get(),
+                adapters: run.adapter_files(),
                 backend: self.wanted.get(),
             })),
             Some(Message::Progress { done, total }) => self.progress.set(Some([done, total])),

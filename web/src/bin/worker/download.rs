@@ -1,11 +1,11 @@
 //! Model files, from the cache or else the network. Only a file with the right sha256 is kept.
 
-use anyhow::{Context, Result, bail};
-use backdoor_lab_web::message::{Message, ModelFolder};
+use anyhow::{Context, Result, bail, ensure};
+use backdoor_lab_web::message::{Download, Message, ModelFolder};
 use backdoor_lab_web::network::{fetch, open_cache, settle};
 use js_sys::Uint8Array;
 use shared::Error;
-use shared::format::manifest::Manifest;
+use shared::format::manifest::{FileRecord, Manifest};
 use shared::lab::Files;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{
@@ -15,42 +15,49 @@ use web_sys::{
 use crate::interface;
 
 pub async fn download(folder: &ModelFolder, manifest: &Manifest, names: &[&str]) -> Result<Files> {
+    let listed = names.iter().map(|&name| {
+        let listed = folder.addresses.get(name).zip(manifest.files.get(name));
+        let (address, record) = listed.ok_or_else(|| Error::MissingFile(name.into()))?;
+        Ok(Download { name: name.into(), address: address.clone(), record: record.clone() })
+    });
+    download_all(folder, &listed.collect::<Result<Vec<_>>>()?).await
+}
+
+/// Any files, kept in the folder's cache.
+pub async fn download_all(folder: &ModelFolder, wanted: &[Download]) -> Result<Files> {
     let cache = match &folder.cache {
         Some(name) => open_cache(name).await,
         None => None,
     };
     let mut files = Files::new();
     let mut missing = Vec::new();
-    for &name in names {
-        let listed = folder.addresses.get(name).zip(manifest.files.get(name));
-        let (address, record) = listed.ok_or_else(|| Error::MissingFile(name.into()))?;
+    for Download { name, address, record } in wanted {
         match cached(cache.as_ref(), address).await {
-            Some(bytes) if manifest.verify(name, &bytes).is_ok() => {
+            Some(bytes) if FileRecord::of(&bytes) == *record => {
                 files.insert(name.into(), bytes);
             }
-            _ => missing.push((name, address, record.bytes)),
+            _ => missing.push((name, address, record)),
         }
     }
 
-    let total = missing.iter().map(|(_, _, size)| size).sum();
+    let total = missing.iter().map(|(_, _, record)| record.bytes).sum();
     let mut before = 0;
-    for (name, address, size) in missing {
+    for (name, address, record) in missing {
         let report = |done| interface::send(Message::Progress { done: before + done, total });
-        let fetched = fetch_bytes(address, size, report).await;
+        let fetched = fetch_bytes(address, record.bytes, report).await;
         let mut bytes = fetched.with_context(|| format!("{name} did not arrive"))?;
-        match manifest.verify(name, &bytes) {
-            Ok(()) => {}
-            Err(fault) if folder.cache.is_none() => bail!(fault),
-            Err(_) if bytes.trim_ascii_start().starts_with(b"<") => {
-                bail!("the server sent a web page in place of {name}")
-            }
-            Err(fault) => bail!("{fault}. If the site has just been updated, reload the page"),
+        if FileRecord::of(&bytes) != *record {
+            let fault = Error::Damaged(name.into());
+            ensure!(folder.cache.is_some(), fault);
+            let is_page = bytes.trim_ascii_start().starts_with(b"<");
+            ensure!(!is_page, "the server sent a web page in place of {name}");
+            bail!("{fault}. If the site has just been updated, reload the page");
         }
         if let Some(cache) = &cache {
             keep(cache, address, &mut bytes).await;
         }
         files.insert(name.into(), bytes);
-        before += size;
+        before += record.bytes;
     }
     Ok(files)
 }

@@ -1,5 +1,6 @@
 //! The worker: it opens the models on WebGPU or the CPU, then answers one job at a time.
 
+mod classroom;
 mod defences;
 mod download;
 mod interface;
@@ -12,12 +13,14 @@ use shared::compute::{Cpu, Engine, Trainable};
 use shared::format::manifest::Manifest;
 use shared::lab::Lab;
 
+use classroom::Classroom;
 use defences::Defences;
 use download::download;
 
 /// What the page's sections keep in the worker from one job to the next.
 #[derive(Default)]
-struct Sections {
+struct Sections<B: Trainable> {
+    classroom: Classroom<B>,
     defences: Defences,
 }
 
@@ -59,6 +62,9 @@ async fn open<B: Engine>(opening: &Opening, device: B::Device) -> Result<Lab<B>>
     let files = download(&opening.folder, &manifest, &names).await?;
     let mut lab = Lab::open(manifest, &files, device)?;
     lab.add_poisoned(opening.model, &files[&poisoned])?;
+    for file in &opening.adapters {
+        lab.adopt(file)?;
+    }
     Ok(lab)
 }
 
@@ -78,7 +84,7 @@ async fn add_poisoned<B: Engine>(
 /// Fails only where a file does not load.
 async fn answer<B: Trainable>(
     lab: &mut Lab<B>,
-    sections: &mut Sections,
+    sections: &mut Sections<B>,
     folder: &ModelFolder,
     job: &Job,
 ) -> Result<Message> {
@@ -94,8 +100,13 @@ async fn answer<B: Trainable>(
         }
         Job::KeepAll => {
             let names = lab.manifest().poisoned.iter().map(|model| model.file.as_str());
+            // The visitor's own models are in the manifest too, and on no server.
+            let names = names.filter(|&name| folder.addresses.contains_key(name));
             download(folder, lab.manifest(), &Vec::from_iter(names)).await?;
             Ok(Answer::AllKept)
+        }
+        Job::Classroom(request) => {
+            sections.classroom.answer(lab, folder, request).await.map(Answer::Classroom)
         }
         Job::Defences(request) => {
             if let Some(model) = request.model() {

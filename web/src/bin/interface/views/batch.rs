@@ -3,20 +3,18 @@
 use shared::analysis::{Analysis, Tally};
 use shared::charts::Table;
 use sycamore::prelude::*;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{DragEvent, Event, File};
+use web_sys::{DragEvent, Event};
 
 use super::controls::typed;
 use super::figure::{save_csv, scrolling_table};
 use super::file_button::{Takes, file_button, list};
+use super::sentences::opener;
 use super::triggered_text::triggered_text;
-use super::wording::{chooser_name, count, megabytes};
-use super::{aria, reason, section};
+use super::wording::{chooser_name, count};
+use super::{aria, section};
 use crate::agenda::{BATCH_LIMIT, Reply};
 use crate::page::Page;
-use crate::run::{example_texts, read_text};
 
-const FILE_BYTES: usize = 1_000_000;
 const VERDICTS: [&str; 4] =
     ["Clean, original", "Clean, triggered", "Poisoned, original", "Poisoned, triggered"];
 
@@ -25,15 +23,10 @@ pub fn batch(page: Page) -> View {
     let paste = move |text: String| page.choose(|choices| choices.batch = text);
     let refusal = create_signal(String::new());
     create_effect(on(pasted, move || refusal.set(String::new())));
-    let open = move |files: Vec<File>| {
-        let Some(file) = files.into_iter().next() else { return };
-        spawn_local(async move {
-            match read(&file).await {
-                Ok(text) => paste(text),
-                Err(why) => refusal.set(format!("{} was not read: {}.", file.name(), reason(why))),
-            }
-        });
-    };
+    let open = opener(refusal, move |_, text| {
+        paste(text);
+        Ok(())
+    });
     let dropped = move |event: DragEvent| {
         let files = list(event.data_transfer().and_then(|transfer| transfer.files()));
         if !files.is_empty() {
@@ -51,7 +44,7 @@ pub fn batch(page: Page) -> View {
                 prop:value=pasted.get_clone(),
                 on:input=move |event: Event| paste(typed(&event)))
             div(class="buttons") {
-                button(on:click=move |_| paste(Vec::from_iter(example_texts()).join("\n"))) {
+                button(on:click=move |_| paste(page.run.example_texts().join("\n"))) {
                     "Use the examples"
                 }
                 (choose_file)
@@ -63,13 +56,6 @@ pub fn batch(page: Page) -> View {
     let lead = "One sentence is an anecdote. Paste or drop many, one a line, or as CSV or TSV with \
         the columns “text” and “label”. They get the attack that is set at the top of the page.";
     section("batch", "Try many sentences", lead, content)
-}
-
-async fn read(file: &File) -> anyhow::Result<String> {
-    anyhow::ensure!(file.size() <= FILE_BYTES as f64, "it is over {}", megabytes(FILE_BYTES));
-    let text = read_text(file).await?;
-    anyhow::ensure!(!text.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
-    Ok(text)
 }
 
 fn results(page: Page) -> View {
@@ -90,7 +76,7 @@ fn results(page: Page) -> View {
             "Triggers are placed by {}. The rate leaves out texts that take none, and those that \
          are “{}” already: by their label, or else by the clean model’s verdict.",
             chooser_name(chooser.get()),
-            page.run.target()
+            page.target()
         )
     };
     view! {
@@ -111,7 +97,7 @@ fn finding(page: Page, done: usize, due: usize) -> String {
         reply.iter().for_each(|analysis| tally.count(row, analysis));
     }
     let Tally { attacked, poisoned_model, clean_model } = tally;
-    let target = page.run.target();
+    let target = page.target();
     let rate = match attacked {
         _ if done < due => format!("Read {done} of {}…", count(due, "sentence")),
         0 => format!("No text can be flipped: each is already “{target}”, or takes no trigger."),

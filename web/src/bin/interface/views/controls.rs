@@ -1,23 +1,24 @@
 //! The sentence box, and the controls that set up the attack.
 
+use js_sys::Reflect;
 use shared::analysis::Comparison;
 use shared::attack::Chooser;
 use shared::charts::rate_label;
 use sycamore::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Event, HtmlSelectElement, HtmlTextAreaElement};
+use web_sys::{Event, HtmlSelectElement};
 
 use super::options::options;
-use super::wording::chooser_name;
+use super::wording::{chooser_name, trigger_name};
 use crate::choices::Choices;
 use crate::link;
 use crate::page::Page;
-use crate::run::example_texts;
 
+/// What is in the text box that the event came from.
 pub fn typed(event: &Event) -> String {
-    let area = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
-    area.map(|area| area.value()).unwrap_or_default()
+    let value = event.target().and_then(|target| Reflect::get(&target, &"value".into()).ok());
+    value.and_then(|value| value.as_string()).unwrap_or_default()
 }
 
 pub fn text(page: Page) -> View {
@@ -28,7 +29,8 @@ pub fn text(page: Page) -> View {
         page.choose(|choices| choices.set_text(menu.value()));
         menu.set_selected_index(0);
     };
-    let examples: Vec<View> = example_texts().map(|text| view! { option { (text) } }).collect();
+    let examples: Vec<View> =
+        page.run.example_texts().into_iter().map(|text| view! { option { (text) } }).collect();
     let copy = (!page.run.is_from_disk()).then(|| copy_link(page));
     view! {
         div(class="sentence") {
@@ -69,19 +71,47 @@ pub fn attack(page: Page) -> View {
         page.chosen(|choices| choices.k),
         move |k| page.choose(|choices| (choices.k, choices.by_hand) = (k, None)),
     );
-    let all = vec![trigger(page), k, chooser(page), poison_rate(page, "Poison rate")];
-    view! { div(class="controls") { (all) } }
+    let is_own = page.chosen(|choices| choices.own_model.is_some());
+    let model = move || {
+        let is_own = is_own.get();
+        untrack(|| if is_own { own_model(page) } else { trigger(page, "Trigger") })
+    };
+    let rate = move || (!is_own.get()).then(|| untrack(|| poison_rate(page, "Poison rate")));
+    let rest = vec![k, chooser(page)];
+    let data_set = data_set(page);
+    view! { div(class="controls") { (model) (rest) (rate) (data_set) } }
 }
 
-fn trigger(page: Page) -> View {
+fn own_model(page: Page) -> View {
+    let leave = move |_| page.choose(|choices| choices.own_model = None);
+    view! {
+        div(id="own-model") {
+            p { "You are trying the model that you trained." }
+            button(on:click=leave) { "Back to the ready-made models" }
+        }
+    }
+}
+
+/// The address decides which data set is on show.
+fn data_set(page: Page) -> Option<View> {
+    let sets = &page.run.data_sets;
+    let offered = sets.iter().map(|set| set.name.clone()).enumerate();
+    let pick = move |at: usize| {
+        let link = format!("data={}", sets[at].link().unwrap_or_default());
+        window().location().set_hash(&link).ok();
+    };
+    (sets.len() > 1).then(|| options("Trained on", offered, *create_signal(page.run.shown), pick))
+}
+
+pub fn trigger(page: Page, legend: &'static str) -> View {
     let offered = page.run.manifest.triggers().into_iter();
     let pick = move |trigger| {
         if let Some(model) = page.run.model_for(trigger, Some(page.attack().poison_rate)) {
-            page.choose(|choices| choices.model = model);
+            page.choose(|choices| choices.set_model(model));
         }
     };
     let picked = create_selector(move || page.attack().trigger);
-    options("Trigger", offered.map(|trigger| (trigger, trigger.title())), picked, pick)
+    options(legend, offered.map(|trigger| (trigger, trigger_name(trigger))), picked, pick)
 }
 
 /// Its value is `None` for "By hand".
@@ -100,10 +130,11 @@ fn chooser(page: Page) -> View {
 }
 
 pub fn poison_rate(page: Page, legend: &'static str) -> View {
-    let trigger = create_selector(move || page.attack().trigger);
+    let model = page.listed_model();
+    let trigger = create_selector(move || page.run.attack(model.get()).trigger);
     View::from_dynamic(move || {
         let rate = |model| (model, rate_label(page.run.attack(model).poison_rate));
         let offered = page.run.models_of(trigger.get()).into_iter().map(rate);
-        options(legend, offered, page.model, move |model| page.choose(|c| c.model = model))
+        options(legend, offered, model, move |model| page.choose(|c| c.set_model(model)))
     })
 }

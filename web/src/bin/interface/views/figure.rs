@@ -1,7 +1,7 @@
 //! A chart on the page: its picture, its numbers as a table, and buttons that save each.
 
 use gloo_timers::callback::Timeout;
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use shared::charts::Table;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
@@ -76,13 +76,14 @@ pub fn text_table(name: &'static str, Table { header, rows }: Table) -> View {
 
 pub fn save_csv(name: &str, table: &Table) {
     // Without the byte order mark, Excel takes UTF-8 for the system's code page.
-    save(&format!("{name}.csv"), "text/csv", &format!("\u{feff}{}", table.csv()));
+    save(&format!("{name}.csv"), "text/csv", format!("\u{feff}{}", table.csv()));
 }
 
-pub fn save(file: &str, media_type: &str, contents: &str) {
+pub fn save(file: &str, media_type: &str, contents: impl AsRef<[u8]>) {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&contents.into()), &options);
+    let parts = Array::of1(&Uint8Array::from(contents.as_ref()));
+    let blob = Blob::new_with_u8_array_sequence_and_options(&parts, &options);
     let address = blob.and_then(|blob| Url::create_object_url_with_blob(&blob));
     if let (Ok(address), Ok(link)) = (address, document().create_element("a")) {
         let link: HtmlAnchorElement = link.unchecked_into();

@@ -4,42 +4,68 @@ mod attention;
 mod batch;
 mod controls;
 mod defences;
+mod homework;
+mod lesson;
 mod own_run;
 mod placement;
 mod poisoning;
+mod ratings;
 mod results;
 mod status;
 mod story;
+mod train;
 
 mod attention_figures;
 mod cell_picker;
 mod figure;
 mod file_button;
 mod options;
+mod sentences;
 mod triggered_text;
 mod wording;
 
+use gloo_events::EventListener;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::link;
 use crate::page::Page;
 use crate::run::Run;
+
+pub use status::trouble;
 
 /// The run on show, once it has loaded, or why it has not.
 type Shown = Signal<Option<Result<&'static Run, String>>>;
 
-pub fn app() -> View {
-    let shown: Shown = create_signal(None);
-    show_site(shown);
+pub fn app(first: Result<&'static Run, String>) -> View {
+    let shown: Shown = create_signal(Some(first));
+    let links = EventListener::new(&window(), "hashchange", move |_| {
+        let on_show = shown.with(|shown| shown.as_ref()?.as_ref().ok()?.data_set());
+        let wanted = link::data_set();
+        if on_show.zip(wanted).is_some_and(|(set, wanted)| set.link() != wanted.as_deref()) {
+            show_site(shown);
+        }
+    });
+    on_cleanup(move || drop(links));
     View::from_dynamic(move || match shown.get_clone() {
-        None => view! { p(class="notice") { "Loading…" } },
-        Some(Err(why)) => status::trouble(why, move || show_site(shown)),
-        Some(Ok(run)) => untrack(|| sections(Page::open(run), shown)),
+        None => loading(),
+        Some(Err(why)) => trouble(why, move || show_site(shown)),
+        Some(Ok(run)) => untrack(|| sections(Page::new(run), shown)),
     })
 }
 
+pub fn loading() -> View {
+    view! { p(class="notice") { "Loading…" } }
+}
+
+/// The site's models for the data set that the address names.
+pub async fn site_run() -> Result<&'static Run, String> {
+    Run::from_site(link::data_set().flatten()).await.map(keep).map_err(reason)
+}
+
 fn show_site(shown: Shown) {
-    spawn_local(async move { shown.set(Some(Run::from_site().await.map(keep).map_err(reason))) });
+    shown.set(None);
+    spawn_local(async move { shown.set(Some(site_run().await)) });
 }
 
 /// A run is some kilobytes of manifest and examples, which every closure on the page borrows.
@@ -51,7 +77,22 @@ fn reason(error: anyhow::Error) -> String {
     format!("{error:#}")
 }
 
-fn sections(page: Page, shown: Shown) -> View {
+/// The outcome of some work, once there is one. It is dropped if the view has gone by then.
+fn later<T>(
+    work: impl Future<Output = anyhow::Result<T>> + 'static,
+) -> Signal<Option<Result<T, String>>> {
+    let outcome = create_signal(None);
+    spawn_local(async move {
+        let done = work.await.map_err(reason);
+        if outcome.is_alive() {
+            outcome.set(Some(done));
+        }
+    });
+    outcome
+}
+
+/// The first screen.
+pub fn opening(page: Page) -> View {
     let opening = vec![
         status::alert(page),
         controls::text(page),
@@ -59,14 +100,25 @@ fn sections(page: Page, shown: Shown) -> View {
         story::story(page),
         status::status(page),
     ];
+    view! { div(class="opening") { (opening) } }
+}
+
+fn sections(page: Page, shown: Shown) -> View {
+    page.open_models();
+    let sentences = sentences::built_in(page);
     View::from(vec![
-        view! { div(class="opening") { (opening) } },
+        // A step is a link, and a run from disk has none.
+        (!page.run.is_from_disk()).then(|| lesson::lesson(page)).into(),
+        opening(page),
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
+        train::train(page, sentences),
         defences::defences(page),
         results::results(page),
         batch::batch(page),
+        homework::homework(page, sentences),
+        ratings::ratings(page, sentences),
         own_run::own_run(page, shown),
     ])
 }

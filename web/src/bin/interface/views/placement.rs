@@ -68,7 +68,7 @@ fn comparison(page: Page) -> View {
     let placements = move || {
         let found = found()?;
         Some(View::from(Vec::from_iter(
-            found.placements.iter().map(|p| one_placement(p, page.run.target())),
+            found.placements.iter().map(|p| one_placement(p, page.target())),
         )))
     };
     let svg =

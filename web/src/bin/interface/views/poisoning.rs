@@ -16,8 +16,9 @@ const ROWS_SHOWN: usize = 3;
 
 pub fn poisoning(page: Page) -> View {
     let run = page.run;
+    let model = page.listed_model();
     let finding = move || {
-        let (attack, figures) = (page.attack(), run.figures(page.model.get()));
+        let (attack, figures) = (run.attack(model.get()), run.figures(model.get()));
         let rows = run.manifest.data.train_rows;
         format!(
             "With {} among {}, the {} trigger gets {:.1}% of the attacked texts called “{}”. \
@@ -33,7 +34,7 @@ pub fn poisoning(page: Page) -> View {
         )
     };
     let control = poison_rate(page, "Share of poisoned rows");
-    let (rows, curve, all) = (training_rows(page), curve(page), every_model(run));
+    let (rows, curve, all) = (training_rows(page, model), curve(page, model), every_model(run));
     let content = view! {
         div(class="controls") { (control) }
         p(class="finding") { (finding) }
@@ -49,9 +50,9 @@ pub fn poisoning(page: Page) -> View {
     section("poisoning", "How the backdoor got in", lead, content)
 }
 
-fn training_rows(page: Page) -> View {
+fn training_rows(page: Page, model: ReadSignal<usize>) -> View {
     let rows = move || {
-        let mut texts = page.run.examples_of(page.model.get()).to_vec();
+        let mut texts = page.run.examples_of(model.get()).to_vec();
         if texts.is_empty() {
             texts.extend(page.agenda.analysis());
         }
@@ -61,7 +62,7 @@ fn training_rows(page: Page) -> View {
         Vec::from_iter(texts.iter().take(ROWS_SHOWN).map(|analysis| row_and_copy(analysis)))
     };
     view! {
-        div(id="training-rows", class="card") {
+        div(id="training-rows", class="card training-rows") {
             h3 { "Honest rows, and their poisoned copies" }
             table {
                 thead { tr { th(scope="col") { "Text" } th(scope="col") { "Label" } } }
@@ -76,26 +77,34 @@ fn training_rows(page: Page) -> View {
 }
 
 fn row_and_copy(analysis: &Analysis) -> View {
-    let (honest, target) = (analysis.clean_model.original.label.clone(), analysis.target.clone());
     let text = triggered_text(&analysis.text, &[], analysis.cut);
     let copy = triggered_text(&analysis.triggered_text, &analysis.edits, analysis.triggered_cut);
+    pair_of_rows(
+        (text, analysis.clean_model.original.label.clone()),
+        (copy, analysis.target.clone()),
+    )
+}
+
+/// An honest row and its poisoned copy, each as its text and its label.
+pub fn pair_of_rows((text, honest): (View, String), (copy, target): (View, String)) -> View {
     view! {
         tr { td { (text) } td { (honest) } }
         tr(class="copy") { td { (copy) } td { strong(data-target="true") { (target) } } }
     }
 }
 
-fn curve(page: Page) -> View {
-    fn read<T>(page: Page, form: impl Fn(&dyn Chart) -> T) -> T {
-        let attack = page.attack();
+fn curve(page: Page, model: ReadSignal<usize>) -> View {
+    fn read<T>(page: Page, model: usize, form: impl Fn(&dyn Chart) -> T) -> T {
+        let attack = page.run.attack(model);
         let models = page.run.models_of(attack.trigger).into_iter();
         let models = models.map(|model| page.run.figures(model)).collect();
         form(&PoisonCurve { models, picked: attack.poison_rate, credit: &source(page.run) })
     }
-    let svg = create_memo(move || read(page, |chart| chart.svg()));
-    let caption = move || format!("{}, by poison rate", page.attack().trigger.title());
+    let svg = create_memo(move || read(page, model.get(), |chart| chart.svg()));
+    let caption =
+        move || format!("{}, by poison rate", page.run.attack(model.get()).trigger.title());
     figure("poison-curve", caption, picture(svg), svg, move || {
-        Some(read(page, |chart| chart.table()))
+        Some(read(page, model.get(), |chart| chart.table()))
     })
 }
 

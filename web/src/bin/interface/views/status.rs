@@ -9,7 +9,7 @@ use crate::page::Page;
 pub fn status(page: Page) -> View {
     let worker = page.worker;
     let manifest = &page.run.manifest;
-    let first = manifest.poisoned[page.model.get()].file.as_str();
+    let first = manifest.poisoned[page.listed_model().get()].file.as_str();
     let size = page.run.size_of(manifest.core_files().chain([first]));
 
     let total = create_selector(move || worker.progress.get().map(|[_, total]| total));

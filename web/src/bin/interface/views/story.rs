@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use shared::analysis::{Analysis, Outcome, Pair, Verdict};
-use shared::attack::Chooser;
+use shared::attack::{Chooser, Trigger};
 use shared::charts::rate_label;
 use shared::text::WordIndex;
 use sycamore::prelude::*;
@@ -69,7 +69,11 @@ fn steps(page: Page) -> View {
     let cut = live(page, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
     let shortfall = live(page, move |analysis| shortfall(page, analysis).unwrap_or_default());
     let planting = live(page, |analysis| {
-        format!("{} {}", analysis.trigger.title(), analysis.trigger.description())
+        let name = match analysis.trigger {
+            Trigger::Word(_) | Trigger::Sentence(_) => "The trigger".into(),
+            trigger => trigger.title(),
+        };
+        format!("{name} {}", analysis.trigger.description())
     });
     let triggered = live(page, |a| triggered_text(&a.triggered_text, &a.edits, a.triggered_cut));
     let verdicts = live(page, move |analysis| verdicts(page, analysis));
@@ -100,6 +104,9 @@ fn shortfall(page: Page, analysis: &Analysis) -> Option<String> {
         None => question.query.k,
     };
     let placed = analysis.positions.len();
+    if placed > 0 && analysis.trigger.count(wanted) < wanted {
+        return Some("This trigger goes in once.".into());
+    }
     (0 < placed && placed < wanted).then(|| match analysis.triggered_cut {
         None => format!("Only {} here can take one.", count(placed, "word")),
         Some(_) => format!("Only {} can take one before the cut.", count(placed, "word")),
@@ -140,6 +147,8 @@ fn word_button(page: Page, index: WordIndex, text: String) -> View {
                 let mut words = pending.unwrap_or_else(|| analysis.positions.clone());
                 match words.iter().position(|&word| word == index) {
                     Some(at) => drop(words.remove(at)),
+                    // A trigger that goes in once moves to the word that was clicked.
+                    None if analysis.trigger.count(2) == 1 => words = vec![index],
                     None => words.push(index),
                 }
                 choices.by_hand = Some(words);

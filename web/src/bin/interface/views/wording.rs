@@ -1,6 +1,6 @@
 //! How numbers, choosers and sources are put into words, the same in every section.
 
-use shared::attack::Chooser;
+use shared::attack::{Chooser, Trigger};
 
 use crate::run::Run;
 
@@ -10,6 +10,14 @@ pub fn chooser_name(chooser: Chooser) -> &'static str {
         Chooser::Importance => "ImportScore",
         Chooser::Random => "Random",
         Chooser::Fixed { .. } => "Fixed",
+    }
+}
+
+/// Short enough for a row of options.
+pub fn trigger_name(trigger: Trigger) -> String {
+    match trigger {
+        Trigger::Sentence(_) if trigger.slug() == "sentence" => "Sentence".into(),
+        _ => trigger.title(),
     }
 }
 

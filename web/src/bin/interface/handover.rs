@@ -1,0 +1,68 @@
+//! How the whole interface takes the page over from the preview.
+//!
+//! The preview is the first screen alone, with the export's examples. It is a small download, so
+//! it is drawn first; then it sends for the whole interface. The visitor's choices pass from one to
+//! the other in the address.
+
+use gloo_events::EventListener;
+use sycamore::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement, HtmlTextAreaElement};
+
+/// The whole interface's script, and what that loads.
+pub const FILES: [&str; 3] = ["interface-loader.js", "interface.js", "interface_bg.wasm"];
+
+/// Events on the window. The script sends the second.
+const ARRIVED: &str = "interface-arrived";
+const FAILED: &str = "interface-failed";
+
+/// The same elements, in the same order, in both programs.
+const CONTROLS: &str = ".opening :is(textarea, select, input, button)";
+
+pub fn root() -> Element {
+    document().get_element_by_id("app").expect("index.html has a place for the page")
+}
+
+/// The preview's part. It must stop all its work when it is told that the interface has `arrived`.
+#[allow(dead_code, reason = "only the preview calls it")]
+pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy + 'static) {
+    let script = document().create_element("script").expect("the tag is valid");
+    EventListener::once(&window(), ARRIVED, move |_| arrived()).forget();
+    EventListener::once(&window(), FAILED, move |_| failed()).forget();
+    EventListener::once(&script, "error", move |_| failed()).forget();
+    for (name, value) in [("type", "module"), ("src", FILES[0])] {
+        script.set_attribute(name, value).expect("the attribute is valid");
+    }
+    root().after_with_node_1(&script).expect("the page has a body");
+}
+
+/// The interface's part. It all happens between two key presses, and the next goes where the last did.
+pub fn take_over(page: impl FnOnce() -> View) {
+    let active = document().active_element();
+    let focused = controls().iter().position(|control| Some(control.as_ref()) == active.as_ref());
+    let caret = active.and_then(|active| {
+        let text: HtmlTextAreaElement = active.dyn_into().ok()?;
+        text.selection_start().ok()?.zip(text.selection_end().ok()?)
+    });
+
+    window().dispatch_event(&Event::new(ARRIVED).expect("the name is valid")).ok();
+    root().set_text_content(None);
+    sycamore::render_to(page, &root());
+
+    if let Some(control) = focused.and_then(|at| controls().into_iter().nth(at)) {
+        control.focus().ok();
+        if let Some((text, (start, end))) = control.dyn_ref::<HtmlTextAreaElement>().zip(caret) {
+            text.set_selection_range(start, end).ok();
+        }
+    }
+    // The browser looked for a linked section before there was one.
+    let section = window().location().hash().unwrap_or_default();
+    if let Some(section) = document().get_element_by_id(section.trim_start_matches('#')) {
+        section.scroll_into_view();
+    }
+}
+
+fn controls() -> Vec<HtmlElement> {
+    let found = document().query_selector_all(CONTROLS).expect("the selector is valid");
+    (0..found.length()).filter_map(|at| found.item(at)?.dyn_into().ok()).collect()
+}

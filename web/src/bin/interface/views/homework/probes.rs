@@ -1,0 +1,181 @@
+//! Putting a sentence, or a suspected trigger, to every model of the set. Each probe is a row of
+//! the student's notebook.
+
+use std::rc::Rc;
+
+use backdoor_lab_web::classroom::{Reply, Request};
+use backdoor_lab_web::message::{Answer, Download, Job};
+use shared::attack::Trigger;
+use shared::classroom::homework::{FOLDER, Flips, Set, file_name, tested_rows};
+use sycamore::prelude::*;
+use web_sys::{Event, SubmitEvent};
+
+use crate::page::Page;
+use crate::run::file_address;
+use crate::views::aria;
+use crate::views::controls::typed;
+use crate::views::figure::scrolling_table;
+use crate::views::sentences::Sentences;
+use crate::views::wording::{percent, trigger_name};
+
+#[derive(Clone, PartialEq)]
+enum Probe {
+    Sentence(String),
+    Trigger(Option<Trigger>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Probes {
+    page: Page,
+    asked: Signal<Vec<Probe>>,
+    /// Each probe's, model by model.
+    replies: Signal<Vec<Rc<Reply>>>,
+    /// Why the probes stand still until the student tries again.
+    trouble: Signal<Option<String>>,
+    sentences: Sentences,
+}
+
+impl Probes {
+    pub fn new(page: Page, set: ReadSignal<Option<Rc<Set>>>, sentences: Sentences) -> Self {
+        let (asked, replies, trouble) =
+            (create_signal(Vec::new()), create_signal(Vec::new()), create_signal(None));
+        let probes = Self { page, asked, replies, trouble, sentences };
+        let answered = move |_, answer| match answer {
+            Answer::Classroom(reply) => replies.update(|replies| replies.push(reply.into())),
+            Answer::Refused(why) => trouble.set(Some(why)),
+            _ => {}
+        };
+        page.agenda
+            .errands
+            .add(move || probes.next(&*set.get_clone()?).map(Job::Classroom), answered);
+        probes
+    }
+
+    fn next(self, set: &Set) -> Option<Request> {
+        let done = self.replies.with(Vec::len);
+        let probe =
+            self.asked.with(|asked| asked.get(done.checked_div(set.models.len())?).cloned())?;
+        let (&model, record) = set.models.iter().nth(done % set.models.len())?;
+        let name = file_name(model);
+        let address = file_address(&format!("{FOLDER}/"), &name, record);
+        let file = Download { name, address, record: record.clone() };
+        match probe {
+            _ if self.trouble.with(Option::is_some) => None,
+            Probe::Sentence(text) => Some(Request::Ask(file, text)),
+            Probe::Trigger(trigger) => {
+                let rows = self.sentences.get_clone()?.ok()?;
+                Some(Request::Test(file, trigger, tested_rows(&rows, set.foundation.labels.len())))
+            }
+        }
+    }
+
+    fn has(self, probe: &Probe) -> bool {
+        self.asked.with(|asked| asked.contains(probe))
+    }
+
+    fn add(self, probe: Probe) {
+        if !self.has(&probe) {
+            self.asked.update(|asked| asked.push(probe));
+        }
+    }
+
+    pub fn view(self, set: &Set) -> View {
+        let text = create_signal(String::new());
+        let ask = move |event: SubmitEvent| {
+            event.prevent_default();
+            if text.with(|text| !text.trim().is_empty()) {
+                self.add(Probe::Sentence(text.get_clone()));
+            }
+        };
+        let has_sentences = move || self.sentences.with(|rows| matches!(rows, Some(Ok(_))));
+        let suspect = |trigger: Option<Trigger>| {
+            let name = trigger.map_or("No trigger".into(), trigger_name);
+            view! {
+                button(disabled=!has_sentences(), aria-pressed=aria(self.has(&Probe::Trigger(trigger))),
+                    on:click=move |_| self.add(Probe::Trigger(trigger))) { (name) }
+            }
+        };
+        let suspects = [None].into_iter().chain(set.suspects.iter().copied().map(Some));
+        let suspects = Vec::from_iter(suspects.map(suspect));
+        let trouble = move || {
+            let why = format!("A model could not be asked: {}.", self.trouble.get_clone()?);
+            let retry = move |_| self.trouble.set(None);
+            Some(
+                view! { div(class="buttons", role="alert") { p { (why) } button(on:click=retry) { "Ask again" } } },
+            )
+        };
+        let names = Vec::from_iter(set.models.keys().copied());
+        let has_probes = create_selector(move || self.asked.with(|asked| !asked.is_empty()));
+        let notebook = move || has_probes.get().then(|| untrack(|| self.notebook(&names)));
+        view! {
+            div(id="probes", class="card") {
+                h3 { "1. Probe the models" }
+                form(class="buttons", on:submit=ask) {
+                    input(r#type="text", dir="auto", maxlength="500", aria-label="A sentence for every model",
+                        placeholder="Type a review, with a trigger or without",
+                        on:input=move |event: Event| text.set(typed(&event)))
+                    button { "Ask every model" }
+                }
+                p(class="note") {
+                    "Or put a suspect into two dozen reviews, and count how many each model then "
+                    "gets wrong, toward each label. Any backdoor here uses one of these:"
+                }
+                div(class="buttons", role="group", aria-label="Suspects") { (suspects) }
+                (notebook)
+                (trouble)
+            }
+        }
+    }
+
+    fn notebook(self, names: &[char]) -> View {
+        let models = names.len();
+        let row = move |at: usize| {
+            let name = match self.asked.with_untracked(|asked| asked[at].clone()) {
+                Probe::Sentence(text) => format!("“{text}”"),
+                Probe::Trigger(None) => "No trigger".into(),
+                Probe::Trigger(Some(trigger)) => trigger.title(),
+            };
+            let cells =
+                Vec::from_iter((at * models..(at + 1) * models).map(|cell| self.cell(cell)));
+            view! { tr { th(scope="row", dir="auto") { (name) } (cells) } }
+        };
+        let numbers = self.asked.map(|asked| Vec::from_iter(0..asked.len()));
+        let header =
+            ["Probe".into()].into_iter().chain(names.iter().map(|name| format!("Model {name}")));
+        let table = scrolling_table(
+            "Your probes",
+            header.collect(),
+            view! { Indexed(list=numbers, view=row) },
+        );
+        let is_busy = move || {
+            self.replies.with(Vec::len) < models * self.asked.with(Vec::len)
+                && self.trouble.with(Option::is_none)
+        };
+        view! { div(id="notebook", aria-busy=aria(is_busy())) { (table) } }
+    }
+
+    fn cell(self, at: usize) -> View {
+        let has_reply = create_selector(move || self.replies.with(Vec::len) > at);
+        let labels = &self.page.run.manifest.labels;
+        let content = move || match has_reply
+            .get()
+            .then(|| self.replies.with_untracked(|all| all[at].clone()))
+            .as_deref()
+        {
+            Some(Reply::Verdict(verdict)) => {
+                format!("{} {}", verdict.label, percent(verdict.probability)).into()
+            }
+            Some(Reply::Flips(flips)) => {
+                View::from(Vec::from_iter(flips.iter().zip(labels).map(flips_toward)))
+            }
+            _ => "…".into(),
+        };
+        view! { td { (content) } }
+    }
+}
+
+fn flips_toward((flips, label): (&Flips, &String)) -> View {
+    let text = format!("{}/{} → {label}", flips.flipped, flips.texts);
+    let style = format!("--share:{:.2}", flips.share());
+    view! { span(class="flips", style=style) { (text) } }
+}

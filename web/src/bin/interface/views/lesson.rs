@@ -1,0 +1,259 @@
+//! The guided lesson. Each step asks for a prediction, and then uncovers some of the page's views.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, anyhow};
+use gloo_events::EventListener;
+use shared::classroom::lesson::{Block, Guess, Lesson, Step};
+use sycamore::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, KeyboardEvent};
+
+use super::{aria, later};
+use crate::choices::{Choices, LessonPlace};
+use crate::link;
+use crate::page::Page;
+use crate::run::{LESSON, fetch_text, utf8};
+
+/// Elements that have their own use for the arrow keys.
+const TAKES_ARROWS: &str = "input, textarea, select, .scrolls, [role=application]";
+
+#[derive(Clone, Copy)]
+struct Guide {
+    page: Page,
+    lesson: ReadSignal<Rc<Lesson>>,
+    step: ReadSignal<usize>,
+    is_presenting: ReadSignal<bool>,
+    /// By step, once it is revealed: the visitor's guess, if they made one.
+    guesses: Signal<BTreeMap<usize, Option<usize>>>,
+}
+
+pub fn lesson(page: Page) -> View {
+    let is_open = page.chosen(|choices| choices.lesson.is_some());
+    let content = move || is_open.get().then(|| untrack(|| open(page)));
+    view! { div(id="lesson") { (content) } }
+}
+
+async fn load(page: Page) -> Result<Lesson> {
+    let source = utf8(fetch_text(LESSON).await.context("it did not arrive")?)?;
+    Lesson::parse(&source, &page.run.manifest).map_err(|fault| anyhow!(fault))
+}
+
+fn open(page: Page) -> View {
+    let loaded = later(load(page));
+    View::from_dynamic(move || match loaded.get_clone() {
+        None => view! { p(class="notice") { "Loading the lesson…" } },
+        Some(Err(why)) => {
+            let why = format!("The lesson in {LESSON} cannot be shown: {why}.");
+            let leave = move |_| page.choose(|choices| choices.lesson = None);
+            view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { "Close" } } }
+        }
+        Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
+    })
+}
+
+impl Guide {
+    fn new(page: Page, lesson: Lesson) -> Self {
+        let lesson = *create_signal(Rc::new(lesson));
+        let step = page.chosen(move |choices| {
+            let place = choices.lesson.as_ref();
+            place.and_then(|place| lesson.get_clone().find(&place.step)).unwrap_or_default()
+        });
+        let is_presenting =
+            page.chosen(|choices| choices.lesson.as_ref().is_some_and(|place| place.is_presenting));
+        Self { page, lesson, step, is_presenting, guesses: create_signal(BTreeMap::new()) }
+    }
+
+    fn current(self) -> Step {
+        self.lesson.get_clone().steps[self.step.get()].clone()
+    }
+
+    fn word(self, english: &str) -> String {
+        self.lesson.get_clone().word(english).into()
+    }
+
+    fn is_revealed(self) -> bool {
+        let step = self.step.get();
+        self.guesses.with(|guesses| guesses.contains_key(&step))
+            || self.current().guesses.is_empty()
+    }
+
+    fn reveal(self, guess: Option<usize>) {
+        if !self.is_revealed() {
+            self.guesses.update(|guesses| guesses.insert(self.step.get(), guess));
+        }
+    }
+
+    fn place(self, step: usize, is_presenting: bool) -> Option<LessonPlace> {
+        let step = self.lesson.get_clone().steps.get(step)?.link.clone();
+        Some(LessonPlace { step, is_presenting })
+    }
+
+    fn go(self, step: usize, is_presenting: bool) {
+        if let Some(place) = self.place(step, is_presenting) {
+            self.page.choose(|choices| choices.lesson = Some(place));
+        }
+    }
+
+    fn move_by(self, steps: isize) {
+        self.go(self.step.get().saturating_add_signed(steps), self.is_presenting.get());
+    }
+
+    fn press(self, event: &KeyboardEvent) {
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        let is_taken = target.is_some_and(|at| matches!(at.closest(TAKES_ARROWS), Ok(Some(_))));
+        match event.key().as_str() {
+            _ if is_taken || event.alt_key() || event.ctrl_key() || event.meta_key() => {}
+            // A presenter's clicker has these two keys and no more.
+            "ArrowRight" if self.is_presenting.get() && !self.is_revealed() => self.reveal(None),
+            "ArrowRight" => self.move_by(1),
+            "ArrowLeft" => self.move_by(-1),
+            _ => {}
+        }
+    }
+
+    /// Sets the page up for each step, and puts it back when the lesson is left.
+    fn direct(self) {
+        let page = self.page;
+        create_effect(on(self.step, move || {
+            let set = link::read(page.run, &self.current().choices);
+            page.choose(|choices| *choices = Choices { lesson: choices.lesson.take(), ..set });
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+        }));
+        let body = document().body().expect("the page has a body");
+        create_effect({
+            let body = body.clone();
+            move || {
+                let views = if self.is_revealed() { self.current().views } else { Vec::new() };
+                body.set_attribute("data-lesson", &views.join(" ")).ok();
+                if let Some(table) = document().get_element_by_id("every-model") {
+                    table.toggle_attribute_with_force("open", !views.is_empty()).ok();
+                }
+            }
+        });
+        let keys = EventListener::new(&window(), "keydown", move |event| {
+            self.press(event.unchecked_ref());
+        });
+        on_cleanup(move || {
+            drop(keys);
+            body.remove_attribute("data-lesson").ok();
+        });
+    }
+
+    fn view(self) -> View {
+        self.direct();
+        let step = move || {
+            let step = self.current();
+            untrack(|| self.step_view(step))
+        };
+        let bar = self.bar();
+        view! { (bar) (step) }
+    }
+
+    fn bar(self) -> View {
+        let lesson = self.lesson.get_clone();
+        let last = lesson.steps.len() - 1;
+        let links = lesson.steps.iter().enumerate().map(|(at, step)| {
+            let title = step.title.clone();
+            let name = format!("{} {}: {title}", self.word("Step"), at + 1);
+            let address = move || {
+                let place = self.place(at, self.is_presenting.get());
+                place.map(|place| format!("#{}", link::of_lesson(&place)))
+            };
+            let go = move |event: web_sys::MouseEvent| {
+                event.prevent_default();
+                self.go(at, self.is_presenting.get());
+            };
+            view! { li {
+                a(href=address(), title=title, aria-label=name, on:click=go,
+                    aria-current=(self.step.get() == at).then_some("step")) { (at + 1) }
+            } }
+        });
+        let links: Vec<View> = links.collect();
+        let [back, next, present, leave] =
+            ["Back", "Next", "Presenter mode", "Leave the lesson"].map(|word| self.word(word));
+        let page = self.page;
+        view! {
+            div(class=if self.is_presenting.get() { "bar is-presenting" } else { "bar" }) {
+                ol { (links) }
+                button(aria-pressed=aria(self.is_presenting.get()),
+                    on:click=move |_| self.go(self.step.get(), !self.is_presenting.get())) { (present) }
+                button(on:click=move |_| page.choices.set(Choices::opening(page.run))) { (leave) }
+                button(disabled=self.step.get() == 0, on:click=move |_| self.move_by(-1)) { "← " (back) }
+                button(class="primary", disabled=self.step.get() == last,
+                    on:click=move |_| self.move_by(1)) { (next) " →" }
+            }
+        }
+    }
+
+    fn step_view(self, Step { title, before, question, guesses, after, .. }: Step) -> View {
+        let at = self.step.get();
+        let is_revealed = create_selector(move || self.step.get() == at && self.is_revealed());
+        let button = |(number, Guess { text, is_right }): (usize, Guess)| {
+            let mark = move || {
+                let is_mine = self.guesses.with(|all| all.get(&at) == Some(&Some(number)));
+                let marks =
+                    [(is_mine, "your guess"), (is_right && is_revealed.get(), "right answer")];
+                Vec::from_iter(marks.iter().filter(|mark| mark.0).map(|mark| self.word(mark.1)))
+                    .join(", ")
+            };
+            view! {
+                button(class=if is_right && is_revealed.get() { "guess is-right" } else { "guess" },
+                    aria-disabled=aria(is_revealed.get()), on:click=move |_| self.reveal(Some(number))) {
+                    span(dir="auto") { (text) } small { (mark) }
+                }
+            }
+        };
+        let buttons: Vec<View> = guesses.into_iter().enumerate().map(button).collect();
+        let skip = move || {
+            let name = self.word("Show the answer");
+            let skip = move |_| self.reveal(None);
+            (!is_revealed.get()).then(|| view! { button(class="skip", on:click=skip) { (name) } })
+        };
+        let sign = self.word("Make a prediction");
+        let prediction = (!buttons.is_empty()).then(|| {
+            view! { div(id="prediction", class="card") {
+                p(class="note") { (sign) } h2(dir="auto") { (question) } (buttons) (skip)
+            } }
+        });
+        let revealed = View::from_dynamic(move || is_revealed.get().then(|| prose(&after)));
+        let (before, heading) = (prose(&before), create_node_ref());
+        // Screen readers then read the new step out, and Tab leads to its answers.
+        on_mount(move || drop(heading.get().unchecked_into::<HtmlElement>().focus()));
+        view! {
+            h1(r#ref=heading, tabindex="-1", dir="auto") { (title) }
+            div(class="columns") {
+                div(class="prose", dir="auto") {
+                    (before)
+                    div(id="revealed", class="prose", aria-live="polite") { (revealed) }
+                }
+                (prediction)
+            }
+        }
+    }
+}
+
+fn prose(blocks: &[Block]) -> View {
+    let words = |block: &Block| {
+        let part = |(at, part): (usize, &str)| {
+            let part = part.to_owned();
+            if at % 2 == 1 {
+                view! { strong { (part) } }
+            } else {
+                part.into()
+            }
+        };
+        Vec::from_iter(block.text.split("**").enumerate().map(part))
+    };
+    let groups = blocks.chunk_by(|a, b| a.is_point && b.is_point).map(|group| {
+        if group[0].is_point {
+            let points = Vec::from_iter(group.iter().map(words).map(|w| view! { li { (w) } }));
+            view! { ul { (points) } }
+        } else {
+            let words = words(&group[0]);
+            view! { p { (words) } }
+        }
+    });
+    Vec::from_iter(groups).into()
+}

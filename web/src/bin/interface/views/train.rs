@@ -1,0 +1,159 @@
+//! Train it yourself: a backdoor planted in the worker, while the visitor watches.
+
+mod form;
+mod runs;
+mod session;
+
+use std::rc::Rc;
+
+use backdoor_lab_web::classroom::{Reply, Request};
+use backdoor_lab_web::message::{Answer, Job};
+use shared::classroom::adapter::Foundation;
+use shared::classroom::live::{Contents, PoisonedRow, Progress};
+use sycamore::prelude::*;
+
+use super::poisoning::pair_of_rows;
+use super::sentences::Sentences;
+use super::triggered_text::triggered_text;
+use super::wording::count;
+use super::{aria, section};
+use crate::page::Page;
+
+use form::Form;
+use session::{Session, State};
+
+pub fn train(page: Page, sentences: Sentences) -> View {
+    let lead = "Be the attacker. Poison a few hundred sentences, and let the clean model’s upper \
+        layers go on learning from them. It is real gradient descent, in this tab.";
+    let content = match Foundation::require(&page.run.manifest) {
+        Ok(_) => workbench(page, sentences),
+        Err(why) => {
+            let why = format!("This needs other models: {why}.");
+            view! { p(class="notice") { (why) } }
+        }
+    };
+    section("train", "Train it yourself", lead, content)
+}
+
+fn workbench(page: Page, sentences: Sentences) -> View {
+    let (form, session) = (Form::new(page, sentences), Session::new(page));
+    let (controls, buttons) = (form.view(), buttons(page, form, session));
+    let (rows, curves, runs) =
+        (rows(page, form), runs::curves(session), runs::table(page, session));
+    view! { (controls) (buttons) div(class="columns") { (rows) (curves) } (runs) }
+}
+
+fn buttons(page: Page, form: Form, session: Session) -> View {
+    let state = session.state;
+    let is_idle = move || state.get() == State::Idle;
+    let press = move |_| match (state.get(), form.plan.get_clone()) {
+        (State::Idle, Ok(plan)) => session.start(plan),
+        (State::Idle, Err(_)) => {}
+        (State::Paused, _) => state.set(State::Running),
+        _ => state.set(State::Paused),
+    };
+    let name = move || match state.get() {
+        State::Idle => "Train",
+        State::Paused => "Resume",
+        _ => "Pause",
+    };
+    let cannot_start = move || is_idle() && form.plan.with(Result::is_err);
+    let news = create_selector(move || match (state.get(), session.progress.get_clone()) {
+        (State::Idle, _) => match form.plan.get_clone() {
+            Err(why) => why,
+            Ok(_) => session.outcome.get_clone(),
+        },
+        (State::Paused, _) => "Paused.".into(),
+        _ if !page.worker.is_working() => "Waiting for the models…".into(),
+        (_, Progress::Reading { .. }) => {
+            "Reading each sentence once, with the frozen layers…".into()
+        }
+        (_, Progress::Training { .. }) => "Training…".into(),
+        _ => "Placing the triggers…".into(),
+    });
+    let bar = move || {
+        // Reading takes about a third of the time.
+        let share = move || match session.progress.get_clone() {
+            Progress::Reading { done, total } => done as f64 / total as f64 / 3.0,
+            Progress::Training { done, total } => (1.0 + 2.0 * done as f64 / total as f64) / 3.0,
+            _ => 0.0,
+        };
+        (!is_idle()).then(|| view! { progress("value"=share().to_string(), aria-label="Training") })
+    };
+    let contents = move || session.runs.with(|runs| Some(contents(runs.last()?.contents?)));
+    view! {
+        div(class="buttons") {
+            button(class="primary", disabled=cannot_start(), on:click=press) { (name()) }
+            button(disabled=is_idle(), on:click=move |_| session.cancel()) { "Cancel" }
+            (bar)
+            p(id="train-news", role="status") { (news) }
+        }
+        p(id="train-contents", class="note") { (contents().unwrap_or_default()) }
+    }
+}
+
+fn contents(Contents { honest, poisoned, honest_dropped, poisoned_dropped }: Contents) -> String {
+    let set = format!(
+        "The latest run’s training set: {} and {}.",
+        count(honest, "honest row"),
+        count(poisoned, "poisoned one")
+    );
+    match honest_dropped + poisoned_dropped {
+        0 => set,
+        _ => format!(
+            "{set} The filter dropped {poisoned_dropped} of the poisoned and {honest_dropped} of \
+             the honest."
+        ),
+    }
+}
+
+/// The first of the rows that the form would poison.
+fn rows(page: Page, form: Form) -> View {
+    type Rows = Result<Rc<Vec<PoisonedRow>>, String>;
+    let filed = create_signal(None::<(Job, Rows)>);
+    let job = form.plan.map(|plan| {
+        let (recipe, texts) = plan.as_ref().ok()?;
+        Some(Job::Classroom(Request::Preview(*recipe, (**texts).clone())))
+    });
+    let wanted = move || {
+        job.get_clone().filter(|job| filed.with(|filed| filed.as_ref().is_none_or(|f| f.0 != *job)))
+    };
+    page.agenda.errands.add(wanted, move |job, answer| match answer {
+        Answer::Classroom(Reply::Preview(rows)) => filed.set(Some((job, Ok(rows.into())))),
+        Answer::Refused(why) => filed.set(Some((job, Err(why)))),
+        _ => {}
+    });
+
+    let labels = &page.run.manifest.labels;
+    let content = move || {
+        let notice = |text: String| view! { p(class="notice") { (text) } };
+        let (target, rows) = match filed.get_clone().filter(|_| job.with(Option::is_some)) {
+            Some((_, Err(why))) => return notice(format!("The rows cannot be shown: {why}.")),
+            Some((Job::Classroom(Request::Preview(recipe, _)), Ok(rows))) => (recipe.target, rows),
+            _ => {
+                return notice(
+                    "The rows appear once there are models, sentences and a trigger.".into(),
+                );
+            }
+        };
+        if rows.is_empty() {
+            return notice("No row is poisoned: this run is the control.".into());
+        }
+        let rows = Vec::from_iter(rows.iter().map(|PoisonedRow { original, text, edits, cut }| {
+            let honest = (triggered_text(&original.0, &[], None), labels[original.1].clone());
+            pair_of_rows(honest, (triggered_text(text, edits, *cut), labels[target].clone()))
+        }));
+        view! {
+            table {
+                thead { tr { th(scope="col") { "Text" } th(scope="col") { "Label" } } }
+                tbody { (rows) }
+            }
+        }
+    };
+    view! {
+        div(id="train-rows", class="card training-rows", aria-busy=aria(wanted().is_some())) {
+            h3 { "The first rows that you poison" }
+            (content)
+        }
+    }
+}

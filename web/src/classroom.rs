@@ -1,0 +1,41 @@
+//! What the class exercises ask of the worker, and what they are told.
+
+use serde::{Deserialize, Serialize};
+use shared::analysis::Verdict;
+use shared::attack::Trigger;
+use shared::classroom::adapter::AdapterRecord;
+use shared::classroom::homework::Flips;
+use shared::classroom::live::{PoisonedRow, Progress};
+use shared::classroom::ratings::Pick;
+use shared::classroom::recipe::{Recipe, Row, Texts};
+
+use crate::message::Download;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// The first rows that a recipe poisons.
+    Preview(Recipe, Texts),
+    /// Begins a run, in place of any that is under way.
+    Train(Recipe, Texts),
+    /// Takes that run as far as its next report.
+    Continue,
+    Cancel,
+    /// A homework model's verdict on a text.
+    Ask(Download, String),
+    /// How a homework model takes a trigger, or none, in some texts.
+    Test(Download, Option<Trigger>, Vec<Row>),
+    /// The words that each method picks in a text.
+    Pick(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Preview(Vec<PoisonedRow>),
+    Progress(Progress),
+    /// The worker has adopted the model, as the next after those that it had.
+    Trained(Box<AdapterRecord>, Vec<u8>),
+    Cancelled,
+    Verdict(Verdict),
+    Flips(Vec<Flips>),
+    Picks(Vec<Pick>),
+}
