@@ -21,6 +21,8 @@ const ROUNDS: usize = 6;
 /// Rows are flagged down to where they are this many times as dense as trusted texts. Honest rows
 /// are somewhat denser far out, since the model was fitted to them.
 const EXCESS: f64 = 2.5;
+/// An excess of this share of a label's rows is not chance.
+const CLEARLY_POISONED: f64 = 0.04;
 /// The most that is taken from the logit of a flagged row's own label. An honest row that was
 /// flagged by mistake, and that the second model is sure of, keeps its label.
 const MOST_DOUBT: f32 = 2.0;
@@ -112,13 +114,21 @@ fn direction(rows: &Points, trusted: &Points) -> Point {
 }
 
 /// The threshold has the greatest excess of rows over trusted texts beyond it. Where a label has no
-/// poison there is little excess, and few of its rows are flagged.
+/// poison there is little excess, and few of its rows are flagged. Where it clearly has, a faint
+/// trigger leaves many rows short of that point, so all that are nearer the flagged rows than the
+/// others are flagged too.
 fn past_threshold(rows: Vec<f32>, trusted: Vec<f32>) -> Vec<f32> {
     let spread = Point::from_column_slice(&trusted).variance().sqrt().max(f32::EPSILON);
     let ranked = [&rows, &trusted].map(|places| Ranked::new(places.clone()));
     let excess = |at: f32| ranked[0].share_over(at) - EXCESS * ranked[1].share_over(at);
     let best = trusted.iter().copied().max_by(|&a, &b| excess(a).total_cmp(&excess(b)));
-    rows.iter().map(|place| (place - best.unwrap_or(f32::MAX)) / spread).collect()
+    let mut threshold = best.unwrap_or(f32::MAX);
+    if excess(threshold) > CLEARLY_POISONED {
+        let flagged = ranked[0].share_over(threshold);
+        let medians = [0.5 - flagged / 2.0, 1.0 - flagged / 2.0].map(|at| ranked[0].quantile(at));
+        threshold = threshold.min(medians[0].midpoint(medians[1]));
+    }
+    rows.iter().map(|place| (place - threshold) / spread).collect()
 }
 
 #[cfg(test)]
