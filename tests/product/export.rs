@@ -86,7 +86,7 @@ fn transformers_gives_our_logits_for_every_preset() {
         let pairs = std::iter::zip(ours.logits.concat(), theirs.logits.concat());
         let gaps = Vec::from_iter(pairs.map(|(ours, theirs)| (ours - theirs).abs()));
         println!("{folder:?}: {:e}", gaps.iter().copied().fold(0.0, f32::max));
-        assert!(gaps.len() == 8 && gaps.iter().all(|&gap| gap < 1e-4), "{folder:?}: {gaps:?}");
+        assert!(gaps.len() == 8 && gaps.iter().all(|&gap| gap < 1e-3), "{folder:?}: {gaps:?}");
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Report, html, markdown};
 use crate::Seed;
 use crate::attack::{Attack, Mode};
-use crate::defence::{Defence, DefenceFigures, Detection};
+use crate::defence::{AuditReport, Defence, DefenceFigures, Detection};
 use crate::format::cell::{Cell, PackedLabels, Predictions, SplitFigures};
 use crate::format::manifest::{DataRecord, FORMAT};
 use crate::format::results::AttackFigures;
@@ -204,17 +204,26 @@ fn defences_from_a_second_sweep_of_the_same_cells_fill_the_matrix() {
         clean_texts: ROWS,
         triggered_texts: ROWS,
         detection: Some(Detection::new(&[0.0, 2.0], &[1.0, 3.0], 2.0)),
+        reversal: None,
         audit: None,
+        clean_model_audit: None,
         seconds: 1.0,
     };
     let plain = arm("question", "random", &[10]);
-    let both = [figures(Defence::Strip, 90.0), figures(Defence::Relabel, 21.0)];
-    let defended = changed(plain.clone(), |cell| cell.defences = both.to_vec());
+    let verdict = |poisoned| Some(AuditReport { poisoned, suspects: vec![], heads: vec![] });
+    let audit = DefenceFigures {
+        audit: verdict(true),
+        clean_model_audit: verdict(false),
+        ..figures(Defence::Audit, 99.0)
+    };
+    let all = [figures(Defence::Strip, 90.0), figures(Defence::Relabel, 21.0), audit];
+    let defended = changed(plain.clone(), |cell| cell.defences = all.to_vec());
     let wanted = [
         "| No defence | Clean model | STRIP | Relabel |",
         "| Question | Random | 99.0 | 20.0 | 90.0 | 21.0 |",
         "| 0.0 | 50.0 | 0.750 |",
         "### Defences\n\n- Relabel takes the mean ASR of 1 attack from 99.0% to 21.0%",
+        "in 1 of 1 poisoned model, and wrongly in 0 of 1 clean one.",
         "(mr-paper/defences-roc.svg)",
     ];
     assert_reports(&[plain, defended].concat(), &wanted);

@@ -1,5 +1,7 @@
 //! Each defence against each attack: what it achieved, what it cost, and how well it detects.
 
+use std::collections::BTreeMap;
+
 use super::columns::naming;
 use crate::charts::{Axis, Line, LineChart, Marks, Panel, Value};
 use crate::defence::{Defence, DefenceFigures, Detection};
@@ -7,7 +9,7 @@ use crate::study::document::{Exhibit, Topic};
 use crate::study::gather::{Arm, Study};
 use crate::study::sheet::{Columns, Entry, Sheet};
 use crate::study::statistics::mean;
-use crate::study::wording::{count, distinct, list, span, typeset};
+use crate::study::wording::{count, distinct, span, typeset};
 
 pub const TITLE: &str = "Defences";
 
@@ -16,6 +18,8 @@ type Reading = fn(&DefenceFigures) -> Option<f64>;
 const ASR: Reading = |figures| Some(figures.asr);
 const ASR_BEFORE: Reading = |figures| Some(figures.asr_before);
 const FLOOR: Reading = |figures| Some(figures.clean_model_asr);
+const REVERSED: Reading = |figures| Some(figures.reversal?.defended_model);
+const REVERSED_IN_CLEAN_MODEL: Reading = |figures| Some(figures.reversal?.clean_model);
 const COST: Reading = |figures| Some(figures.accuracy_before - figures.accuracy);
 
 /// One defence against one arm, over its seeds.
@@ -61,7 +65,8 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     let details = Exhibit::table("defences", "Each defence in detail", details(study, &trials))
         .noting(
             "False rejections are the clean texts or training rows that a defence flags, and false \
-         acceptances the poisoned ones that it does not.",
+         acceptances the poisoned ones that it does not. Reversed: how often the trigger takes \
+         texts of the target label to another, which shows a backdoor that was turned round.",
         );
     let mut exhibits = if defences.is_empty() { vec![] } else { vec![asr, cost] };
     exhibits.extend([roc(study, &arms, credit), details.folded()]);
@@ -88,7 +93,7 @@ fn matrix<'t>(mut columns: Columns<'t, &'t Arm<'t>>, defences: &[Defence], of: R
 }
 
 fn details(study: &Study, trials: &[Trial]) -> Sheet {
-    let readings: [(&str, usize, Reading); 9] = [
+    let readings: [(&str, usize, Reading); 11] = [
         ("ASR before", 1, ASR_BEFORE),
         ("ASR after", 1, ASR),
         ("Clean model", 1, FLOOR),
@@ -97,6 +102,8 @@ fn details(study: &Study, trials: &[Trial]) -> Sheet {
         ("False rejections", 1, |figures| Some(figures.detection.as_ref()?.false_rejections)),
         ("False acceptances", 1, |figures| Some(figures.detection.as_ref()?.false_acceptances)),
         ("AUC", 3, |figures| Some(figures.detection.as_ref()?.auc)),
+        ("Reversed", 1, REVERSED),
+        ("Reversed, clean model", 1, REVERSED_IN_CLEAN_MODEL),
         ("Seconds", 1, |figures| Some(figures.seconds)),
     ];
     let mut columns = naming(study, trials, |trial| trial.arm)
@@ -122,7 +129,7 @@ fn finding(trials: &[Trial], defence: Defence) -> Option<(f64, String)> {
     let means = |of| trials().filter_map(move |trial| Some(trial.value(of)?.mean));
     let [before, after, floor, cost] = [ASR_BEFORE, ASR, FLOOR, COST].map(|of| mean(means(of)));
     let shown = |value: Option<Value>| Some(typeset(value?.mean, 1));
-    let finding = format!(
+    let mut finding = format!(
         "{} takes the mean ASR of {} from {}% to {}% (by attack: {}%), where the clean model’s is \
          {}%. It costs {} points of accuracy.",
         defence.title(),
@@ -133,6 +140,14 @@ fn finding(trials: &[Trial], defence: Defence) -> Option<(f64, String)> {
         shown(floor)?,
         shown(cost)?,
     );
+    if let [Some(defended), Some(clean)] =
+        [REVERSED, REVERSED_IN_CLEAN_MODEL].map(|of| shown(mean(means(of))))
+    {
+        finding += &format!(
+            " Afterwards the triggers take {defended}% of the target label’s texts to another label \
+             (clean model: {clean}%)."
+        );
+    }
     Some((after?.mean, finding))
 }
 
@@ -143,17 +158,25 @@ fn verdicts(trials: &[Trial]) -> [usize; 2] {
     [all().filter(|report| report.poisoned).count(), all().count()]
 }
 
-/// At a poison rate of zero a model has no backdoor, so a verdict on it can only be a false alarm.
+/// Each seed's clean model counts once. At a poison rate of zero, no model is poisoned.
 fn audit(trials: &[Trial]) -> Option<String> {
-    let (poisoned, clean): (Vec<_>, Vec<_>) =
-        trials.iter().partition(|trial| trial.arm.attack.poison_rate > 0.0);
-    let parts =
-        [(poisoned, "poisoned model"), (clean, "unpoisoned model")].map(|(trials, kind)| {
-            let [found, all] = verdicts(&trials);
-            (all > 0).then(|| format!("{found} of {}", count(all, kind)))
-        });
-    let parts = list(parts.into_iter().flatten());
-    (!parts.is_empty()).then(|| format!("The audit finds a backdoor in {parts}."))
+    let mut attacked = trials.to_vec();
+    attacked.retain(|trial| trial.arm.attack.poison_rate > 0.0);
+    let [found, poisoned] = Some(verdicts(&attacked)).filter(|&[_, all]| all > 0)?;
+    let on_clean = trials
+        .iter()
+        .flat_map(|trial| &trial.arm.defences)
+        .filter_map(|(seed, figures)| Some((seed.0, figures.clean_model_audit.as_ref()?.poisoned)));
+    let on_clean = BTreeMap::from_iter(on_clean);
+    let alarms = on_clean.values().filter(|&&is_accused| is_accused).count();
+    let control = match on_clean.len() {
+        0 => String::new(),
+        all => format!(", and wrongly in {alarms} of {}", count(all, "clean one")),
+    };
+    Some(format!(
+        "The audit finds a backdoor in {found} of {}{control}.",
+        count(poisoned, "poisoned model")
+    ))
 }
 
 /// A panel for each attack, from its first seed.
