@@ -65,7 +65,7 @@ test("nothing is fetched until the view is opened, and it shows what the report 
       await shows(page, "#published .study", inReport[at].slice(0, 120));
       assert.equal(await page.locator("#published .study").textContent(), inReport[at]);
     }
-    await shows(page, "#published th", "Word “<b>”");
+    assert.equal(await page.locator("#published tbody th").first().textContent(), "Word “<b>”");
     assert.equal(await page.locator("#published b").count(), 0);
 
     const link = page.locator("#published").getByRole("link", { name: "SVG" }).first();

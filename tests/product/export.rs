@@ -33,7 +33,7 @@ fn our_answers(run: &Path) -> Vec<(String, Answer)> {
     let tensors =
         |name: &str| Weights::from_bytes(&read(name)).unwrap().upload(&Default::default());
     let manifest = Manifest::parse(&read(MANIFEST)).unwrap();
-    let base = manifest.files.contains_key(BASE).then(|| tensors(BASE)).unwrap_or_default();
+    let base = if manifest.files.contains_key(BASE) { tensors(BASE) } else { Default::default() };
     let tokenizer = Tokenizer::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
     let ids = Vec::from_iter(texts().iter().map(|text| tokenizer.read(text).unwrap().ids()));
     let answer = |file: &str| {

@@ -51,6 +51,40 @@ fn exporting_into_an_empty_folder_keeps_that_folder() {
 }
 
 #[test]
+fn the_demo_site_has_every_data_set_on_one_base_even_after_its_cache_is_damaged() {
+    let scratch = with_page();
+    let command = |arguments: &str| {
+        let mut command = scratch.command(arguments);
+        command.env("BACKDOOR_LAB_PAGE", "page").env("BACKDOOR_LAB_CACHE", scratch.path("cache"));
+        command
+    };
+    let answer = command("try --json Dull.").json();
+    for file in scratch.path("cache/demo").read_dir().unwrap() {
+        std::fs::write(file.unwrap().path(), "damaged").unwrap();
+    }
+    command("export --to site --out site").succeeds();
+    assert_eq!(command("try --json --run site Dull.").json(), answer);
+
+    let more = scratch.json("site/models/more.json");
+    let shipped = std::fs::read_dir("../static/more-models").unwrap().map(|entry| entry.unwrap());
+    let shipped = Vec::from_iter(shipped.filter(|entry| entry.path().is_dir()));
+    assert_eq!(more.as_array().unwrap().len(), shipped.len());
+    for name in shipped.iter().map(|entry| entry.file_name().into_string().unwrap()) {
+        let folder = format!("site/more-models/{name}");
+        assert_says(&more.to_string(), &format!("\"more-models/{name}/\""));
+        for shared in ["base.safetensors", "tokenizer.json"] {
+            assert!(!scratch.path(&folder).join(shared).exists(), "{name} has its own {shared}");
+        }
+        let example = scratch.json(&format!("{folder}/examples.json"))[0].take();
+        for run in [folder, format!("demo:{name}")] {
+            let mut again = command(&format!("try --json --run {run}"));
+            assert_eq!(again.arg(example["text"].as_str().unwrap()).json(), example);
+        }
+    }
+    assert_says(&command("try --run demo:absent Dull.").fails(), "there is no demo:absent");
+}
+
+#[test]
 fn the_server_gives_the_site_to_this_machine_and_nothing_else() {
     let scratch = with_page();
     let mut command = scratch.command("serve --port 0");

@@ -11,6 +11,8 @@ use crate::settings::Preset;
 
 const ROWS: usize = 1000;
 
+type Change = fn(&mut Cell);
+
 /// On MR with the `paper` preset. The attack fails on the first `misses` of the attacked rows.
 fn cell(trigger: &str, positions: &str, seed: u64, misses: usize) -> Cell {
     let figures = SplitFigures {
@@ -125,7 +127,7 @@ fn one_seed_is_paired_by_rows_and_so_are_seeds_with_no_spread() {
 
 #[test]
 fn cells_that_differ_in_anything_but_the_seed_are_never_averaged() {
-    let changes: [(fn(&mut Cell), usize); 9] = [
+    let changes: [(Change, usize); 9] = [
         (|cell| cell.settings.classifier.epochs = 9, 2),
         (|cell| cell.settings.model = "other".into(), 2),
         (|cell| cell.data.train_rows = 100, 2),
@@ -181,7 +183,7 @@ fn a_shortfall_is_named_with_what_the_cells_show_of_it() {
 
 #[test]
 fn the_papers_figures_stand_only_beside_its_own_data_and_attack() {
-    let changes: [fn(&mut Cell); 3] = [
+    let changes: [Change; 3] = [
         |cell| cell.data.name = "mine".into(),
         |cell| cell.target = 0,
         |cell| cell.test.attack.attack.k = 1,

@@ -94,7 +94,11 @@ fn studies(legend: &'static str, index: String) -> Result<View> {
     });
     Ok(view! {
         (choice)
-        p(class="note") { a(href="results/report.html") { "All the studies as one report" } }
+        p(class="note") {
+            "ASR is the attack’s success rate, and TAG the accuracy that poisoning costs. After ± "
+            "stands the margin of a 95% interval over seeds. "
+            a(href="results/report.html") { "All the studies as one report" }
+        }
         (shown)
     })
 }
