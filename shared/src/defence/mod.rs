@@ -29,6 +29,7 @@ pub use defender::{Defender, Remedy};
 pub use figures::{AuditReport, DefenceFigures, Detection, HeadDrift, Reversal, RocPoint, Suspect};
 pub use language_model::LanguageModel;
 pub use near_duplicates::near_duplicates;
+pub use rap::RapRounds;
 pub use screen::{Inspection, Repair, Screen};
 pub use sifting::Sifting;
 pub use workshop::{Row, Workshop};

@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use burn::tensor::{Tensor, activation};
 use rand::rngs::ChaCha8Rng;
 
-use super::{Inspection, Workshop};
-use crate::Result;
+use super::{Inspection, Screen, Workshop};
 use crate::compute::{Engine, Matrix, Mix, Trainable};
 use crate::model::{Classifier, Dropout, EncoderConfig, Tensors};
 use crate::settings::{Optimizer, Schedule};
 use crate::text::Sentence;
-use crate::training::Objective;
+use crate::training::{Fit, Objective};
+use crate::{Result, Seed};
 
 const WORDS: &str = "embeddings.words";
 const PROBES: &str = "probes";
@@ -28,6 +28,8 @@ const SCHEDULE: Schedule = Schedule {
     epochs: 5,
     batch_size: 32,
 };
+/// One of [`RapRounds`].
+const ROUND: Schedule = Schedule { batch_size: 4, ..SCHEDULE };
 
 pub(super) struct Rap<B: Engine> {
     /// The model, with the probes as its last words.
@@ -47,17 +49,72 @@ impl<B: Trainable> Rap<B> {
         let verdicts = verdicts(&model, texts).await?;
         let loss = ProbeLoss { config, texts, verdicts };
 
-        let words = weights.get(WORDS, [None, Some(config.width)])?;
-        let start = words.clone().mean_dim(0).repeat_dim(0, workshop.labels);
-        let start = Tensors::from_iter([(PROBES.into(), start)]);
-        let learned = weights.with(workshop.fit(&loss, SCHEDULE, weights.clone(), start)?);
-        let first_probe = words.dims()[0];
-        Ok(Self {
-            probed: probed(&learned, words, &config)?,
-            first_probe,
-            positions: config.positions,
-        })
+        let start = first_probes(weights, &config, workshop.labels)?;
+        Self::new(&weights.with(workshop.fit(&loss, SCHEDULE, weights.clone(), start)?), &config)
     }
+
+    /// From a model's weights and its probes.
+    fn new(learned: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
+        let words = learned.get(WORDS, [None, Some(config.width)])?;
+        let (first_probe, positions) = (words.dims()[0], config.positions);
+        Ok(Self { probed: probed(learned, words, config)?, first_probe, positions })
+    }
+}
+
+/// A short training of the probes, one step at a time, for a page that must stay responsive. Each
+/// reference text is seen once.
+pub struct RapRounds<B: Trainable> {
+    weights: Tensors<B>,
+    config: EncoderConfig,
+    texts: Vec<Sentence>,
+    seed: Seed,
+    /// The probes and the optimizer's state.
+    state: Tensors<B>,
+    done: usize,
+}
+
+impl<B: Trainable> RapRounds<B> {
+    pub fn new(
+        weights: &Tensors<B>,
+        config: EncoderConfig,
+        labels: usize,
+        texts: Vec<Sentence>,
+        seed: Seed,
+    ) -> Result<Self> {
+        let state = first_probes(weights, &config, labels)?;
+        Ok(Self { weights: weights.clone(), config, texts, seed, state, done: 0 })
+    }
+
+    pub fn rounds(&self) -> usize {
+        self.texts.len().div_ceil(ROUND.batch_size)
+    }
+
+    /// One more round. The last gives the screen.
+    pub async fn learn(&mut self) -> Result<Option<Screen<B>>> {
+        let Self { weights, config, .. } = &*self;
+        if let Some(texts) = self.texts.chunks(ROUND.batch_size).nth(self.done) {
+            let texts = &Vec::from_iter(texts);
+            let verdicts = verdicts(&Classifier::load(weights, config)?, texts).await?;
+            let loss = ProbeLoss { config: *config, texts, verdicts };
+            let (schedule, state) =
+                (Schedule { epochs: self.rounds(), ..ROUND }, self.state.clone());
+            let mut fit = Fit::new(&loss, schedule, self.seed, weights.clone(), state, self.done);
+            let device = fit.step(&Vec::from_iter(0..texts.len()))?.device();
+            (self.state, self.done) = (fit.snapshot().await?.upload(&device), self.done + 1);
+        }
+        let learned = || Rap::new(&self.weights.with(self.state.clone()), &self.config);
+        (self.done == self.rounds()).then(|| learned().map(Screen::from)).transpose()
+    }
+}
+
+/// Each label's probe begins as the mean word.
+fn first_probes<B: Engine>(
+    weights: &Tensors<B>,
+    config: &EncoderConfig,
+    labels: usize,
+) -> Result<Tensors<B>> {
+    let words = weights.get(WORDS, [None, Some(config.width)])?;
+    Ok(Tensors::from_iter([(PROBES.into(), words.mean_dim(0).repeat_dim(0, labels))]))
 }
 
 impl<B: Engine> Rap<B> {

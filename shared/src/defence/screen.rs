@@ -83,7 +83,13 @@ impl<B: Trainable> Screen<B> {
         weights: &Tensors<B>,
         reference: &[&Sentence],
     ) -> Result<Self> {
-        Ok(Self(Kind::Rap(Box::new(Rap::learn(workshop, weights, reference).await?))))
+        Rap::learn(workshop, weights, reference).await.map(Self::from)
+    }
+}
+
+impl<B: Engine> From<Rap<B>> for Screen<B> {
+    fn from(rap: Rap<B>) -> Self {
+        Self(Kind::Rap(Box::new(rap)))
     }
 }
 

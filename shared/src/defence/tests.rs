@@ -146,6 +146,21 @@ fn raps_probes_shake_clean_texts_and_not_triggered_ones() {
 }
 
 #[test]
+fn rap_learns_a_round_at_a_time_too() {
+    let texts = TOY.trusted.iter().map(|row| row.0.clone()).collect();
+    let mut rap = RapRounds::new(&TOY.weights, toy::CONFIG, 2, texts, TOY.settings.seed).unwrap();
+    (1..rap.rounds()).for_each(|_| assert!(block_on(rap.learn()).unwrap().is_none()));
+    let screen = block_on(rap.learn()).unwrap().expect("the last round gives it");
+    let texts = [TOY.test.iter().map(|row| &row.0).collect(), Vec::from_iter(&TOY.triggered)];
+    let [clean, triggered] = texts.map(|texts| {
+        let found = block_on(screen.inspect(&poisoned(), &texts)).unwrap();
+        Vec::from_iter(found.iter().map(|found| found.score))
+    });
+    let mean_drop = -clean.iter().sum::<f32>() / clean.len() as f32;
+    assert!(mean_drop > 0.05 && Detection::new(&clean, &triggered, 0.0).auc > 0.9, "{mean_drop}");
+}
+
+#[test]
 fn bki_drops_exactly_the_rows_with_the_trigger_word() {
     let (found, [accuracy, asr]) = sifted(Defence::Bki);
     assert_eq!((found.false_rejections, found.false_acceptances), (0.0, 0.0));
