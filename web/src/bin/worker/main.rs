@@ -21,7 +21,7 @@ use download::download;
 #[derive(Default)]
 struct Sections<B: Trainable> {
     classroom: Classroom<B>,
-    defences: Defences,
+    defences: Defences<B>,
 }
 
 fn main() {
@@ -109,9 +109,7 @@ async fn answer<B: Trainable>(
             sections.classroom.answer(lab, folder, request).await.map(Answer::Classroom)
         }
         Job::Defences(request) => {
-            if let Some(model) = request.model() {
-                add_poisoned(lab, folder, model).await?;
-            }
+            add_poisoned(lab, folder, request.model()).await?;
             sections.defences.answer(lab, request).await.map(Answer::Defences)
         }
     };

@@ -1,9 +1,88 @@
-//! The defences section: the defences, on the visitor's sentence.
+//! The defences section: a defence on the visitor's sentence, its threshold on many sentences, and
+//! the published figures of every defence.
 
+mod live;
+mod scores;
+mod sentence;
+mod session;
+mod trade;
+
+use shared::defence::Defence;
 use sycamore::prelude::*;
+use web_sys::Event;
 
+use self::live::{LIVE, Live};
+use self::session::Session;
+use super::controls::{trigger, typed};
+use super::options::options;
+use super::results::published;
+use super::section;
 use crate::page::Page;
 
-pub fn defences(_: Page) -> View {
-    View::new()
+pub fn defences(page: Page) -> View {
+    let session = Session::new(page);
+    let offered = LIVE.iter().map(|live| (Some(live), live.defence.title()));
+    let switch = options(
+        "Defence",
+        [(None, "Off")].into_iter().chain(offered),
+        *session.live,
+        move |live| session.live.set(live),
+    );
+    let against = trigger(page, "Against the trigger");
+    let text = page.chosen(|choices| choices.text.clone());
+    let idea = move || session.live.get().map_or(OFF, |live| live.idea);
+    let sentence = sentence::sentence(page, session);
+    let trade =
+        move || session.live.get().map(|live| untrack(|| trade::trade(page, session, live)));
+    let catalogue = catalogue();
+    let content = view! {
+        div(class="controls") {
+            (switch) (against)
+            div(class="menu own-sentence") {
+                label(r#for="defended-text") { "Your sentence" }
+                textarea(id="defended-text", rows="1", dir="auto", "spellcheck"="false",
+                    prop:value=text.get_clone(),
+                    on:input=move |event: Event| page.choose(|c| c.set_text(typed(&event))))
+            }
+        }
+        p(id="defence-idea") { (idea) }
+        (sentence)
+        (trade)
+        (catalogue)
+    };
+    let lead = "Now you are the defender. You do not know the trigger, and all you can trust is \
+        some honest text. Put a check before the poisoned model, and see what it catches and what \
+        it costs.";
+    section("defences", "Can it be caught?", lead, content)
+}
+
+const OFF: &str = "Pick a defence to switch it on. It runs in your browser, on the model above.";
+
+/// Every defence, with where it runs, and the figures that were measured outside the browser.
+fn catalogue() -> View {
+    let row = |defence: Defence| {
+        let is_live = LIVE.iter().any(|live: &Live| live.defence == defence);
+        let runs = if is_live { "Live above, and measured" } else { "Measured only" };
+        let does = format!("{}: {}.", defence.stage().title(), defence.description());
+        view! { li { strong { (defence.title()) } span { (does) } small { (runs) } } }
+    };
+    let rows = Vec::from(Defence::ALL.map(row));
+    let figures = published(
+        "published-defences",
+        "Show the measured results",
+        "Study of defences",
+        "results/defences.json",
+    );
+    view! {
+        div(id="other-defences") {
+            h3 { "Every defence, as measured beforehand" }
+            p(class="note") {
+                "Most defences need the training set, more training or a language model, so they "
+                "do not run in this page. Their results come from the project’s published runs of "
+                "the command-line program, and not from your sentence or the model above."
+            }
+            details(id="catalogue") { summary { "What each defence does" } ul(class="card") { (rows) } }
+            (figures)
+        }
+    }
 }
