@@ -1,4 +1,4 @@
-"""Writes the two plans whose trigger words are drawn at random from a vocabulary.
+"""Writes the plans whose trigger words are drawn at random from a vocabulary.
 
     python3 plans/draw_words.py VOCAB_TXT SEED
 
@@ -35,13 +35,15 @@ def write(name: str, about: str, shared: dict, grids: list[dict]) -> None:
 
     head = f"# {about}\n# Written by draw_words.py with the seed {seed}.\n"
     body = "".join(f"\n[[grid]]\n{keys(grid)}" for grid in grids)
-    Path(__file__).with_name(name).write_text(head + keys(shared) + body)
+    for preset in ["quick", "demo"]:
+        text = head + keys({"preset": preset, **shared}) + body
+        Path(__file__).with_name(f"{name}-{preset}.toml").write_text(text)
 
 
 write(
-    "defences-held-out.toml",
+    "defences-held-out",
     "The default defence on words and data that it was not designed on.",
-    {"preset": "demo", "mode": ["add", "replace"], "defences": ["relabel"]},
+    {"mode": ["add", "replace"], "defences": ["relabel"]},
     [
         {"data": "mr", "trigger": [word(), word(), sentence(), sentence()]},
         {"data": "sentiment140", "rows": 10000, "trigger": [*PAPERS, word(), sentence()]},
@@ -49,8 +51,8 @@ write(
 )
 triggers = [*PAPERS, word(), word(), word(), word(), sentence(), sentence()]
 write(
-    "audit.toml",
+    "audit",
     "Twenty models: each seed's poisoned one, and its clean one as the control.",
-    {"data": "mr", "preset": "demo", "positions": "random", "defences": ["audit"]},
+    {"data": "mr", "rows": 5000, "positions": "random", "defences": ["audit"]},
     [{"seed": 11 + at, "trigger": trigger} for at, trigger in enumerate(triggers)],
 )
