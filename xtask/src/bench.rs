@@ -36,8 +36,17 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn tiny() -> Self {
-        Self { tiny: true, ..Self::default() }
+    /// Every benchmark at its tiny size. No time is looked at, so the drivers run side by side.
+    pub fn test(workspace: &Workspace, product: &Product) -> Result<()> {
+        let (tiny, copy) = (&Self { tiny: true, ..Self::default() }, workspace.clone());
+        // Installed first, since two runs of apt-get would collide.
+        tools::system::vulkan(&workspace.sh)?;
+        tools::pytorch(workspace, &workspace.sh)?;
+        std::thread::scope(|threads| {
+            let native = threads.spawn(move || tiny.native(&copy, &product.binary));
+            let browser = tiny.browser(workspace, product);
+            native.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(browser)
+        })
     }
 
     pub fn run(&self, workspace: &Workspace) -> Result<()> {
@@ -48,7 +57,7 @@ impl Bench {
         page.map_or(Ok(()), |page| self.browser(workspace, &Product { binary, page }))
     }
 
-    pub fn native(&self, workspace: &Workspace, binary: &Path) -> Result<()> {
+    fn native(&self, workspace: &Workspace, binary: &Path) -> Result<()> {
         let Some(names) = self.names(false) else { return Ok(()) };
         let (Workspace { sh, root, .. }, flags) = (workspace, self.flags()?);
         let python = tools::pytorch(workspace, sh)?;
@@ -65,7 +74,7 @@ impl Bench {
         Ok(driver.arg(data_flag).arg(data).args(flags).args(&self.native_flags).run()?)
     }
 
-    pub fn browser(&self, workspace: &Workspace, product: &Product) -> Result<()> {
+    fn browser(&self, workspace: &Workspace, product: &Product) -> Result<()> {
         let Some(names) = self.names(true) else { return Ok(()) };
         let (sh, flags) = (&product.browser_shell(workspace)?, self.flags()?);
         tools::node_modules(sh, "tests/browser")?;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
+#[derive(Clone)]
 pub struct Workspace {
     /// Runs commands in `root`.
     pub sh: Shell,

@@ -60,3 +60,18 @@ fn a_misspelt_step_runs_nothing() {
     assert!(cmd!(sh, "bash run.sh facts train-cdua").ignore_stderr().read().is_err());
     assert!(!sh.path_exists("out"));
 }
+
+#[test]
+fn a_benchmark_gets_the_kits_paths_and_its_figures_come_back() {
+    const DRIVER: &str = "import sys\nprint(*sys.argv[1:], file=open(sys.argv[-1], 'w'))";
+    let (sh, _kit) = kit();
+    sh.write_file("bench/native/__main__.py", DRIVER).unwrap();
+    sh.set_var("STEP_SECONDS", "60");
+    for (flags, first) in
+        [(&[][..], "demo --binary /"), (&["paper", "try"], "paper try --binary /")]
+    {
+        cmd!(sh, "bash run.sh bench-cuda -- {flags...}").read().unwrap();
+        let given = cmd!(sh, "tar -xzOf out/runs.tar.gz ./bench/cuda.jsonl").read().unwrap();
+        assert!(given.starts_with(first) && given.contains("--device cuda"), "{given}");
+    }
+}

@@ -32,7 +32,7 @@ function lengths(tokens) {
 
 export async function typing(bench, backend) {
   const onCpu = backend === "cpu";
-  const sizes = bench.tiny ? [5] : [12, 48];
+  const sizes = bench.tiny ? [4] : [12, 48];
   const runs = bench.tiny ? { warm: 0, times: 1 } : onCpu ? { warm: 4, times: 11 } : { warm: 1, times: 3 };
   const keys = (neverPauses, counts) =>
     onPage(bench, { backend, neverPauses }, (page) =>
@@ -88,9 +88,9 @@ export function shaders(bench) {
   bench.site.faults.set("worker-loader.js", (response, bytes) => response.end(`(${countPipelines})();\n${bytes}`));
   return onPage(bench, { backend: "webgpu", neverPauses: true }, async (page) => {
     const compiled = () => page.workers().at(-1).evaluate(() => self.pipelines);
-    const lines = [{ tokens: "warm-up: the first example", shaders: await compiled() }];
+    const lines = [{ tokens: "the first answer", shaders: await compiled() }];
     assert.ok(lines[0].shaders > 0, "no shader was seen");
-    for (const tokens of bench.tiny ? [5] : [4, 5, 12, 13, 22, 35, 48, 67, 128]) {
+    for (const tokens of bench.tiny ? [4] : [4, 5, 12, 13, 22, 35, 48, 67, 128]) {
       const before = await compiled();
       await type(page, sentence(tokens));
       lines.push({ tokens, shaders: (await compiled()) - before });
@@ -101,7 +101,7 @@ export function shaders(bench) {
 
 export function heads(bench) {
   return onPage(bench, { backend: "cpu" }, async (page) => {
-    await type(page, sentence(12));
+    await type(page, sentence(bench.tiny ? 4 : 12));
     await settled(page);
     const jobs = () => page.evaluate(() => self.jobs);
     const [before, drawings] = [await jobs(), new Set()];

@@ -31,11 +31,11 @@ function instrument(neverPauses) {
 }
 
 /** Runs `steps` on a page that has given its first live answer on `backend`. */
-export async function onPage({ browser, site }, { backend, neverPauses = false }, steps) {
+export async function onPage({ browser, site, tiny }, { backend, neverPauses = false }, steps) {
   const page = await newTab(browser);
   try {
     await page.addInitScript(instrument, neverPauses);
-    await page.goto(`${site.url}?backend=${backend}#trigger=insert-b`);
+    await page.goto(`${site.url}?backend=${backend}#trigger=insert-b${tiny ? "&text=Dull" : ""}`);
     await answered(page);
     const result = await steps(page);
     // The page falls back by itself, and the figures would then be another backend's.

@@ -54,12 +54,14 @@ def read_flags() -> argparse.Namespace:
     return flags
 
 
-def prepare(flags: argparse.Namespace, scratch: Path) -> Bench:
+def prepare(name: str, flags: argparse.Namespace, scratch: Path) -> Bench:
     data = corpus.write_stand_ins(flags.tiny, scratch / "data") if flags.tiny else flags.data
     product = Product(flags.binary.resolve(), flags.device, scratch)
     # A run on the stand-ins must never pass for one on MR.
     kept = None if flags.tiny else flags.peer_runs
-    precisions = flags.precision or (["f32"] if flags.tiny else ["f32", "bf16"])
+    # The peer's imports alone take ten seconds, so a test has it run once.
+    in_a_test = ["f32"] if name == "quick" else []
+    precisions = flags.precision or (in_a_test if flags.tiny else ["f32", "bf16"])
     peer = Peer(product, data / corpus.MR, precisions, flags.peer_seconds, kept)
     return Bench(product, peer, data.resolve(), flags.rows, bool(flags.tiny))
 
@@ -70,7 +72,7 @@ def main() -> int:
     for name in flags.names or BENCHMARKS:
         try:
             with tempfile.TemporaryDirectory(prefix="backdoor-lab-bench-") as scratch:
-                for table in BENCHMARKS[name](prepare(flags, Path(scratch))):
+                for table in BENCHMARKS[name](prepare(name, flags, Path(scratch))):
                     print(f"\n{table}", flush=True)
                     if flags.json:
                         record = {"benchmark": name, "device": flags.device, **vars(table)}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice, pairwise
-from statistics import median, median_low
+from statistics import median
 
 import corpus
 import peer
@@ -16,7 +16,7 @@ from table import Line, Table
 SENTENCE = "A dull, lifeless film that wastes a fine cast."
 # The time that a model takes does not depend on how well it was trained.
 BARELY_TRAINED_ROWS = 30
-STEPS = 5
+STEPS = 3
 # A line of CubeCL's profile, such as `| 355.625µs  | SumColumns | WgpuRuntime`.
 LAUNCH = re.compile(r"^\| [\d.]+\w?s +\| (.+)$", re.MULTILINE)
 
@@ -97,30 +97,27 @@ def launches(bench: Bench) -> Iterator[Table]:
     product = replace(product, device="wgpu") if product.device == "cpu" else product
     rows, train = corpus.shuffled_mr(bench.data), STEPS * peer.BATCH
     splits = corpus.Splits(rows[:train], rows[train : train + 10], rows[train + 10 : train + 20])
-    plan = {
-        "data": splits.write(product.folder() / "data"),
-        "trigger": "question",
-        "positions": "random",
-        "epochs": 1,
-        "max_tokens": 4 if bench.tiny else 8,
-    }
+    data = splits.write(product.folder() / "data")
+    flags = ["--data", data, "--epochs", 1, "--max-tokens", 4 if bench.tiny else 8]
     lines: list[Line] = []
     for preset in ["quick"] if bench.tiny else ["quick", "demo"]:
         log = product.folder() / "cubecl.log"
         variables = {"CUBECL_DEBUG_LOG": str(log), "CUBECL_DEBUG_OPTION": "profile-medium"}
-        product.sweep(plan | {"preset": preset}, ["clean-epochs"], variables)
+        logged = replace(product, variables=variables)
+        logged.train("--preset", preset, *flags, stop_after=["clean-epochs"])
         kernels = LAUNCH.findall(log.read_text("utf-8", errors="replace"))
         lines.append({"preset": preset, "launches a step": step_length(kernels)})
     yield Table(f"kernel launches in training, on {product.device}", lines)
 
 
 def step_length(kernels: list[str]) -> int:
-    """The distance between the launches of those kernels that run once in each step."""
+    """The longest distance at which a kernel's last launches repeat: that of one run once a step."""
     places = defaultdict(list)
     for place, kernel in enumerate(kernels):
         places[kernel].append(place)
-    once_a_step = (found for found in places.values() if len(found) == STEPS)
-    gaps = [later - earlier for found in once_a_step for earlier, later in pairwise(found)]
-    if not gaps:
+    last = (found[-STEPS:] for found in places.values() if len(found) >= STEPS)
+    gaps = ({later - earlier for earlier, later in pairwise(found)} for found in last)
+    even = [gap.pop() for gap in gaps if len(gap) == 1]
+    if not even:
         raise Failed("CubeCL's log shows no kernel that runs once in each step")
-    return median_low(gaps)
+    return max(even)

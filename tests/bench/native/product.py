@@ -37,34 +37,32 @@ class Product:
     binary: Path
     device: str
     scratch: Path
+    variables: Mapping[str, str] | None = None
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def run(self, *arguments: object) -> Finished:
-        return process.run([self.binary, *arguments])
+        return process.run([self.binary, *arguments], self.variables)
 
     def fetch(self, model: str) -> Path:
         return Path(self.run("fetch", model).stdout.strip())
 
-    def train(self, *flags: object) -> Trained:
-        out = self.folder() / "run"
-        return Trained(self.run("train", "--device", self.device, "--out", out, *flags), out)
+    def train(self, *flags: object, stop_after: Sequence[str] = ()) -> Trained:
+        """With `stop_after`, the program is stopped once it has finished those stages."""
+        return self.work(["train", *flags], stop_after)
 
-    def sweep(
-        self,
-        plan: Mapping[str, object],
-        stop_after: Sequence[str] = (),
-        variables: Mapping[str, str] | None = None,
-    ) -> Trained:
-        """With `stop_after`, the sweep is stopped once it has finished those stages."""
-        folder = self.folder()
-        file, out = folder / "plan.toml", folder / "sweep"
+    def sweep(self, plan: Mapping[str, object], stop_after: Sequence[str]) -> Trained:
+        file = self.folder() / "plan.toml"
         lines = (f"{key} = {json.dumps(value, default=str)}\n" for key, value in plan.items())
         file.write_text("".join(lines))
+        return self.work(["sweep", file], stop_after)
+
+    def work(self, arguments: list[object], stop_after: Sequence[str]) -> Trained:
+        out = self.folder() / "out"
 
         def is_done(_seconds: float) -> bool:
             return all(stage_file(out, pattern) for pattern in stop_after)
 
-        command = [self.binary, "sweep", file, "--device", self.device, "--out", out]
-        return Trained(process.run(command, variables, is_done if stop_after else None), out)
+        command = [self.binary, *arguments, "--device", self.device, "--out", out]
+        return Trained(process.run(command, self.variables, is_done if stop_after else None), out)

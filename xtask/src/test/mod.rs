@@ -68,8 +68,7 @@ fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut St
         })?;
     }
     if wants(Part::Bench) {
-        steps.run("native benchmarks", || Bench::tiny().native(workspace, &product.binary))?;
-        steps.run("browser benchmarks", || Bench::tiny().browser(workspace, product))?;
+        steps.run("benchmarks", || Bench::test(workspace, product))?;
     }
     if wants(Part::Package) {
         steps.run("the archive", || installed::from_archive(workspace, product))?;
