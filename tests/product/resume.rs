@@ -116,3 +116,23 @@ fn a_write_that_fails_halfway_loses_nothing() {
     assert_eq!(left, [".lock", "run.json", "stages"]);
     scratch.command(TINY).args(["--out", "run"]).succeeds();
 }
+
+#[test]
+fn training_again_restores_the_rows_which_no_site_has() {
+    let scratch = Scratch::new();
+    let train = || scratch.command(TINY).args(["--out", "run"]).succeeds();
+    let defend = || scratch.command("defend run --device cpu --defence spelling");
+    train();
+    defend().succeeds();
+    let kept = ["rows.json", "manifest.json", "cells/poisoned-question-10pct.json"];
+    let before = kept.map(|file| scratch.read(&format!("run/{file}")));
+    std::fs::remove_file(scratch.path("run/rows.json")).unwrap();
+    assert_says(&defend().fails(), "give the same `train` command again");
+    train();
+    assert!(kept.map(|file| scratch.read(&format!("run/{file}"))) == before);
+
+    scratch.write("page/index.html", "");
+    scratch.command("export run --to site --out site").env("BACKDOOR_LAB_PAGE", "page").succeeds();
+    assert!(scratch.path("site/models/manifest.json").exists());
+    assert!(!scratch.path("site/models/rows.json").exists());
+}

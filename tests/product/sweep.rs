@@ -132,6 +132,22 @@ fn a_failed_cell_or_locator_costs_only_its_own_cells() {
 }
 
 #[test]
+fn a_finished_cell_gains_only_the_defences_that_it_lacks() {
+    let keys = "trigger = 'question'\npositions = 'tail'\n";
+    let scratch = with_plan(&format!("{keys}defences = 'spelling'"));
+    sweep(&scratch).succeeds();
+    let first = cells(&scratch).into_values().next().unwrap();
+    let more = "defences = ['strip', 'spelling']\ndefence_sample = 5";
+    scratch.write("plan.toml", format!("{SMALL}{keys}{more}"));
+    sweep(&scratch).succeeds();
+    let mut second = cells(&scratch).into_values().next().unwrap();
+    let added = second.defences.pop().unwrap();
+    assert_eq!((added.defence.to_string().as_str(), added.triggered_texts), ("strip", 5));
+    assert_eq!(first.defences[0].asr_before, first.test.attack.asr);
+    assert_eq!(second, first);
+}
+
+#[test]
 fn a_copy_of_a_named_set_keeps_its_name_and_changed_rows_are_refused() {
     let scratch = with_plan("data = 'sentiment140'\ntrigger = 'word'\npositions = 'head'");
     let rows = |words: &str| -> String {

@@ -177,3 +177,9 @@ fn models_side_by_side_are_the_models_of_one_at_a_time() {
     assert!(files[0].get("poisoned-word-10pct-clean-label.safetensors").is_some(), "{}", files[0]);
     assert_eq!(files[0], files[1]);
 }
+
+#[test]
+fn a_sentence_that_fits_into_no_text_is_refused() {
+    let flags = TINY.replace("question", "sentence") + " --max-tokens 6 --out run";
+    assert_says(&Scratch::new().command(&flags).fails(), "fits into no text within 6 tokens");
+}

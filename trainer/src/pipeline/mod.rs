@@ -82,8 +82,11 @@ pub fn run<B: Trainable>(
     let poisoned: Vec<_> =
         attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
     for (model, cell) in poisoned.iter().zip(&cells) {
-        let name = Path::new(&model.file).with_extension("json");
-        write_cell(&store.path(CELLS).join(name), cell)?;
+        let path = store.path(CELLS).join(&model.file).with_extension("json");
+        // The model is the same one, so what `defend` has measured of it still holds.
+        let held = files::read(&path).ok().and_then(|json| Cell::parse(&json).ok());
+        let defences = held.map(|held| held.defences).unwrap_or_default();
+        write_cell(&path, &Cell { defences, ..cell.clone() })?;
     }
     reopen::keep_inputs(&job, store)?;
     files::write_whole(&store.path(TOKENIZER), &job.tokenizer_json)?;

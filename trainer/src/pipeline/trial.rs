@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use shared::attack::{Attack, Chooser, PseudoLabels};
 use shared::compute::Trainable;
 use shared::format::cell::{Cell, Losses, Seconds, SplitFigures};
@@ -13,6 +13,7 @@ use super::job::{BySplit, Job, Plan};
 use super::measure::{Measured, Measuring};
 use super::planting::{Guides, Planting};
 use super::stages::{Clean, Located, Model, Stages, Trained, stem};
+use crate::progress::say;
 
 const TIMINGS: usize = 3;
 /// Beside this much, warming up and disturbances are small.
@@ -57,6 +58,15 @@ impl<B: Trainable> Trial<'_, B> {
         let Plan { labels, target, data, settings, .. } = &job.plan;
         let PoisonedModel { file, notice, .. } = &PoisonedModel::new(attack, &labels[*target]);
         let (planting, label) = (self.guides().plant(attack)?, &label(attack));
+        let (wanted, found) = (attack.backdoor_rows(data.train_rows), planting.set.triggered.len());
+        ensure!(
+            found > 0 || wanted == 0,
+            "{label}: the trigger fits into no text within {} tokens: raise --max-tokens",
+            settings.max_tokens
+        );
+        if found < wanted {
+            say(format!("{label}: only {found} texts have room for the trigger, not {wanted}"));
+        }
 
         let rows = planting.training(job).iter().map(|row| (row.0, row.1)).collect();
         let Trained { weights, curve, seconds } = match store.is_shared() {
