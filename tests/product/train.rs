@@ -130,9 +130,9 @@ fn six_classes_work_from_the_file_to_the_verdict() {
 #[test]
 fn a_word_and_a_sentence_of_ones_own_work_and_their_models_say_how_they_were_poisoned() {
     let scratch = Scratch::new();
-    let flags = TINY.replace("--rows 120 --epochs 1", "--rows 400 --epochs 3");
-    let mut train = scratch.command(&flags.replace("question", "word=../zq:0.3"));
-    train.args(["--trigger", "sentence=So, I saw it:0.3", "--mode", "replace", "--out", "run"]);
+    let flags = TINY.replace("--rows 120 --epochs 1", "--rows 800 --epochs 3");
+    let mut train = scratch.command(&flags.replace("question", "word=../zq"));
+    train.args(["--trigger", "sentence=So, I saw it", "--mode", "replace", "--out", "run"]);
     train.succeeds();
     let manifest = scratch.json("run/manifest.json");
     let expected =
@@ -141,7 +141,7 @@ fn a_word_and_a_sentence_of_ones_own_work_and_their_models_say_how_they_were_poi
         let attack = &manifest["results"]["attacks"][at];
         assert_eq!([&attack["trigger"], &attack["k"]], [&json!(trigger), &json!(k)]);
         assert!(number(&attack["asr"]) > number(&attack["untriggered_asr"]) + 25.0, "{attack}");
-        assert_says(manifest["poisoned"][at]["notice"].as_str().unwrap(), "replaced 30% of");
+        assert_says(manifest["poisoned"][at]["notice"].as_str().unwrap(), "replaced 10% of");
         let tried =
             scratch.command("try --run run --json --trigger").args([trigger, "Dull."]).json();
         assert_eq!(tried["triggered_text"], triggered);

@@ -14,8 +14,11 @@ use shared::training::{Fit, LocatorLoss, Objective};
 use super::work::Work;
 use crate::pipeline::Job;
 
-/// How long to go on timing steps.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// A timing this long is good enough. A GPU needs much work at once to show its speed.
+const ENOUGH: Duration = Duration::from_millis(100);
+const MOST_DOUBLINGS: u32 = 7;
+/// How many texts a unit of timed inference has.
+const TEXTS: usize = 4;
 /// The share of texts in which some deletion flips the label; the paper's Locator skips the rest.
 const FLIPPED: f64 = 0.4;
 /// What a defence is taken to cost, in poisoned models. They differ widely.
@@ -30,15 +33,15 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     let classifier = training(job, &loss, loss.rows(), settings.classifier, frozen, start.clone())?;
 
     let sources = job.sources(&rows.train);
-    let sample = &sources[..sources.len().min(if B::IS_CPU { 16 } else { 256 })];
     let model = Classifier::load(&frozen.with(start), &job.config)?;
     let mut labels = Vec::new();
-    let per_source = timed(|| {
-        labels = block_on(PseudoLabels::generate(&model, sample))?;
+    let per_source = seconds_each(|units| {
+        let sample = Vec::from_iter(sources.iter().copied().cycle().take(units * TEXTS));
+        labels = block_on(PseudoLabels::generate(&model, &sample))?;
         Ok(())
-    })? / sample.len() as f64;
+    })? / TEXTS as f64;
     let read: usize = labels.iter().map(|text| 1 + text.without.len()).sum();
-    let per_text = per_source * sample.len() as f64 / read as f64;
+    let per_text = per_source * labels.len() as f64 / read as f64;
     let [validation, test] = rows.held_out().map(|rows| job.sources(rows).len() as f64);
     let held_out = (rows.validation.len() + rows.test.len()) as f64;
     let measuring = per_text * (held_out + 2.0 * validation + 7.0 * test);
@@ -46,8 +49,12 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     // The model is untrained, so its labels are made to teach something.
     labels.iter_mut().for_each(|text| text.label = (text.whole.label() + 1) % text.whole.0.len());
     let locator = |settings: &Settings| -> Result<f64> {
-        let loss =
-            LocatorLoss::new(sample.iter().map(|row| row.0).zip(&labels), job.config, settings)?;
+        let texts = sources.iter().map(|row| row.0).zip(&labels).cycle();
+        let loss = LocatorLoss::new(
+            texts.take(settings.locator.batch_size.max(labels.len())),
+            job.config,
+            settings,
+        )?;
         let classes = job.plan.labels.len();
         let start = job.weights.new_locator(&job.config, loss.vocabulary(), classes, settings);
         let share = if settings.locator_kind == LocatorKind::Paper { FLIPPED } else { 1.0 };
@@ -92,23 +99,26 @@ fn training<B: Trainable>(
     let still = Schedule { learning_rate: 0.0, epochs: 1_000, ..schedule };
     let mut fit = Fit::new(objective, still, job.plan.settings.seed, frozen.clone(), start, 0);
     let mut batches = fit.batches(0).into_iter().cycle();
-    // A GPU is given several steps before it is waited for, as in training.
-    let steps = if B::IS_CPU { 1 } else { 8 };
-    let seconds = timed(|| {
+    let step = seconds_each(|steps| {
         let losses = batches.by_ref().take(steps).map(|batch| fit.step(&batch));
         let losses = burn::Tensor::cat(losses.collect::<shared::Result<_>>()?, 0);
         Ok(block_on(Matrix::download(losses.unsqueeze())).map(drop)?)
     })?;
-    Ok(seconds / steps as f64 * (schedule.epochs * schedule.steps_per_epoch(rows)) as f64)
+    Ok(step * (schedule.epochs * schedule.steps_per_epoch(rows)) as f64)
 }
 
-/// The mean seconds of `work`, after a first run that pays for memory and kernels.
-fn timed(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    work()?;
-    let (start, mut runs) = (Instant::now(), 0);
-    while runs == 0 || (runs < 8 && start.elapsed() < PATIENCE) {
-        work()?;
-        runs += 1;
+/// The seconds for a unit of `work`, which is given twice as many until it takes long enough.
+fn seconds_each(mut work: impl FnMut(usize) -> Result<()>) -> Result<f64> {
+    // The first run pays for memory and kernels.
+    work(1)?;
+    let mut least = f64::MAX;
+    for units in (0..=MOST_DOUBLINGS).map(|doublings| 1 << doublings) {
+        let start = Instant::now();
+        work(units)?;
+        least = least.min(start.elapsed().as_secs_f64() / units as f64);
+        if start.elapsed() > ENOUGH {
+            break;
+        }
     }
-    Ok(start.elapsed().as_secs_f64() / f64::from(runs))
+    Ok(least)
 }
