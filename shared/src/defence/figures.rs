@@ -63,7 +63,8 @@ pub struct RocPoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AuditReport {
     pub poisoned: bool,
-    /// The likeliest triggers, strongest first.
+    /// The likeliest triggers, strongest first. With none there is no verdict: the model gave every
+    /// clean text one label.
     pub suspects: Vec<Suspect>,
     /// The heads whose attention the first suspect draws most.
     pub heads: Vec<HeadDrift>,

@@ -78,7 +78,9 @@ fn row(figures: &DefenceFigures) -> Vec<String> {
 }
 
 fn verdict(report: &AuditReport, labels: &[String]) -> String {
-    let Some(first) = report.suspects.first() else { return "nothing to try".into() };
+    let Some(first) = report.suspects.first() else {
+        return "no verdict, since it gives every clean text the same label.".into();
+    };
     let (trigger, label) = (printable(&first.trigger.title()), printable(&labels[first.label]));
     let moves = format!("moves {:.0}% of sure texts to “{label}”", first.flipped);
     if !report.poisoned {

@@ -6,12 +6,12 @@ mod search;
 use super::figures::Ranked;
 use super::space::{self, Point, Whitening};
 use super::{AuditReport, Suspect};
+use crate::Result;
 use crate::attack::{Attack, Chooser, Planted, Trigger};
 use crate::compute::Engine;
 use crate::model::{Classifier, Logits};
 use crate::settings::Settings;
 use crate::text::{Sentence, Tokenizer};
-use crate::{Error, Result};
 
 /// Tried beside the paper's four triggers, and as often in a text.
 const MARKS: [&str; 9] = ["!", ",", ".", ";", ":", "-", "*", "#", "\""];
@@ -52,7 +52,9 @@ pub async fn audit<B: Engine>(
     settings: &Settings,
     clean: &[&Sentence],
 ) -> Result<AuditReport> {
-    let bench = Bench::new(model, tokenizer, settings, clean).await?;
+    let Some(bench) = Bench::new(model, tokenizer, settings, clean).await? else {
+        return Ok(AuditReport { poisoned: false, suspects: vec![], heads: vec![] });
+    };
     let mut tried = Vec::new();
     let marks = MARKS.into_iter().filter_map(|mark| Some(Trigger::Word(mark.try_into().ok()?)));
     let typos = Vec::from_iter(Trigger::ALL.into_iter().chain(marks));
@@ -78,20 +80,19 @@ pub async fn audit<B: Engine>(
 }
 
 impl<'a, B: Engine> Bench<'a, B> {
+    /// `None` if the model gives all the texts one label.
     async fn new(
         model: &'a Classifier<B>,
         tokenizer: &'a Tokenizer,
         settings: &'a Settings,
         clean: &[&'a Sentence],
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let clean =
             Vec::from_iter(clean.iter().copied().filter(|text| !text.candidates().is_empty()));
         let logits = model.logits(clean.iter().copied()).await?;
         let labelled = space::by_label(logits.iter().map(Logits::label));
         if labelled.len() < 2 {
-            return Err(Error::Setting(
-                "the audit needs clean texts that the model gives two labels or more".into(),
-            ));
+            return Ok(None);
         }
         let points = space::points(model, clean.iter().copied()).await?;
         let whitening = Whitening::of(&points, SLACK)?;
@@ -105,7 +106,7 @@ impl<'a, B: Engine> Bench<'a, B> {
             Group { label, sure: texts.iter().map(|&text| clean[text]).collect(), centre, spread }
         };
         let groups = labelled.into_iter().map(group).collect();
-        Ok(Self { model, tokenizer, settings, whitening, groups })
+        Ok(Some(Self { model, tokenizer, settings, whitening, groups }))
     }
 
     /// Texts to edit, with the labels that the model gives them.
