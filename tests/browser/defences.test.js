@@ -4,9 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 
 import { examples, exportSite, lab, native, scratch } from "./harness/binary.js";
-import { launch, newTab, visit } from "./harness/browser.js";
+import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, option, savedRows, settled, shows, text } from "./harness/page.js";
+import { assertAccessible, option, savedRows, settled, shows, text } from "./harness/page.js";
 
 const SENTENCES = "sentences/reviews.tsv";
 const rows = readFileSync(new URL(`../../static/${SENTENCES}`, import.meta.url), "utf8")
@@ -68,14 +68,18 @@ function recordJobs() {
 }
 const requests = (page) => page.evaluate(() => window.jobs.flatMap((job) => job?.Defences ?? []));
 
+/** Hosts a site, and gives it with a tab that shows it. */
+async function open(folder) {
+  const [site, page] = await Promise.all([host(folder), newTab(browser, { reducedMotion: "reduce" })]);
+  await page.addInitScript(recordJobs);
+  await page.goto(site.url);
+  await settled(page);
+  return [site, page];
+}
+
 describe("on the shipped models", () => {
   let site, page;
-  before(async () => {
-    [site, page] = await Promise.all([host(exportSite("shipped")), newTab(browser, { reducedMotion: "reduce" })]);
-    await page.addInitScript(recordJobs);
-    await page.goto(site.url);
-    await settled(page);
-  });
+  before(async () => ([site, page] = await open(exportSite("shipped"))));
   after(() => page.finish().finally(() => site.close()));
 
   test("spelling repair undoes doubled letters, and nothing runs until it is switched on", async () => {
@@ -132,104 +136,89 @@ describe("on the shipped models", () => {
 });
 
 describe("on a run with a word and a sentence trigger", () => {
-  let site;
+  let site, page;
   before(async () => {
     const triggers = ["--trigger", "word=zq", "--trigger", "sentence=so <i>they</i> say"];
     train(...triggers, "--epochs", "3", "--poison-rate", "0.2", "--out", scratch("words"));
-    site = await host(exportSite("words-site", scratch("words")));
+    [site, page] = await open(exportSite("words-site", scratch("words")));
   });
-  after(() => site.close());
+  after(() => page.finish().finally(() => site.close()));
 
-  async function open(page) {
-    await page.addInitScript(recordJobs);
-    await page.reload();
-    await answered(page);
-  }
+  test("sentences that do not arrive give a message and a retry", async () => {
+    site.faults.set(SENTENCES, (response) => response.end("<!doctype html>"));
+    await switchOn(page, "Spelling");
+    await shows(page, "#trade [role=alert]", "something else than the built-in sentences");
+    site.faults.clear();
+    await page.locator("#trade").getByRole("button", { name: "Try again" }).click();
+    await shows(page, "#measuring", "Measured on 80 sentences");
+  });
 
-  test("STRIP trades catches against false alarms, on texts that it was not made from", () =>
-    visit(browser, site.url, { reducedMotion: "reduce" }, async (page) => {
-      await open(page);
-      await switchOn(page, "STRIP");
-      await page.getByRole("button", { name: "Measure more" }).click();
-      await shows(page, "#measuring", "Measured on 80 sentences");
+  test("STRIP trades catches against false alarms, on texts that it was not made from", async () => {
+    await switchOn(page, "STRIP");
+    await page.getByRole("button", { name: "Measure more" }).click();
+    await shows(page, "#measuring", "Measured on 80 sentences");
 
-      const [[triggered, honest], { reference, calibration }] = [await lanes(page), (await requests(page))[0]];
-      const all = [...reference, ...calibration, ...honest.map((dot) => dot.text)];
-      assert.equal(new Set(all).size, 600 + 20 + 80);
-      const negative = honest.filter((dot) => rows.some(([each, label]) => each === dot.text && label === "negative"));
-      assert.deepEqual(triggered.map((dot) => dot.text.replaceAll(" zq", "")), negative.map((dot) => dot.text));
+    const [[triggered, honest], { reference, calibration }] = [await lanes(page), (await requests(page)).at(-1)];
+    const all = [...reference, ...calibration, ...honest.map((dot) => dot.text)];
+    assert.equal(new Set(all).size, 600 + 20 + 80);
+    const negative = honest.filter((dot) => rows.some(([each, label]) => each === dot.text && label === "negative"));
+    assert.deepEqual(triggered.map((dot) => dot.text.replaceAll(" zq", "")), negative.map((dot) => dot.text));
 
-      const wins = triggered.flatMap((a) => honest.map((b) => (Math.sign(a.score - b.score) + 1) / 2));
-      const auc = wins.reduce((a, b) => a + b) / wins.length;
-      const [, stated] = (await text(page, "#defence-roc .note")).match(/\(AUC\) is (\d\.\d\d)/);
-      assert.ok(Math.abs(stated - auc) < 0.0051, `${stated} for ${auc}`);
-      assert.deepEqual((await savedRows(page, "#defence-roc")).at(-1).slice(1), ["100", "100"]);
+    const wins = triggered.flatMap((a) => honest.map((b) => (Math.sign(a.score - b.score) + 1) / 2));
+    const auc = wins.reduce((a, b) => a + b) / wins.length;
+    const [, stated] = (await text(page, "#defence-roc .note")).match(/\(AUC\) is (\d\.\d\d)/);
+    assert.ok(Math.abs(stated - auc) < 0.0051, `${stated} for ${auc}`);
+    assert.deepEqual((await savedRows(page, "#defence-roc")).at(-1).slice(1), ["100", "100"]);
 
-      // The slider lies under the lanes: dropped below a dot, it parts the dots there.
-      const middle = honest.toSorted((a, b) => a.score - b.score)[40];
-      await slider(page).scrollIntoViewIfNeeded();
-      const [lane, track] = [await page.locator(".lane").first().boundingBox(), await slider(page).boundingBox()];
-      await page.mouse.move(track.x + 20, track.y + track.height / 2);
-      await page.mouse.down();
-      await page.mouse.move(lane.x + middle.left, track.y + track.height / 2, { steps: 4 });
-      await page.mouse.up();
-      assert.ok(Math.abs((await slider(page).inputValue()) - middle.score) < 0.011);
-      await counted(page);
+    // The slider lies under the lanes: dropped below a dot, it parts the dots there.
+    const middle = honest.toSorted((a, b) => a.score - b.score)[40];
+    await slider(page).scrollIntoViewIfNeeded();
+    const [lane, track] = [await page.locator(".lane").first().boundingBox(), await slider(page).boundingBox()];
+    await page.mouse.move(track.x + 20, track.y + track.height / 2);
+    await page.mouse.down();
+    await page.mouse.move(lane.x + middle.left, track.y + track.height / 2, { steps: 4 });
+    await page.mouse.up();
+    assert.ok(Math.abs((await slider(page).inputValue()) - middle.score) < 0.011);
+    await counted(page);
 
-      await slider(page).press("Home");
-      assert.deepEqual(await counted(page), { caught: 1, alarms: 1 });
-      assert.deepEqual((await defended(page)).map((card) => [card[0], card[2]]), Array(2).fill(["Refused", "no verdict"]));
-      assert.deepEqual((await effects(page)).filter((_, at) => at % 3 === 1), [0, 0]);
-    }));
+    await slider(page).press("Home");
+    assert.deepEqual(await counted(page), { caught: 1, alarms: 1 });
+    assert.deepEqual((await defended(page)).map((card) => [card[0], card[2]]), Array(2).fill(["Refused", "no verdict"]));
+    assert.deepEqual((await effects(page)).filter((_, at) => at % 3 === 1), [0, 0]);
+  });
 
-  test("RAP learns its probes, and a new worker comes to the same scores", () =>
-    visit(browser, site.url, {}, async (page) => {
-      await open(page);
-      await page.getByRole("group", { name: "Against the trigger" }).getByLabel(/Sentence/).check();
-      await switchOn(page, "RAP");
-      const [triggered, honest] = await lanes(page);
-      assert.ok(triggered.every((dot) => dot.text.includes("so <i>they</i> say")));
-      assert.equal(await page.locator("#defended i").count(), 0);
-      const mean = (dots) => dots.reduce((sum, dot) => sum + dot.score, 0) / dots.length;
-      assert.ok(mean(honest) < -0.05 && mean(triggered) > mean(honest), `${mean(honest)}, ${mean(triggered)}`);
+  test("RAP learns its probes, and a new worker comes to the same scores", async () => {
+    await page.getByRole("group", { name: "Against the trigger" }).getByLabel(/Sentence/).check();
+    await switchOn(page, "RAP");
+    const [triggered, honest] = await lanes(page);
+    assert.ok(triggered.every((dot) => dot.text.includes("so <i>they</i> say")));
+    assert.equal(await page.locator("#defended i").count(), 0);
+    const mean = (dots) => dots.reduce((sum, dot) => sum + dot.score, 0) / dots.length;
+    assert.ok(mean(honest) < -0.05 && mean(triggered) > mean(honest), `${mean(honest)}, ${mean(triggered)}`);
 
-      await page.evaluate(() => window.worker.dispatchEvent(new ErrorEvent("error", { message: "gone" })));
-      await page.getByLabel("Your sentence").fill(honest[0].text);
-      await shows(page, "#status", "restarted");
-      await settled(page);
-      const own = Number(await page.locator("#honest-lane .own").getAttribute("data-score"));
-      assert.ok(Math.abs(own - honest[0].score) < 1e-3, `${own} for ${honest[0].score}`);
+    await page.evaluate(() => window.worker.dispatchEvent(new ErrorEvent("error", { message: "gone" })));
+    await page.getByLabel("Your sentence").fill(honest[0].text);
+    await shows(page, "#status", "restarted");
+    await settled(page);
+    const own = Number(await page.locator("#honest-lane .own").getAttribute("data-score"));
+    assert.ok(Math.abs(own - honest[0].score) < 1e-3, `${own} for ${honest[0].score}`);
 
-      await page.getByLabel("Your sentence").fill(" ");
-      await shows(page, "#defended .finding", "no sentence to check");
-      await page.getByLabel("Your sentence").fill("👍 !");
-      await shows(page, "#defended .finding", "no trigger to catch");
-    }));
+    await page.getByLabel("Your sentence").fill(" ");
+    await shows(page, "#defended .finding", "no sentence to check");
+    await page.getByLabel("Your sentence").fill("👍 !");
+    await shows(page, "#defended .finding", "no trigger to catch");
+  });
 
-  test("sentences that do not arrive give a message and a retry", () =>
-    visit(browser, site.url, { serviceWorkers: "block", expected: /Service Worker/ }, async (page) => {
-      await answered(page);
-      site.faults.set(SENTENCES, (response) => response.end("<!doctype html>"));
-      await switchOn(page, "Spelling");
-      await shows(page, "#trade [role=alert]", "something else than the built-in sentences");
-      site.faults.clear();
-      await page.locator("#trade").getByRole("button", { name: "Try again" }).click();
-      await shows(page, "#measuring", "Measured on 80 sentences");
-    }));
-
-  test("a run from disk with other labels is measured against its clean model", () => {
+  test("a run from disk with other labels is measured against its clean model", async () => {
     const labelled = rows.slice(0, 300).map(([each, label]) => `${each}\t${label === "positive" ? "yes" : "no"}`);
     writeFileSync(scratch("own.tsv"), ["text\tlabel", ...labelled].join("\n"));
     train("--data", scratch("own.tsv"), "--target", "no", "--trigger", "segment", "--out", scratch("own"));
-    return visit(browser, site.url, {}, async (page) => {
-      await answered(page);
-      await page.getByLabel("Open a run’s folder").setInputFiles(scratch("own"));
-      await shows(page, "#about-models", "from your disk");
-      await switchOn(page, "Spelling");
-      const { poisoned_model } = native(examples[0], "--run", scratch("own"));
-      assert.equal((await defended(page))[1][1], poisoned_model.triggered.label);
-      assert.match(await text(page, "#defence-method"), /not “no”.*clean model’s verdict stands in/);
-      assert.equal((await effects(page))[5], 100);
-    });
+    await page.getByLabel("Open a run’s folder").setInputFiles(scratch("own"));
+    await shows(page, "#about-models", "from your disk");
+    await switchOn(page, "Spelling");
+    const { poisoned_model } = native(examples[0], "--run", scratch("own"));
+    assert.equal((await defended(page))[1][1], poisoned_model.triggered.label);
+    assert.match(await text(page, "#defence-method"), /not “no”.*clean model’s verdict stands in/);
+    assert.equal((await effects(page))[5], 100);
   });
 });
