@@ -12,12 +12,14 @@ pub struct Run {
     pub step: f32,
 }
 
+type Add = unsafe fn(&mut [f32], &[Run], &[i32], &[f32]);
+
 /// A way to multiply `height` rows by `width` columns in registers, which this processor has.
 #[derive(Clone, Copy)]
 pub struct Tiles {
     pub height: usize,
     pub width: usize,
-    add: unsafe fn(&mut [f32], &[Run], &[i32], &[f32]),
+    add: Add,
 }
 
 impl Tiles {
