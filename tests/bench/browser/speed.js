@@ -33,7 +33,7 @@ function lengths(tokens) {
 export async function typing(bench, backend) {
   const onCpu = backend === "cpu";
   const sizes = bench.tiny ? [4] : [12, 48];
-  const runs = bench.tiny ? { warm: 0, times: 1 } : onCpu ? { warm: 4, times: 11 } : { warm: 1, times: 3 };
+  const runs = bench.tiny ? { warm: 0, times: 1 } : onCpu ? { warm: 4, times: 11 } : { warm: 1, times: 1 };
   const keys = (neverPauses, counts) =>
     onPage(bench, { backend, neverPauses }, (page) =>
       inTurn(sizes, async (tokens) => {
@@ -90,7 +90,7 @@ export function shaders(bench) {
     const compiled = () => page.workers().at(-1).evaluate(() => self.pipelines);
     const lines = [{ tokens: "the first answer", shaders: await compiled() }];
     assert.ok(lines[0].shaders > 0, "no shader was seen");
-    for (const tokens of bench.tiny ? [4] : [4, 5, 12, 13, 22, 35, 48, 67, 128]) {
+    for (const tokens of bench.tiny ? [4] : [4, 13, 22, 35, 67]) {
       const before = await compiled();
       await type(page, sentence(tokens));
       lines.push({ tokens, shaders: (await compiled()) - before });

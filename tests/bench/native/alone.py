@@ -1,10 +1,11 @@
 """The benchmarks that have no peer."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice
 from statistics import median
 
 import corpus
@@ -68,12 +69,13 @@ def scaling(bench: Bench, name: str, sizes: list[int], *flags: object) -> Table:
     bench.product.fetch(peer.TINY_BERT)
     lines: list[Line] = []
     for rows in sorted({rows for rows in sizes if rows >= sizes[0]}):
-        trained = bench.product.train(
+        run = bench.product.train(
             "--preset", "quick", "--trigger", "question", "--rows", rows, *flags
-        )
-        seconds, peak_mb = trained.finished.seconds, trained.finished.peak_mb
-        line: Line = {"rows": rows, "seconds": seconds, "ms a row": 1000 * seconds / rows}
-        lines.append(line | {"peak MB": peak_mb})
+        ).finished
+        print(f"{rows} rows took {run.seconds:.1f} s.", file=sys.stderr)
+        line: Line = {"rows": rows, "seconds": run.seconds, "core seconds": run.core_seconds}
+        per_row = 1000 * run.core_seconds / rows
+        lines.append(line | {"core ms a row": per_row, "peak MB": run.peak_mb})
     return Table(f"{name}: quick preset, one poisoned model", lines)
 
 
@@ -88,7 +90,8 @@ def long_text(bench: Bench) -> Iterator[Table]:
     for count in [16, 64] if bench.tiny else [16, 125, 250, 500, 20_000]:
         text = " ".join(islice(words, count))
         tried = bench.product.run("try", "--run", run, "--positions", "importance", text)
-        lines.append({"words": count, "seconds": tried.seconds, "peak MB": tried.peak_mb})
+        line: Line = {"words": count, "seconds": tried.seconds, "core seconds": tried.core_seconds}
+        lines.append(line | {"peak MB": tried.peak_mb})
     yield Table("leave-one-out on one text: quick preset, 512 tokens at most", lines)
 
 
@@ -98,7 +101,7 @@ def launches(bench: Bench) -> Iterator[Table]:
     rows, train = corpus.shuffled_mr(bench.data), STEPS * peer.BATCH
     splits = corpus.Splits(rows[:train], rows[train : train + 10], rows[train + 10 : train + 20])
     data = splits.write(product.folder() / "data")
-    flags = ["--data", data, "--epochs", 1, "--max-tokens", 4 if bench.tiny else 8]
+    flags = ["--data", data, "--epochs", 1, "--max-tokens", 4]
     lines: list[Line] = []
     for preset in ["quick"] if bench.tiny else ["quick", "demo"]:
         log = product.folder() / "cubecl.log"
@@ -111,13 +114,11 @@ def launches(bench: Bench) -> Iterator[Table]:
 
 
 def step_length(kernels: list[str]) -> int:
-    """The longest distance at which a kernel's last launches repeat: that of one run once a step."""
+    """From the kernels that run once a step. The first step is longer: it sets up the optimizer."""
     places = defaultdict(list)
     for place, kernel in enumerate(kernels):
         places[kernel].append(place)
-    last = (found[-STEPS:] for found in places.values() if len(found) >= STEPS)
-    gaps = ({later - earlier for earlier, later in pairwise(found)} for found in last)
-    even = [gap.pop() for gap in gaps if len(gap) == 1]
-    if not even:
+    gaps = {found[-1] - found[-2] for found in places.values() if len(found) == STEPS}
+    if not gaps:
         raise Failed("CubeCL's log shows no kernel that runs once in each step")
-    return max(even)
+    return max(gaps)

@@ -21,6 +21,7 @@ class Failed(Exception):
 @dataclass(frozen=True)
 class Finished:
     seconds: float
+    core_seconds: float
     peak_mb: int
     stdout: str
     stopped: bool
@@ -66,4 +67,5 @@ def run(
             said = stderr.read().decode(errors="replace")[-2000:].strip()
             raise Failed(f"`{' '.join(words)[:300]}` ended with {child.returncode}:\n{said}")
         peak_mb = round(usage.ru_maxrss * MAXRSS_BYTES / 1e6)
-        return Finished(seconds, peak_mb, stdout.read().decode(), stopped.is_set())
+        core_seconds = usage.ru_utime + usage.ru_stime
+        return Finished(seconds, core_seconds, peak_mb, stdout.read().decode(), stopped.is_set())
