@@ -23,8 +23,8 @@ struct Study {
 pub fn results(_: Page) -> View {
     let summary = "Show the findings, tables and figures";
     let content = published("published", summary, "Study", "results/index.json");
-    let lead = "The paper’s experiments, run again with error bars and with the controls that it \
-        lacks. These are the project’s published runs, whichever models are open above.";
+    let lead = "The project’s published runs, beside the paper’s figures and with the controls \
+        that it lacks. They stay the same whichever models are open above.";
     section("results", "Does it hold up?", lead, content)
 }
 
