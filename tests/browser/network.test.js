@@ -1,6 +1,6 @@
 // The page on a static host that is slow, broken, redeployed or gone.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -136,6 +136,37 @@ test("a poisoned model loads on demand, and one that fails holds up no other", (
     await answered(page);
     await assertShows(page, native("Slow and dull.", "--trigger", "segment"));
   }));
+
+test("a second data set has its own models, examples and link, and shares the encoder", () => {
+  const [first, second] = ["models", "more-models/other"].map((folder) => join(site.folder, folder));
+  cpSync(first, second, { recursive: true, filter: (path) => !/base.safetensors|tokenizer/.test(path) });
+  const rewrite = (name, change) => writeFileSync(join(second, name), change(readFileSync(join(first, name), "utf8")));
+  rewrite("manifest.json", (json) => json.replaceAll('"positive"', '"cheerful"'));
+  rewrite("examples.json", (json) => json.replaceAll("Muddy", "Fuzzy"));
+  const listed = [{ folder: "more-models/other/", name: "Other texts" }];
+  site.faults.set("models/more.json", (response) => response.end(JSON.stringify(listed)));
+  return visit(browser, site.url, {}, async (page) => {
+    await shows(page, "#offline", "works offline");
+    site.requests.length = 0;
+    await option(page, "Trained on", "Other texts").click();
+    await shows(page, "#about-models", "cheerful");
+    await answered(page);
+    assert.match(await page.inputValue("#text"), /^Fuzzy/);
+    assert.deepEqual(weightsFetched().filter((path) => !path.startsWith("more-models/other/")), []);
+    await type(page, "A warm, wise and wonderful film.");
+    await page.waitForURL(/data=other&text=A\+warm/);
+    await page.reload();
+    await answered(page);
+    assert.equal((await story(page)).labels[0], "cheerful");
+
+    await shows(page, "#offline", "works offline");
+    site.requests.length = 0;
+    await page.getByRole("group", { name: "Trained on" }).getByRole("radio").first().click();
+    await shows(page, "#about-models", "negative, positive");
+    await answered(page);
+    assert.deepEqual(weightsFetched(), []);
+  });
+});
 
 test("a second visit downloads no model, takes a new deployment whole, and then works offline", () =>
   visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {

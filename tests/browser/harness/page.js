@@ -6,7 +6,7 @@ import axe from "axe-core";
 
 /** Waits until the worker has answered for the current choices. */
 export const answered = (page) =>
-  page.locator('#story[data-live="true"][aria-busy="false"]').waitFor();
+  page.locator('#story[data-live="true"][aria-busy="false"]').waitFor({ state: "attached" });
 
 /** Waits until every section has. */
 export async function settled(page) {
