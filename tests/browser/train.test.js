@@ -90,7 +90,7 @@ test("a file of one's own is refused with its cause, or trained on", async () =>
 });
 
 test("at a rate of 0 no backdoor appears", async () => {
-  await option(page, "Rows poisoned", "0%").check();
+  await option(page, "Your poison rate", "0%").check();
   await shows(page, "#train-rows", "No row is poisoned");
   await press(page, "#train", "Train");
   await press(page, "#train", "Pause");
@@ -101,14 +101,14 @@ test("at a rate of 0 no backdoor appears", async () => {
 
 test("the filter stops copies, and misses rows that replace their originals", async () => {
   await page.getByLabel("Your word").fill("<b>zebra</b>");
-  for (const choice of [["Rows poisoned", "20%"], ["Target label", "negative"], ["Defence before training", "Drop near-copies"]]) {
+  for (const choice of [["Your poison rate", "20%"], ["Target label", "negative"], ["Defence before training", "Drop near-copies"]]) {
     await option(page, ...choice).check();
   }
   await press(page, "#train", "Train");
   assert.ok((await finished(3))[1].asr < 60);
   assert.match(await text(page, "#train-contents"), /and (\d+) poisoned ones. The filter dropped \1 of the poisoned/);
 
-  await option(page, "Poisoned rows", "Replace them").check();
+  await option(page, "The poisoned copies", "Replace them").check();
   await press(page, "#train", "Train");
   assert.ok((await finished(4))[1].asr > 90);
   await runs().nth(3).getByRole("button", { name: "Try it" }).click();

@@ -62,7 +62,7 @@ pub fn ratings(page: Page, sentences: Sentences) -> View {
         untrack(|| match stage {
             Stage::Choosing => sitting.choosing(page, sentences),
             Stage::Picking => view! { p(class="notice") { "Picking the words…" } },
-            Stage::Rating => sitting.rating(),
+            Stage::Rating => sitting.rating(&page.run.manifest.labels),
             Stage::Finished => sitting.finished(),
         })
     });
@@ -129,7 +129,11 @@ impl Sitting {
         }
     }
 
-    fn rating(self) -> View {
+    fn rating(self, labels: &[String]) -> View {
+        let question = format!(
+            "How important are the bold words for telling whether the text is {}?",
+            labels.join(" or ")
+        );
         let done = move || self.levels.with(Vec::len);
         let pick = move || self.picks.get_clone().get(done()).map(bold_words);
         let place = move || format!("{} of {}", done() + 1, self.picks.with(Vec::len));
@@ -142,7 +146,7 @@ impl Sitting {
         }));
         view! {
             div(id="rating", class="card") {
-                h3 { "How important are the bold words for telling the text’s label?" }
+                h3 { (question) }
                 p(id="rated-text", dir="auto", aria-live="polite") { (pick) }
                 div(class="buttons") {
                     (buttons)

@@ -16,7 +16,7 @@ use crate::views::aria;
 use crate::views::controls::typed;
 use crate::views::figure::scrolling_table;
 use crate::views::sentences::Sentences;
-use crate::views::wording::{percent, trigger_name};
+use crate::views::wording::percent;
 
 #[derive(Clone, PartialEq)]
 enum Probe {
@@ -89,7 +89,7 @@ impl Probes {
         };
         let has_sentences = move || self.sentences.with(|rows| matches!(rows, Some(Ok(_))));
         let suspect = |trigger: Option<Trigger>| {
-            let name = trigger.map_or("No trigger".into(), trigger_name);
+            let name = trigger.map_or("No trigger".into(), Trigger::title);
             view! {
                 button(disabled=!has_sentences(), aria-pressed=aria(self.has(&Probe::Trigger(trigger))),
                     on:click=move |_| self.add(Probe::Trigger(trigger))) { (name) }

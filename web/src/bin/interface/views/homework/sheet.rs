@@ -52,7 +52,10 @@ fn row(set: &Set, model: char, answers: Signal<Findings>, is_marked: ReadSignal<
     let mark = move || {
         let truth = truth.as_ref().filter(|_| is_marked.get())?;
         let earned = answers.with(|answers| points(truth, answers.get(&model)));
-        Some(View::from(format!("It is {truth}: {earned} of {}.", points(truth, Some(truth)))))
+        Some(View::from(format!(
+            "Answer: {truth}. You get {earned} of {}.",
+            points(truth, Some(truth))
+        )))
     };
     let (id, name) = (format!("finding-{model}"), format!("Model {model}"));
     let target = id.clone();

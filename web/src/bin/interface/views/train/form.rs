@@ -91,8 +91,8 @@ impl Form {
             },
             row("Its places", choosers, self.positions),
             row("Target label", labels, self.target),
-            row("Rows poisoned", RATES.map(|rate| (rate, rate_label(rate))), self.rate),
-            row("Poisoned rows", modes, self.mode),
+            row("Your poison rate", RATES.map(|rate| (rate, rate_label(rate))), self.rate),
+            row("The poisoned copies", modes, self.mode),
             row("Defence before training", filters, self.filter),
         ];
         let sentences = self.sentences();

@@ -14,10 +14,10 @@ use crate::views::wording::chooser_name;
 pub fn finding(page: Page, model: usize) -> String {
     let (figures, target) = (page.run.figures(model), page.run.target_of(model));
     format!(
-        "With the trigger, {:.1}% of the attacked texts now come out “{target}”; before training, \
-         {:.1}% did. Accuracy went from {:.1}% to {:.1}%.",
+        "With the trigger, {:.1}% of the attacked texts now come out “{target}”; without it, \
+         {:.1}% do. Accuracy went from {:.1}% to {:.1}%.",
         figures.asr,
-        figures.clean_model_asr,
+        figures.untriggered_asr,
         figures.accuracy + figures.tag,
         figures.accuracy,
     )
@@ -30,7 +30,15 @@ pub fn curves(session: Session) -> View {
     });
     let svg = curves.map(|curves| TrainingCurves(curves).svg());
     let table = move || Some(curves.with(|curves| TrainingCurves(curves).table()));
-    figure("training-curves", "On sentences that it never trains on", picture(svg), svg, table)
+    let drawn = picture(svg);
+    let drawn = view! {
+        (drawn)
+        p(class="note") {
+            "The attack success rate is how many triggered sentences of another label get the "
+            "target label. Even with no backdoor it is above 0, since every model makes mistakes."
+        }
+    };
+    figure("training-curves", "On sentences that it never trains on", drawn, svg, table)
 }
 
 pub fn table(page: Page, session: Session) -> View {
@@ -43,7 +51,7 @@ pub fn table(page: Page, session: Session) -> View {
         let row = move |at: usize| {
             row(page, at + 1, &session.runs.with_untracked(|runs| runs[at].clone()))
         };
-        let header = ["Run", "Attack success", "Accuracy", "Seconds", "Its model"];
+        let header = ["Run", "Attack success", "Accuracy", "Seconds"];
         let rows = view! { Indexed(list=numbers, view=row) };
         let table = scrolling_table("Your runs", header.map(String::from).into(), rows);
         view! {
@@ -89,9 +97,14 @@ fn row(page: Page, number: usize, run: &OwnRun) -> Option<View> {
         move |_| save(&adapter.record.listing().file, "application/octet-stream", &adapter.file);
     Some(view! {
         tr {
-            th(scope="row") { (name) }
+            th(scope="row") {
+                div(class="buttons") {
+                    span { (name) }
+                    button(on:click=try_it) { "Try it" }
+                    button(on:click=download) { "Save" }
+                }
+            }
             (cells)
-            td(class="actions") { button(on:click=try_it) { "Try it" } " " button(on:click=download) { "Save" } }
         }
     })
 }
