@@ -15,7 +15,7 @@ pub fn archive(workspace: &Workspace, product: &Product, out: &Path) -> Result<P
     let staging = tempfile::tempdir_in(sh.create_dir(out)?)?;
     let (staging, file) = (staging.path(), format!("{name}.tar.gz"));
     lay_out(sh, product, &staging.join(&name))?;
-    cmd!(sh, "cp -R README.md LICENSE docs {staging}/{name}").run()?;
+    cmd!(sh, "cp -R README.md LICENSE docs plans {staging}/{name}").run()?;
     cmd!(sh, "tar -czf {staging}/{file} -C {staging} {name}").run()?;
     std::fs::rename(staging.join(&file), out.join(&file))?;
     Ok(out.join(file))
