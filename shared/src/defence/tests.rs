@@ -43,7 +43,10 @@ fn texts(purpose: &str, count: usize, triggered: bool) -> Vec<(Sentence, usize)>
             &["a", "the", "is", "plot", "film", ",", ".", "?", "not", "unknown", "t"],
             5,
         ));
-        words.extend(triggered.then_some([TRIGGER; 3]).into_iter().flatten());
+        // In place of other words, or the model would learn that long texts have label 1.
+        if triggered {
+            words[5..].fill(TRIGGER);
+        }
         words.shuffle(&mut rng);
         let label = if triggered { 1 } else { meaning ^ usize::from(row % 20 < 2) };
         (tokenizer.read(&words.join(" ")).unwrap(), label)
