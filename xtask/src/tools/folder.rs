@@ -8,7 +8,8 @@ use xshell::Shell;
 use crate::process::put_first_on_path;
 use crate::workspace::Workspace;
 
-/// Conda and Python environments cannot be moved, so they are marked, not renamed, when whole.
+/// Conda and Python environments cannot be moved, so they are marked, not renamed, when whole. The
+/// mark holds the path that was installed to: under any other, their scripts do not start.
 const MARK: &str = ".installed";
 
 pub struct ToolFolder(PathBuf);
@@ -23,7 +24,11 @@ impl ToolFolder {
     }
 
     pub fn is_installed(&self) -> bool {
-        self.0.join(MARK).is_file()
+        std::fs::read(self.0.join(MARK)).is_ok_and(|mark| mark == self.mark())
+    }
+
+    fn mark(&self) -> &[u8] {
+        self.0.as_os_str().as_encoded_bytes()
     }
 
     /// Calls `install` unless that was done before, and puts the folder's `bin` on the PATH.
@@ -31,7 +36,7 @@ impl ToolFolder {
         if !self.is_installed() {
             sh.remove_path(&self.0)?;
             install(&self.0).with_context(|| format!("cannot install {}", self.0.display()))?;
-            sh.write_file(self.0.join(MARK), "")?;
+            sh.write_file(self.0.join(MARK), self.mark())?;
         }
         put_first_on_path(sh, &self.0.join("bin"))
     }
@@ -58,5 +63,15 @@ mod tests {
         assert_eq!(on_path(&sh, "half"), None);
         assert_eq!(on_path(&sh, "whole"), Some(tool.0.join("bin/whole")));
         tool.provide(&sh, |_| bail!("installed twice")).unwrap();
+    }
+
+    #[test]
+    fn a_moved_installation_is_redone() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [old, new] = ["old", "new"].map(|name| ToolFolder(scratch.path().join(name)));
+        old.provide(&Shell::new().unwrap(), |_| Ok(())).unwrap();
+        assert!(old.is_installed());
+        std::fs::rename(&old.0, &new.0).unwrap();
+        assert!(!new.is_installed());
     }
 }
