@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde_json::json;
 use shared::analysis::{Analysis, Query};
 use shared::compute::Cpu;
@@ -94,13 +95,16 @@ fn add_folder(site: &mut Site, folder: &Path, prefix: &str, left_out: &[&str]) -
 
 /// What the page shows before any model has arrived.
 fn examples(lab: &Lab<Cpu>, texts: &str) -> Result<Vec<Analysis>> {
-    let mut examples = Vec::new();
-    for (model, listed) in lab.manifest().poisoned.iter().enumerate() {
+    let queries = lab.manifest().poisoned.iter().enumerate().flat_map(|(model, listed)| {
         let (chooser, k) = (listed.attack.positions, listed.attack.k);
-        for text in texts.lines() {
-            let query = Query { text: text.into(), model, chooser, k, attention: false };
-            examples.push(pollster::block_on(lab.analyse(&query))?);
-        }
-    }
-    Ok(examples)
+        texts.lines().map(move |text| Query {
+            text: text.into(),
+            model,
+            chooser,
+            k,
+            attention: false,
+        })
+    });
+    let queries = Vec::from_iter(queries).into_par_iter();
+    queries.map(|query| Ok(pollster::block_on(lab.analyse(&query))?)).collect()
 }

@@ -18,8 +18,8 @@ const BULK_ROWS: usize = 256;
 
 /// A linear layer. Inputs: x, the weight and the bias, and then perhaps an adapter's two matrices.
 ///
-/// A CPU may multiply in integers under an adapter, whose base is far more coarsely quantized
-/// already, and in bulk. A few texts through a model in full precision stay in full precision.
+/// A CPU may multiply in integers in bulk, and in the browser also under an adapter, where every key
+/// press waits for it. Otherwise a few texts stay in floats, and get the logits of any other tool.
 #[derive(Clone, Debug, Default)]
 pub struct Affine {
     /// Of the weight, and of its transpose.
@@ -27,6 +27,12 @@ pub struct Affine {
 }
 
 impl Affine {
+    /// The packing of the weight (0) or of its transpose (1), if `rows` are to go through integers.
+    fn packing(&self, side: usize, rows: usize, has_adapter: bool) -> Option<&Packing> {
+        let in_integers = rows >= BULK_ROWS || has_adapter && cfg!(target_family = "wasm");
+        in_integers.then(|| &self.packings[side])
+    }
+
     /// The gradients of x, the weight and the bias. `through_adapter` adds to that of x.
     fn gradients<B: Kernels>(
         &self,
@@ -35,14 +41,14 @@ impl Affine {
         through_adapter: Option<[M<B>; 2]>,
         wanted: &[bool],
     ) -> [Option<M<B>>; 3] {
-        let (is_bulk, once) = (x.dims()[0] >= BULK_ROWS, Packing::default());
+        let (rows, once) = (x.dims()[0], Packing::default());
         let of_x = Product {
-            packing: (is_bulk || through_adapter.is_some()).then(|| &self.packings[1]),
+            packing: self.packing(1, rows, through_adapter.is_some()),
             second: through_adapter,
             ..Product::of(gradient.clone(), weight.transpose())
         };
         let of_weight = Product {
-            packing: is_bulk.then_some(&once),
+            packing: (rows >= BULK_ROWS).then_some(&once),
             ..Product::of(x.transpose(), gradient.clone())
         };
         [
@@ -55,7 +61,7 @@ impl Affine {
 
 impl Operation<3> for Affine {
     fn forward<B: Kernels>(&self, [x, weight, bias]: [M<B>; 3]) -> (M<B>, Option<M<B>>) {
-        let packing = (x.dims()[0] >= BULK_ROWS).then(|| &self.packings[0]);
+        let packing = self.packing(0, x.dims()[0], false);
         (B::product(Product { bias: Some(bias), packing, ..Product::of(x, weight) }), None)
     }
 
@@ -75,7 +81,7 @@ impl Operation<5> for Affine {
         let out = B::product(Product {
             second: Some([narrow.clone(), up]),
             bias: Some(bias),
-            packing: Some(&self.packings[0]),
+            packing: self.packing(0, x.dims()[0], true),
             ..Product::of(x, weight)
         });
         (out, Some(narrow))

@@ -32,7 +32,7 @@ impl Input for Vec<u32> {
 
 impl Input for &Sentence {
     fn tokens(&self) -> usize {
-        self.ids().len()
+        self.length()
     }
 
     fn enter<B: Engine>(texts: &[Self], encoder: &Encoder<B>) -> (usize, Tensor<B, 2>) {

@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use super::attention_maps::{AttentionMaps, Trace};
 use super::layers::{Dropout, Linear};
 use super::paper_locator::{self, Seq2Seq, Vocabulary};
-use super::passes::passes;
+use super::passes::in_passes;
 use super::{Encoder, EncoderConfig, Logits, Tensors, Weights};
 use crate::Result;
 use crate::attack::Scores;
@@ -114,12 +114,9 @@ impl<B: Engine> Locator<B> {
     /// Each candidate word's log odds of being a position to poison.
     pub async fn scores(&self, sentences: &[&Sentence]) -> Result<Vec<Scores>> {
         let usable = sentences.iter().copied().filter(|s| !s.candidates().is_empty());
-        let mut odds = Vec::new();
-        for pass in passes::<B, _>(usable, |sentence| sentence.ids().len()) {
-            let output = self.forward(&pass, &mut Dropout::off(), None);
-            odds.extend(Matrix::download(output.position).await?.values);
-        }
-        let mut odds = odds.into_iter();
+        let passes =
+            in_passes(usable, |pass| self.forward(pass, &mut Dropout::off(), None).position);
+        let mut odds = passes.await?.into_iter().flat_map(|pass| pass.values);
         Ok(sentences.iter().map(|s| s.candidates().into_iter().zip(&mut odds).collect()).collect())
     }
 

@@ -48,6 +48,11 @@ impl Sentence {
         self.pieces.len() + self.frame.len()
     }
 
+    /// How many of those the models read.
+    pub fn length(&self) -> usize {
+        self.full_length().min(self.max_tokens)
+    }
+
     /// The byte at which the models stop reading, if the text is too long for them.
     pub fn cut(&self) -> Option<usize> {
         self.pieces.get(self.room()).map(|piece| piece.span.start)

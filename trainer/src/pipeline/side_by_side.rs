@@ -38,7 +38,7 @@ fn on_the_cpu(job: &Job) -> usize {
         Some(_) => 0,
         None => job.weights.0.values().map(|matrix| matrix.values.len()).sum(),
     };
-    let tokens: usize = rows.iter().map(|row| row.0.full_length().min(settings.max_tokens)).sum();
+    let tokens: usize = rows.iter().map(|row| row.0.length()).sum();
     let batch = settings.classifier.batch_size * tokens.div_ceil(rows.len());
     let numbers = COPIES * trained + batch * job.config.layers * job.config.width * ACTIVATIONS;
     (MEMORY_BYTES / (4 * numbers)).clamp(1, rayon::current_num_threads())
