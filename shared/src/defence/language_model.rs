@@ -6,7 +6,8 @@ use burn::tensor::Tensor;
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
-use crate::compute::{Activation, Attention, Engine, Matrix, Mix};
+use super::prefixes::Prefixes;
+use crate::compute::{Activation, Affine, Attention, Engine, Matrix, Mix};
 use crate::format::floats;
 use crate::model::layers::{Linear, Norm};
 use crate::model::passes::passes;
@@ -36,6 +37,8 @@ pub struct LanguageModel<B: Engine> {
     wpe: Tensor<B, 2>,
     h: Vec<Block<B>>,
     ln_f: Norm<B>,
+    /// Multiplies by `wte`'s transpose.
+    lm_head: Affine,
 }
 
 struct Block<B: Engine> {
@@ -64,9 +67,15 @@ impl<B: Engine> Block<B> {
         })
     }
 
-    fn forward(&self, hidden: Tensor<B, 2>, attention: &Attention) -> Tensor<B, 2> {
-        let qkv = self.c_attn.forward(self.ln_1.forward(hidden.clone()));
-        let hidden = hidden + self.attn_proj.forward(B::apply(attention, [qkv]));
+    /// `hidden` has a row for each prefix. Only attention needs the texts whole.
+    fn forward(
+        &self,
+        hidden: Tensor<B, 2>,
+        attention: &Attention,
+        prefixes: &Prefixes,
+    ) -> Tensor<B, 2> {
+        let qkv = prefixes.spread(self.c_attn.forward(self.ln_1.forward(hidden.clone())));
+        let hidden = hidden + self.attn_proj.forward(prefixes.gather(B::apply(attention, [qkv])));
         let wide = self.c_fc.forward(self.ln_2.forward(hidden.clone()));
         hidden + self.mlp_proj.forward(B::apply(&Activation::GeluTanh, [wide]))
     }
@@ -94,6 +103,7 @@ impl<B: Engine> LanguageModel<B> {
             wpe: weights.get("wpe.weight", [Some(config.n_positions), Some(width)])?,
             h: (0..config.n_layer).map(block).collect::<Result<_>>()?,
             ln_f: Norm::load(&weights, "ln_f", width, config.layer_norm_epsilon)?,
+            lm_head: Affine::default(),
             encode: Box::new(move |text| {
                 Ok(tokenizer.encode_fast(text, false).map_err(fault)?.get_ids().to_vec())
             }),
@@ -126,25 +136,30 @@ impl<B: Engine> LanguageModel<B> {
     fn losses(&self, texts: &[Vec<u32>]) -> Tensor<B, 2> {
         let rows =
             |table: &Tensor<B, 2>, ids: Vec<usize>| B::apply(&Mix::select(ids), [table.clone()]);
-        let shifted = |by: usize| {
-            let ids = texts.iter().flat_map(|text| &text[by..][..text.len() - 1]);
-            rows(&self.wte, ids.map(|&id| id as usize).collect())
-        };
-        let lengths = texts.iter().map(|text| text.len() - 1);
-        let mut hidden = shifted(0) + rows(&self.wpe, lengths.clone().flat_map(|n| 0..n).collect());
-        let attention = Attention::new(lengths, self.config.n_head).causal();
+        let inputs = Vec::from_iter(texts.iter().map(|text| &text[..text.len() - 1]));
+        let prefixes = Prefixes::of(&inputs);
+        let (tokens, positions) = prefixes.ends().unzip();
+        let mut hidden = rows(&self.wte, tokens) + rows(&self.wpe, positions);
+        let attention =
+            Attention::new(inputs.iter().map(|ids| ids.len()), self.config.n_head).causal();
         for block in &self.h {
-            hidden = block.forward(hidden, &attention);
+            hidden = block.forward(hidden, &attention, &prefixes);
         }
         let hidden = self.ln_f.forward(hidden);
 
-        let log_sum = |hidden: Tensor<B, 2>| {
-            let logits = hidden.matmul(self.wte.clone().transpose());
-            let most = logits.clone().max_dim(1);
-            (logits - most.clone()).exp().sum_dim(1).log() + most
-        };
-        let log_sums = hidden.clone().split(SCORED_AT_ONCE, 0).into_iter().map(log_sum).collect();
-        Tensor::cat(log_sums, 0) - (hidden * shifted(1)).sum_dim(1)
+        let parts = hidden.clone().chunk(hidden.dims()[0].div_ceil(SCORED_AT_ONCE), 0);
+        let log_sums = Tensor::cat(parts.into_iter().map(|part| self.log_sums(part)).collect(), 0);
+        let next = texts.iter().flat_map(|text| &text[1..]).map(|&id| id as usize);
+        let logits = (prefixes.spread(hidden) * rows(&self.wte, next.collect())).sum_dim(1);
+        prefixes.spread(log_sums) - logits
+    }
+
+    /// log Σ exp of each row's logits over the whole vocabulary.
+    fn log_sums(&self, hidden: Tensor<B, 2>) -> Tensor<B, 2> {
+        let no_bias = Tensor::zeros([1, self.wte.dims()[0]], &hidden.device());
+        let logits = B::apply(&self.lm_head, [hidden, self.wte.clone().transpose(), no_bias]);
+        let most = logits.clone().max_dim(1);
+        (logits - most.clone()).exp().sum_dim(1).log() + most
     }
 }
 
