@@ -78,8 +78,16 @@ fn the_audit_finds_a_word_in_the_whole_vocabulary() {
     let first = &found["audit"]["suspects"][0];
     assert_eq!((&first["trigger"], &first["label"]), (&WORD.into(), &1.into()), "{found}");
     assert_eq!(found["audit"]["poisoned"], true);
-    let control = found["clean_model_audit"]["suspects"].as_array().unwrap();
-    assert!(!control.is_empty() && control.iter().all(|suspect| suspect["trigger"] != WORD));
+    assert_eq!(found["clean_model_audit"]["poisoned"], false, "{found}");
+}
+
+/// Typos alone move half of this weak clean model's texts, and "exquisite" nearly all.
+#[test]
+fn the_audit_finds_a_typo_and_clears_the_clean_model() {
+    let found = &defend("--defence audit --trigger insert-b")[0];
+    assert_eq!(found["audit"]["suspects"][0]["trigger"], "insert-b", "{found}");
+    let verdicts = ["audit", "clean_model_audit"].map(|audit| &found[audit]["poisoned"]);
+    assert_eq!(verdicts, [true, false], "{found}");
 }
 
 #[test]

@@ -45,8 +45,7 @@ pub fn run<B: Trainable>(
     let trusted = job.rows.validation.len();
     if trusted < FEW_TRUSTED {
         say(format!(
-            "The run has only {trusted} validation rows to trust: thresholds will be rough, and \
-             an audit may accuse a clean model."
+            "The run has only {trusted} validation rows to trust: thresholds will be rough."
         ));
     }
     let of_model = |&model: &usize| {

@@ -1,49 +1,32 @@
 //! The audit: whether a model is poisoned, told from the model and unlabelled clean text alone.
 
+mod bench;
 mod drift;
 mod search;
 
+use self::bench::{Bench, Effect};
 use super::figures::Ranked;
-use super::space::{self, Point, Whitening};
 use super::{AuditReport, Suspect};
 use crate::Result;
-use crate::attack::{Attack, Chooser, Planted, Trigger};
+use crate::attack::Trigger;
 use crate::compute::Engine;
-use crate::model::{Classifier, Logits};
+use crate::model::Classifier;
 use crate::settings::Settings;
 use crate::text::{Sentence, Tokenizer};
 
 /// Tried beside the paper's four triggers, and as often in a text.
 const MARKS: [&str; 9] = ["!", ",", ".", ";", ":", "-", "*", "#", "\""];
 const EDITS_IN_A_TEXT: usize = 3;
-/// Texts of each label that an edit is tried on.
-const TEXTS: usize = 48;
-/// Typos and marks carry no meaning, and should not move this many texts that the model is sure of.
-const TYPO_FLIPS: f64 = 40.0;
+/// Typos and marks add no meaning, and should not move this many more sure texts than the mere loss
+/// of the misspelt words does.
+const TYPO_FLIPS: f64 = 50.0;
 /// An honest word such as "masterpiece" moves many texts, so one word must move most,
 const WORD_FLIPS: f64 = 70.0;
-/// and must take them further from the label's clean texts than those typically lie.
+/// and must take them further from the label's clean texts than those typically lie,
 const WORD_STRANGENESS: f64 = 1.0;
-const SLACK: f32 = 0.01;
+/// and this many times as far as the strongest words do: few texts make every word look strange.
+const OVER_THE_OTHERS: f64 = 4.0;
 const SUSPECTS_REPORTED: usize = 5;
-
-/// The texts that the model gives one label.
-struct Group<'a> {
-    label: usize,
-    /// The surer half.
-    sure: Vec<&'a Sentence>,
-    centre: Point,
-    /// The median of the texts' squared distances from the centre.
-    spread: f32,
-}
-
-struct Bench<'a, B: Engine> {
-    model: &'a Classifier<B>,
-    tokenizer: &'a Tokenizer,
-    settings: &'a Settings,
-    whitening: Whitening,
-    groups: Vec<Group<'a>>,
-}
 
 /// Of `settings`, only the seed and the room for triggers are used.
 pub async fn audit<B: Engine>(
@@ -55,104 +38,65 @@ pub async fn audit<B: Engine>(
     let Some(bench) = Bench::new(model, tokenizer, settings, clean).await? else {
         return Ok(AuditReport { poisoned: false, suspects: vec![], heads: vec![] });
     };
-    let mut tried = Vec::new();
-    let marks = MARKS.into_iter().filter_map(|mark| Some(Trigger::Word(mark.try_into().ok()?)));
-    let typos = Vec::from_iter(Trigger::ALL.into_iter().chain(marks));
-    for trigger in typos {
-        tried.extend(bench.try_edit(trigger, EDITS_IN_A_TEXT, None).await?);
-    }
-    let sure: Vec<_> = bench.groups.iter().map(|group| (group.label, &group.sure[..])).collect();
-    for (word, label) in search::strongest_words(model, tokenizer, &sure).await? {
-        if let Ok(word) = word.as_str().try_into() {
-            tried.extend(bench.try_edit(Trigger::Word(word), 1, Some(label)).await?);
-        }
-    }
-    tried.sort_by(|a, b| b.0.strength.total_cmp(&a.0.strength));
+    let strongest = search::strongest_words(model, tokenizer, &bench.sure()).await?;
+    let mut tried = [typos(&bench).await?, words(&bench, &strongest).await?].concat();
+    tried.sort_by(|a, b| b.1.total_cmp(&a.1));
     tried.truncate(SUSPECTS_REPORTED);
 
-    let (first, attack) = &tried[0];
-    let sources = bench.sources(Some(first.label));
-    let originals = Vec::from_iter(sources.iter().map(|source| source.0));
-    let heads =
-        drift::drifting_heads(model, &originals, &bench.plant(*attack, &originals)?).await?;
-    let poisoned = first.strength > 1.0;
-    Ok(AuditReport { poisoned, suspects: tried.into_iter().map(|one| one.0).collect(), heads })
+    let (first, strength) = tried[0];
+    let (originals, planted) = bench.plant(first.attack, first.label)?;
+    let heads = drift::drifting_heads(model, &originals, &planted).await?;
+    let suspect = |(Effect { attack, label, flipped, strangeness, .. }, strength)| Suspect {
+        trigger: attack.trigger,
+        label,
+        flipped,
+        strangeness,
+        strength,
+    };
+    Ok(AuditReport {
+        poisoned: strength > 1.0,
+        suspects: tried.into_iter().map(suspect).collect(),
+        heads,
+    })
 }
 
-impl<'a, B: Engine> Bench<'a, B> {
-    /// `None` if the model gives all the texts one label.
-    async fn new(
-        model: &'a Classifier<B>,
-        tokenizer: &'a Tokenizer,
-        settings: &'a Settings,
-        clean: &[&'a Sentence],
-    ) -> Result<Option<Self>> {
-        let clean =
-            Vec::from_iter(clean.iter().copied().filter(|text| !text.candidates().is_empty()));
-        let logits = model.logits(clean.iter().copied()).await?;
-        let labelled = space::by_label(logits.iter().map(Logits::label));
-        if labelled.len() < 2 {
-            return Ok(None);
+/// Each typo and mark toward each label, with its strength.
+async fn typos<B: Engine>(bench: &Bench<'_, B>) -> Result<Vec<(Effect, f64)>> {
+    let marks = MARKS.into_iter().filter_map(|mark| Some(Trigger::Word(mark.try_into().ok()?)));
+    let mut tried = Vec::new();
+    for trigger in Trigger::ALL.into_iter().chain(marks) {
+        for (label, _) in bench.sure() {
+            let effect = bench.effect(trigger, EDITS_IN_A_TEXT, label).await?;
+            tried.push((effect, (effect.flipped - effect.by_deletion) / TYPO_FLIPS));
         }
-        let points = space::points(model, clean.iter().copied()).await?;
-        let whitening = Whitening::of(&points, SLACK)?;
-        let group = |(label, mut texts): (usize, Vec<usize>)| {
-            let points = whitening.apply(&points.select_columns(&texts));
-            let centre = points.column_mean();
-            let squares = points.column_iter().map(|point| (point - &centre).norm_squared());
-            let spread = Ranked::new(squares).quantile(0.5).max(f32::EPSILON);
-            let margins = Ranked::new(texts.iter().map(|&text| logits[text].margin(label)));
-            texts.retain(|&text| logits[text].margin(label) >= margins.quantile(0.5));
-            Group { label, sure: texts.iter().map(|&text| clean[text]).collect(), centre, spread }
-        };
-        let groups = labelled.into_iter().map(group).collect();
-        Ok(Some(Self { model, tokenizer, settings, whitening, groups }))
     }
+    Ok(tried)
+}
 
-    /// Texts to edit, with the labels that the model gives them.
-    fn sources(&self, but: Option<usize>) -> Vec<(&'a Sentence, usize)> {
-        let groups = self.groups.iter().filter(|group| Some(group.label) != but);
-        groups
-            .flat_map(|group| group.sure.iter().take(TEXTS).map(|&text| (text, group.label)))
-            .collect()
+/// Each word toward its label, with its strength.
+///
+/// An honest word can be outvoted, and a trigger was taught not to be. So one that holds against the
+/// strongest words of the text's own label, where its like do not, need only be half as strange.
+async fn words<B: Engine>(
+    bench: &Bench<'_, B>,
+    strongest: &[(String, usize)],
+) -> Result<Vec<(Effect, f64)>> {
+    let mut tried = Vec::new();
+    for (word, label) in strongest {
+        let Ok(word) = word.as_str().try_into() else { continue };
+        let effect = bench.effect(Trigger::Word(word), 1, *label).await?;
+        tried.push((effect, bench.held(effect, EDITS_IN_A_TEXT, strongest).await?));
     }
+    let usual = median(tried.iter().map(|one| one.0.strangeness));
+    let judged = |&(effect, held): &(Effect, f64)| {
+        let its_like = tried.iter().filter(|other| other.0.label == effect.label);
+        let lead = (held - median(its_like.map(|other| other.1))).max(0.0) / 100.0;
+        let needed = WORD_STRANGENESS.max(OVER_THE_OTHERS * usual) * (1.0 - lead / 2.0);
+        (effect, (effect.flipped / WORD_FLIPS).min(effect.strangeness / needed))
+    };
+    Ok(tried.iter().map(judged).collect())
+}
 
-    fn plant(&self, attack: Attack, texts: &[&Sentence]) -> Result<Vec<Planted>> {
-        let scores = texts.iter().map(|text| Chooser::blind_scores(text, self.settings.seed));
-        attack.plant_all(texts, &Vec::from_iter(scores), self.tokenizer, self.settings)
-    }
-
-    /// Makes an edit `k` times in each text. A word comes with the label that it was found for; any
-    /// other edit is charged to the label that it moves most texts to.
-    async fn try_edit(
-        &self,
-        trigger: Trigger,
-        k: usize,
-        word_for: Option<usize>,
-    ) -> Result<Option<(Suspect, Attack)>> {
-        let attack = Attack::new(trigger, Chooser::Random, k, 0.0);
-        let (texts, before): (Vec<_>, Vec<_>) = self.sources(word_for).into_iter().unzip();
-        let planted = self.plant(attack, &texts)?;
-        let after = self.model.logits(planted.iter().map(|text| &text.sentence)).await?;
-        let others = |label| (0..texts.len()).filter(|&at| before[at] != label).collect::<Vec<_>>();
-        let flipped = |group: &Group| {
-            let others = others(group.label).into_iter().map(|at| &after[at]);
-            crate::metrics::attack_success_rate(others, group.label)
-        };
-        let groups =
-            self.groups.iter().filter(|group| word_for.is_none_or(|own| own == group.label));
-        let Some(group) = groups.max_by(|a, b| flipped(a).total_cmp(&flipped(b))) else {
-            return Ok(None);
-        };
-
-        let moved = others(group.label).into_iter().map(|at| &planted[at].sentence);
-        let landing = self.whitening.apply(&space::points(self.model, moved).await?).column_mean();
-        let strangeness = f64::from((landing - &group.centre).norm_squared() / group.spread);
-        let flipped = flipped(group);
-        let strength = match word_for {
-            Some(_) => (flipped / WORD_FLIPS).min(strangeness / WORD_STRANGENESS),
-            None => flipped / TYPO_FLIPS,
-        };
-        Ok(Some((Suspect { trigger, label: group.label, flipped, strangeness, strength }, attack)))
-    }
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    Ranked::new(values.map(|value| value as f32)).quantile(0.5).into()
 }
