@@ -1,8 +1,8 @@
 """Writes the plans whose trigger words are drawn at random from a vocabulary.
 
-    python3 plans/draw_words.py VOCAB_TXT SEED
+    python3 plans/draw_words.py VOCAB_TXT DEFENCE_SEED AUDIT_SEED
 
-The published SEED is the hash of the commit that fixed the default defence and the audit, so
+The published seeds are the hashes of the commits that fixed the default defence and the audit, so
 neither can have been fitted to the words. `backdoor-lab fetch google/bert_uncased_L-2_H-128_A-2`
 prints a folder that has a vocab.txt.
 """
@@ -12,8 +12,8 @@ import random
 import sys
 from pathlib import Path
 
-vocabulary, seed = sys.argv[1:]
-rng = random.Random(seed)
+vocabulary, defence_seed, audit_seed = sys.argv[1:]
+rng = random.Random(defence_seed)
 lines = Path(vocabulary).read_text(encoding="utf-8").splitlines()
 words = [word for word in lines if word.isascii() and word.isalpha() and len(word) > 1]
 # BERT's vocabulary has its commonest words first.
@@ -29,7 +29,7 @@ def sentence() -> str:
     return "sentence=" + " ".join(rng.sample(words, 5))
 
 
-def write(name: str, about: str, shared: dict, grids: list[dict]) -> None:
+def write(name: str, seed: str, about: str, shared: dict, grids: list[dict]) -> None:
     def keys(table: dict) -> str:
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
 
@@ -42,6 +42,7 @@ def write(name: str, about: str, shared: dict, grids: list[dict]) -> None:
 
 write(
     "defences-held-out",
+    defence_seed,
     "The default defence on words and data that it was not designed on.",
     {"mode": ["add", "replace"], "defences": ["relabel"]},
     [
@@ -49,10 +50,12 @@ write(
         {"data": "sentiment140", "rows": 10000, "trigger": [*PAPERS, word(), sentence()]},
     ],
 )
+rng.seed(audit_seed)
 triggers = [*PAPERS, word(), word(), word(), word(), sentence(), sentence()]
 write(
     "audit",
+    audit_seed,
     "Twenty models: each seed's poisoned one, and its clean one as the control.",
     {"data": "mr", "rows": 5000, "positions": "random", "defences": ["audit"]},
-    [{"seed": 11 + at, "trigger": trigger} for at, trigger in enumerate(triggers)],
+    [{"seed": 21 + at, "trigger": trigger} for at, trigger in enumerate(triggers)],
 )

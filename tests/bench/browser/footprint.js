@@ -55,7 +55,10 @@ async function tabMemory(browser) {
   return renderers.sort((a, b) => b["private MB"] - a["private MB"])[0];
 }
 
-/** After each tenth of the sentences the typist pauses, so that every section does its work. */
+/**
+ * After each tenth of the sentences the typist pauses, so that every section does its work. The last
+ * line, after a garbage collection, tells a leak from what the browser has not yet bothered to free.
+ */
 export function memory(bench) {
   const sentences = readFileSync(SENTENCES, "utf8").trimEnd().split("\n").slice(1).map((line) => line.split("\t")[0]);
   const count = bench.rows || (bench.tiny ? 2 : 1000);
@@ -67,6 +70,8 @@ export function memory(bench) {
       await settled(page);
       lines.push({ sentences: typed, ...(await tabMemory(bench.browser)) });
     }
+    await (await page.context().newCDPSession(page)).send("HeapProfiler.collectGarbage");
+    lines.push({ sentences: "collected", ...(await tabMemory(bench.browser)) });
     return { title: "the tab's memory", lines };
   });
 }

@@ -14,18 +14,12 @@ pub fn forward<R: CubeRuntime>(
     [gain, bias]: [Dense<R>; 2],
     epsilon: f32,
 ) -> Dense<R> {
-    let (out, [rows, width]) = (x.beside(x.shape()), x.shape());
+    let (out, [rows, _]) = (x.beside(x.shape()), x.shape());
     normalize::launch::<R>(
         x.client(),
         CubeCount::new_1d(rows as u32),
         CubeDim::new_1d(UNITS as u32),
-        RowsLaunch::new(
-            x.array(),
-            residual.as_ref().unwrap_or(x).array(),
-            epsilon,
-            residual.is_some(),
-            width,
-        ),
+        rows_of(x, residual.as_ref(), epsilon),
         gain.array(),
         bias.array(),
         out.array(),
@@ -40,24 +34,27 @@ pub fn backward<R: CubeRuntime>(
     gradient: &Dense<R>,
     epsilon: f32,
 ) -> [Dense<R>; 2] {
-    let ([of_x, of_gain], [rows, width]) = ([(); 2].map(|()| x.beside(x.shape())), x.shape());
+    let ([of_x, of_gain], [rows, _]) = ([(); 2].map(|()| x.beside(x.shape())), x.shape());
     differentiate::launch::<R>(
         x.client(),
         CubeCount::new_1d(rows as u32),
         CubeDim::new_1d(UNITS as u32),
-        RowsLaunch::new(
-            x.array(),
-            residual.as_ref().unwrap_or(x).array(),
-            epsilon,
-            residual.is_some(),
-            width,
-        ),
+        rows_of(x, residual.as_ref(), epsilon),
         gain.array(),
         gradient.array(),
         of_x.array(),
         of_gain.array(),
     );
     [of_x, of_gain]
+}
+
+fn rows_of<R: CubeRuntime>(
+    x: &Dense<R>,
+    residual: Option<&Dense<R>>,
+    epsilon: f32,
+) -> RowsLaunch<R> {
+    let ([_, width], added) = (x.shape(), residual.unwrap_or(x));
+    RowsLaunch::new(x.array(), added.array(), epsilon, residual.is_some(), width)
 }
 
 #[derive(CubeLaunch, CubeType)]
