@@ -48,7 +48,7 @@ export async function onPage({ browser, site, tiny }, { backend, neverPauses = f
 
 /** Replaces the last letter. Gives the milliseconds until the verdicts are in the DOM, and the worker's part. */
 export async function pressKey(page, number) {
-  await page.getByLabel("Sentence", { exact: true }).evaluate((box) => {
+  await page.getByRole("textbox", { name: "Sentence", exact: true }).evaluate((box) => {
     box.focus();
     box.setSelectionRange(box.value.length - 1, box.value.length);
     const { promise, resolve } = Promise.withResolvers();

@@ -24,7 +24,7 @@ export async function reset(page) {
 }
 
 export async function type(page, text) {
-  await page.getByLabel("Sentence", { exact: true }).fill(text);
+  await page.getByRole("textbox", { name: "Sentence", exact: true }).fill(text);
   await answered(page);
 }
 
