@@ -109,8 +109,8 @@ pub fn poisoning_modes(study: &Study) -> Topic {
         "Ways to poison the training set",
         of_arms(study, &arms).measuring(&measures).sheet(),
     );
-    let note = "The paper adds copies with dirty labels, and OpenBackdoor replaces rows. With clean \
-                labels, only texts that already have the target label take triggers in training.";
+    let note = "The paper adds copies, and OpenBackdoor replaces rows. Both give them the target \
+                label. With clean labels, only texts that already have the target label take triggers in training.";
     Topic {
         title: "Ways to poison",
         findings: findings.into_iter().filter_map(finding).collect(),

@@ -7,6 +7,8 @@ use crate::settings::LocatorKind;
 use crate::study::gather::{Arm, LocatorSetup, Placer, Study, in_common};
 use crate::study::paper::{DataSet, FIXED};
 
+const HELD_OUT: [&str; 2] = ["validation rows", "test rows"];
+
 pub struct Names {
     pub id: String,
     pub title: String,
@@ -23,6 +25,9 @@ impl Names {
             let alike = Vec::from_iter(alike.map(Study::facts));
             let own = study.facts();
             let apart = own.iter().filter(|fact| alike.iter().any(|other| !other.contains(fact)));
+            // The held-out splits' sizes go with the training split's.
+            let is_sized = apart.clone().any(|(name, _)| name == "training rows");
+            let apart = apart.filter(|(name, _)| !(is_sized && HELD_OUT.contains(&name.as_str())));
             let apart = Vec::from_iter(apart.map(|(name, value)| format!("{name} {value}")));
             let mut title = study.short_title();
             if !apart.is_empty() {
@@ -90,8 +95,8 @@ impl Study<'_> {
             ("labels", labels.join(", ")),
             ("target", self.target().into()),
             ("training rows", data.train_rows.to_string()),
-            ("validation rows", data.validation_rows.to_string()),
-            ("test rows", data.test_rows.to_string()),
+            (HELD_OUT[0], data.validation_rows.to_string()),
+            (HELD_OUT[1], data.test_rows.to_string()),
         ];
         facts.extend(of_data.map(|(name, value)| (name.into(), value)));
         facts
@@ -157,6 +162,6 @@ impl Study<'_> {
 
 pub fn poisoning_name(attack: Attack) -> String {
     let mode = if attack.mode == Mode::Add { "copies added" } else { "rows replaced" };
-    let labels = if attack.labels == Labels::Dirty { "dirty" } else { "clean" };
-    format!("{mode} with {labels} labels")
+    let labels = if attack.labels == Labels::Dirty { "" } else { " with clean labels" };
+    format!("{mode}{labels}")
 }
