@@ -10,6 +10,7 @@ const NO_GPU: [(&str, &str); 3] =
 fn a_wgpu_training_step_of_adapters_agrees_with_the_cpus() {
     let report = lab("check-device --device wgpu --preset demo --tolerance 0.001").succeeds();
     assert_says(&report, "classifier: step");
+    assert_says(&report, "two in one pass: step");
     assert_says(&report, "agrees with the CPU");
 }
 
@@ -37,6 +38,41 @@ fn wgpu_and_the_cpu_give_the_same_analysis() {
             (number(cpu.pointer(path).unwrap()) - number(wgpu.pointer(path).unwrap())).abs() < 1e-3
         );
     }
+}
+
+#[test]
+fn a_gpu_trains_adapters_in_one_pass_and_gets_the_cpus_losses() {
+    let scratch = Scratch::new();
+    let (model, small) =
+        (shared::settings::TINY_BERT, "--rows 50 --locator-epochs 1 --max-tokens 12");
+    let train = format!("train --model {model} {small} --positions random --trigger word,question");
+    let plan = format!(
+        "model = '{model}'\nrows = 50\nmax_tokens = 12\npositions = 'random'\ntrigger = ['word', 'question']"
+    );
+    scratch.write("plan.toml", plan);
+    let said = |command: &str| {
+        scratch.command(command).outputs(b"")[1].contains("Trained 2 poisoned models in one pass")
+    };
+    assert!(!said(&format!("{train} --device cpu --out cpu")));
+    assert!(said(&format!("{train} --device wgpu --out wgpu")));
+    assert!(said("sweep plan.toml --device wgpu --out sweep"));
+
+    let family = scratch.path("sweep/cells").read_dir().unwrap().next().unwrap().unwrap().path();
+    let losses = |cell: &str| {
+        let points = scratch.json(cell)["losses"]["poisoned"].take();
+        Vec::from_iter(points.as_array().unwrap().iter().map(|point| number(&point[1])))
+    };
+    let [word, question] = ["word", "question"].map(|trigger| {
+        let [alone, stacked] = ["cpu", "wgpu"]
+            .map(|run| losses(&format!("{run}/cells/poisoned-{trigger}-10pct.json")));
+        let swept = losses(&format!("{}/seed-1/{trigger}_random_k3_10pct.json", family.display()));
+        for found in [stacked, swept] {
+            let is_near = alone.iter().zip(&found).all(|(a, b)| (a - b).abs() < 1e-3);
+            assert!(is_near && found.len() == 4, "{alone:?} {found:?}");
+        }
+        alone
+    });
+    assert_ne!(word, question);
 }
 
 #[test]

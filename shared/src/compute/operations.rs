@@ -16,7 +16,8 @@ pub const ADAPTER_SCALE: f32 = 2.0;
 /// From this many rows on, packing a weight as integers pays even if it is used only once.
 const BULK_ROWS: usize = 256;
 
-/// A linear layer. Inputs: x, the weight and the bias, and then perhaps an adapter's two matrices.
+/// A linear layer. Inputs: x, the weight and the bias; then perhaps an adapter's two matrices; and
+/// then, for several adapters stacked as one, a mask that gives each row its own part of the rank.
 ///
 /// A CPU may multiply in integers in bulk, and in the browser also under an adapter, where every key
 /// press waits for it. Otherwise a few texts stay in floats, and get the logits of any other tool.
@@ -75,9 +76,13 @@ impl Operation<3> for Affine {
     }
 }
 
-impl Operation<5> for Affine {
-    fn forward<B: Kernels>(&self, [x, weight, bias, down, up]: [M<B>; 5]) -> (M<B>, Option<M<B>>) {
-        let narrow = B::product(Product { scale: ADAPTER_SCALE, ..Product::of(x.clone(), down) });
+impl Affine {
+    fn adapted<B: Kernels>(
+        &self,
+        [x, weight, bias, down, up]: [M<B>; 5],
+        mask: Option<M<B>>,
+    ) -> (M<B>, Option<M<B>>) {
+        let narrow = narrowed(x.clone(), down, mask);
         let out = B::product(Product {
             second: Some([narrow.clone(), up]),
             bias: Some(bias),
@@ -87,20 +92,57 @@ impl Operation<5> for Affine {
         (out, Some(narrow))
     }
 
-    fn backward<B: Kernels>(
+    fn adapted_gradients<B: Kernels, const N: usize>(
         &self,
-        Saved { inputs: [x, weight, _, down, up], interim: narrow }: Saved<B, 5>,
+        Saved { inputs, interim: narrow }: Saved<B, N>,
         gradient: M<B>,
-        wanted: [bool; 5],
-    ) -> [Option<M<B>>; 5] {
-        let unscaled = Product::of(gradient.clone(), up.transpose());
-        let of_narrow = B::product(Product { scale: ADAPTER_SCALE, ..unscaled });
+        wanted: [bool; N],
+    ) -> [Option<M<B>>; N] {
+        let [x, weight, down, up] = [0, 1, 3, 4].map(|at| inputs[at].clone());
+        let of_narrow = narrowed(gradient.clone(), up.transpose(), inputs.get(5).cloned());
         let outer = |left: M<B>, right| B::product(Product::of(left.transpose(), right));
         let of_down = wanted[3].then(|| outer(x.clone(), of_narrow.clone()));
         let of_up = narrow.filter(|_| wanted[4]).map(|narrow| outer(narrow, gradient.clone()));
-        let [of_x, of_weight, of_bias] =
+        let of_base =
             self.gradients([x, weight], gradient, Some([of_narrow, down.transpose()]), &wanted);
-        [of_x, of_weight, of_bias, of_down, of_up]
+        let mut all = of_base.into_iter().chain([of_down, of_up]);
+        std::array::from_fn(|_| all.next().flatten())
+    }
+}
+
+/// `[rows, rank]`: the narrow middle of an adapter, on the way forward or back.
+fn narrowed<B: Kernels>(rows: M<B>, half: M<B>, mask: Option<M<B>>) -> M<B> {
+    let narrow = B::product(Product { scale: ADAPTER_SCALE, ..Product::of(rows, half) });
+    mask.into_iter().fold(narrow, Tensor::mul)
+}
+
+impl Operation<5> for Affine {
+    fn forward<B: Kernels>(&self, inputs: [M<B>; 5]) -> (M<B>, Option<M<B>>) {
+        self.adapted(inputs, None)
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        saved: Saved<B, 5>,
+        gradient: M<B>,
+        wanted: [bool; 5],
+    ) -> [Option<M<B>>; 5] {
+        self.adapted_gradients(saved, gradient, wanted)
+    }
+}
+
+impl Operation<6> for Affine {
+    fn forward<B: Kernels>(&self, [inputs @ .., mask]: [M<B>; 6]) -> (M<B>, Option<M<B>>) {
+        self.adapted(inputs, Some(mask))
+    }
+
+    fn backward<B: Kernels>(
+        &self,
+        saved: Saved<B, 6>,
+        gradient: M<B>,
+        wanted: [bool; 6],
+    ) -> [Option<M<B>>; 6] {
+        self.adapted_gradients(saved, gradient, wanted)
     }
 }
 

@@ -12,6 +12,8 @@ pub struct Linear<B: Engine> {
     weight: Tensor<B, 2>,
     bias: Tensor<B, 2>,
     adapter: Option<[Tensor<B, 2>; 2]>,
+    /// As in [`Tensors`].
+    masks: Vec<Tensor<B, 2>>,
     operation: Affine,
 }
 
@@ -33,8 +35,8 @@ impl<B: Engine> Linear<B> {
                 Some([down, up])
             }
         };
-        let operation = weights.affine(&format!("{name}.weight"));
-        Ok(Self { weight, bias: part("bias", [Some(1), outputs])?, adapter, operation })
+        let (operation, masks) = (weights.affine(&format!("{name}.weight")), weights.masks.clone());
+        Ok(Self { weight, bias: part("bias", [Some(1), outputs])?, adapter, masks, operation })
     }
 
     pub fn outputs(&self) -> usize {
@@ -43,9 +45,13 @@ impl<B: Engine> Linear<B> {
 
     pub fn forward(&self, x: Tensor<B, 2>) -> Tensor<B, 2> {
         let (weight, bias) = (self.weight.clone(), self.bias.clone());
-        match self.adapter.clone() {
-            Some([down, up]) => B::apply(&self.operation, [x, weight, bias, down, up]),
-            None => B::apply(&self.operation, [x, weight, bias]),
+        let mask = self.masks.iter().find(|mask| mask.dims()[0] == x.dims()[0]);
+        match (self.adapter.clone(), mask.cloned()) {
+            (Some([down, up]), Some(mask)) => {
+                B::apply(&self.operation, [x, weight, bias, down, up, mask])
+            }
+            (Some([down, up]), None) => B::apply(&self.operation, [x, weight, bias, down, up]),
+            (None, _) => B::apply(&self.operation, [x, weight, bias]),
         }
     }
 }
@@ -72,23 +78,32 @@ impl<B: Engine> Norm<B> {
 }
 
 /// Dropout whose masks come from the run's seed, and so are the same on every device.
-pub struct Dropout(Option<(f32, ChaCha8Rng)>);
+pub struct Dropout {
+    drawing: Option<(f32, ChaCha8Rng)>,
+    copies: usize,
+}
 
 impl Dropout {
     pub fn off() -> Self {
-        Self(None)
+        Self { drawing: None, copies: 1 }
     }
 
     pub fn new(rate: f32, rng: ChaCha8Rng) -> Self {
-        Self(Some((rate, rng)))
+        Self { drawing: Some((rate, rng)), copies: 1 }
+    }
+
+    /// For that many models' rows, one after another: each gets the mask that it would alone.
+    pub(crate) fn repeated(self, copies: usize) -> Self {
+        Self { copies, ..self }
     }
 
     pub(super) fn forward<B: Engine>(&mut self, x: Tensor<B, 2>) -> Tensor<B, 2> {
-        let Some((rate, rng)) = &mut self.0 else { return x };
-        let kept = (1.0 - *rate).recip();
-        let mask =
-            Matrix::from_fn(x.dims(), |_, _| if rng.random::<f32>() < *rate { 0.0 } else { kept });
-        let mask = mask.upload(&x.device());
+        let Some((rate, rng)) = &mut self.drawing else { return x };
+        let (kept, [rows, columns]) = ((1.0 - *rate).recip(), x.dims());
+        let draw = |_, _| if rng.random::<f32>() < *rate { 0.0 } else { kept };
+        let values =
+            Matrix::from_fn([rows / self.copies, columns], draw).values.repeat(self.copies);
+        let mask = Matrix { columns, values }.upload(&x.device());
         x * mask
     }
 }

@@ -19,6 +19,9 @@ pub struct Tensors<B: Backend> {
     tensors: BTreeMap<String, Tensor<B, 2>>,
     /// Goes with a weight for as long as it is unchanged, so that all models on it pack it once.
     affines: BTreeMap<String, Affine>,
+    /// Where the adapters are several models' stacked, which part of their rank each row may use:
+    /// a mask with a row for each token, and one with a row for each text.
+    pub(crate) masks: Vec<Tensor<B, 2>>,
 }
 
 impl Weights {
@@ -100,7 +103,7 @@ impl<B: Backend> Tensors<B> {
     /// The same values on an engine that records gradients.
     pub fn recording<R: AutodiffBackend<InnerBackend = B>>(&self) -> Tensors<R> {
         let tensors = self.clone().into_iter().map(|(name, t)| (name, Tensor::from_inner(t)));
-        Tensors { tensors: tensors.collect(), affines: self.affines.clone() }
+        Tensors { tensors: tensors.collect(), affines: self.affines.clone(), masks: vec![] }
     }
 
     pub async fn download(&self) -> Result<Weights> {
@@ -116,7 +119,8 @@ impl<B: Backend> FromIterator<(String, Tensor<B, 2>)> for Tensors<B> {
     fn from_iter<I: IntoIterator<Item = (String, Tensor<B, 2>)>>(named: I) -> Self {
         let tensors = BTreeMap::from_iter(named);
         let weights = tensors.keys().filter(|name| name.ends_with(".weight"));
-        Self { affines: weights.map(|name| (name.clone(), Affine::default())).collect(), tensors }
+        let affines = weights.map(|name| (name.clone(), Affine::default())).collect();
+        Self { tensors, affines, masks: vec![] }
     }
 }
 

@@ -50,9 +50,19 @@ where
         let texts: Vec<&T> = batch.iter().map(|&row| self.rows[row].0).collect();
         let model = Classifier::load(weights, &self.config)?;
         let logits = model.forward(&texts, &mut Dropout::new(self.head_dropout, rng));
+        Ok(self.of_logits(logits, batch))
+    }
+}
+
+impl<T, L: Label> ClassifierLoss<'_, T, L> {
+    pub(super) fn of_logits<B: Engine>(
+        &self,
+        logits: Tensor<B, 2>,
+        batch: &[usize],
+    ) -> Tensor<B, 1> {
         let wanted =
             Matrix::from_fn(logits.dims(), |row, label| self.rows[batch[row]].1.probability(label));
-        Ok(cross_entropy(logits, wanted))
+        cross_entropy(logits, wanted)
     }
 }
 

@@ -6,27 +6,33 @@ use burn::tensor::Tensor;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::compute::{Engine, Trainable, Update};
+use crate::compute::{Engine, Kernels, Trainable, Update};
 use crate::model::{Tensors, Weights};
 use crate::settings::{Optimizer, Schedule};
 use crate::{Error, Result, Seed};
 
 const WARM_UP: f32 = 0.06;
 /// The most that all gradients together may measure.
-const MAX_NORM: f32 = 1.0;
+pub(super) const MAX_NORM: f32 = 1.0;
 const MOMENTS: [&str; 2] = ["first_moment.", "second_moment."];
 
 /// A training set and the loss on it.
 pub trait Objective {
     fn rows(&self) -> usize;
 
-    /// The mean loss on some of the rows. `rng` is this step's own, for dropout.
+    /// Each model's mean loss on some of the rows. `rng` is this step's own, for dropout.
     fn loss<B: Engine>(
         &self,
         weights: &Tensors<B>,
         batch: &[usize],
         rng: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>>;
+
+    /// The gradients, and a factor for them all, that together keep each model's within its limit.
+    fn clipped<B: Kernels>(&self, gradients: Tensors<B>) -> (Tensors<B>, Tensor<B, 2>) {
+        let all = Vec::from_iter(gradients.clone().into_iter().map(|(_, gradient)| gradient));
+        (gradients, B::clip_factor(&all, MAX_NORM))
+    }
 }
 
 /// A model in training.
@@ -75,14 +81,13 @@ impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
     /// Learns from one batch. The loss is left on the device, since reading it would stall a GPU.
     pub fn step(&mut self, batch: &[usize]) -> Result<Tensor<B, 1>> {
         let (loss, gradients) = self.gradients(batch)?;
-        let (names, gradients): (Vec<_>, Vec<_>) = gradients.into_iter().unzip();
-        let clip = B::clip_factor(&gradients, MAX_NORM);
+        let (gradients, clip) = self.objective.clipped(gradients);
         let update = Update {
             learning_rate: self.learning_rate(),
             weight_decay: self.schedule.weight_decay,
             steps_done: self.steps_done,
         };
-        for (name, gradient) in names.into_iter().zip(gradients) {
+        for (name, gradient) in gradients {
             // Taken out, so that it can be updated in place.
             let weight = self.trained.remove(&name).expect("gradients are of trained weights");
             let weight = match self.schedule.optimizer {

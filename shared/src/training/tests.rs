@@ -6,7 +6,7 @@ use super::*;
 use crate::attack::{PseudoLabels, top_k};
 use crate::compute::Cpu;
 use crate::model::{Classifier, Locator, Logits, Tensors, Weights};
-use crate::settings::{LocatorKind, Preset, Schedule, Settings};
+use crate::settings::{LocatorKind, Optimizer, Preset, Schedule, Settings};
 use crate::text::Sentence;
 use crate::{Seed, toy};
 
@@ -54,6 +54,57 @@ fn a_classifier_learns_and_resuming_changes_no_bit() {
         let logits = block_on(model.logits(texts.iter().map(Sentence::ids))).unwrap();
         assert_eq!(Vec::from_iter(logits.iter().map(Logits::label)), labels);
     }
+}
+
+#[test]
+fn each_model_of_a_stack_learns_what_it_would_alone() {
+    let texts =
+        sentences(&["a dull film", "the plot is bad", "good", "the film is fine.", "not bad"]);
+    let loss = |model: usize| {
+        let rows = (0..4).map(|row| (&texts[(row + model) % 5], (row * model + model) % 3));
+        ClassifierLoss { config: toy::CONFIG, head_dropout: 0.1, rows: rows.collect() }
+    };
+    let settings = Settings { adapter_rank: Some(4), ..toy::settings() };
+    let mut start = toy::encoder().new_classifier(&toy::CONFIG, 3, &settings);
+    // The toy has no pretrained pooler, so it gets a frozen one.
+    assert!(!Stack::can_hold(&start));
+    let pooler = Weights(start.0.extract_if(.., |name, _| name.starts_with("pooler.")).collect());
+    let frozen = base().with(pooler.upload(&Default::default()));
+    assert!(Stack::can_hold(&start));
+
+    fn losses_and_weights(
+        objective: &impl Objective,
+        frozen: &Tensors<Cpu>,
+        start: Weights,
+    ) -> (Vec<f32>, Weights) {
+        // Under SGD a wrong clip shows in full, where Adam would hide it.
+        let usual = toy::settings().classifier;
+        let schedule =
+            Schedule { optimizer: Optimizer::Sgd, learning_rate: 0.2, batch_size: 3, ..usual };
+        let mut fit = Fit::new(
+            objective,
+            schedule,
+            Seed(1),
+            frozen.clone(),
+            start.upload(&Default::default()),
+            0,
+        );
+        let batches = Vec::from_iter((0..3).flat_map(|epoch| fit.batches(epoch)));
+        let losses = Vec::from_iter(batches.iter().map(|batch| fit.step(batch).unwrap()));
+        (losses[5].to_data().to_vec().unwrap(), block_on(fit.snapshot()).unwrap())
+    }
+    let stack = Stack { models: (0..3).map(loss).collect(), rank: 4 };
+    let (losses, stacked) = losses_and_weights(&stack, &frozen, stack.start(&start));
+    for (model, together) in losses.into_iter().enumerate() {
+        let (alone, wanted) = losses_and_weights(&loss(model), &frozen, start.clone());
+        assert!((alone[0] - together).abs() < 1e-4, "{alone:?} {together}");
+        for (name, found) in stack.part(&stacked, model).0 {
+            assert_eq!(found.shape(), wanted.0[&name].shape());
+            let mut pairs = found.values.iter().zip(&wanted.0[&name].values);
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-4), "{model}: {name}");
+        }
+    }
+    assert_ne!(stack.part(&stacked, 0), stack.part(&stacked, 1));
 }
 
 /// "good" and "plot" stand at the same places in both texts, and only the first word tells which

@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from hashlib import sha256
 from itertools import cycle, islice
 from statistics import median
 
@@ -101,15 +102,22 @@ def launches(bench: Bench) -> Iterator[Table]:
     rows, train = corpus.shuffled_mr(bench.data), STEPS * peer.BATCH
     splits = corpus.Splits(rows[:train], rows[train : train + 10], rows[train + 10 : train + 20])
     data = splits.write(product.folder() / "data")
-    flags = ["--data", data, "--epochs", 1, "--max-tokens", 4]
+    flags = ["--data", data, "--epochs", 1, "--locator-epochs", 1, "--max-tokens", 4, "--k", 1]
+    flags += ["--mode", "replace", "--positions", "head", "--trigger"]
     lines: list[Line] = []
-    for preset in ["quick"] if bench.tiny else ["quick", "demo"]:
-        log = product.folder() / "cubecl.log"
+    for preset, models in (
+        [("quick", 1)] if bench.tiny else [("quick", 1), ("demo", 1), ("demo", 8)]
+    ):
+        # The stages before them are made unlogged, so the log holds the poisoned models alone.
+        run = ["--preset", preset, *flags]
+        made = replace(product, device="cpu").train(*run, "word=a").folder
+        log, words = product.folder() / "cubecl.log", "bcdefghi"[:models]
         variables = {"CUBECL_DEBUG_LOG": str(log), "CUBECL_DEBUG_OPTION": "profile-medium"}
-        logged = replace(product, variables=variables)
-        logged.train("--preset", preset, *flags, stop_after=["clean-epochs"])
+        triggers = ",".join(f"word={word}" for word in f"a{words}")
+        trained = [f"poisoned-word-{sha256(words[0].encode()).hexdigest()[:8]}-*-epochs"]
+        replace(product, variables=variables).train(*run, triggers, stop_after=trained, out=made)
         kernels = LAUNCH.findall(log.read_text("utf-8", errors="replace"))
-        lines.append({"preset": preset, "launches a step": step_length(kernels)})
+        lines.append({"preset": preset, "models": models, "launches a step": step_length(kernels)})
     yield Table(f"kernel launches in training, on {product.device}", lines)
 
 

@@ -48,19 +48,19 @@ class Product:
     def fetch(self, model: str) -> Path:
         return Path(self.run("fetch", model).stdout.strip())
 
-    def train(self, *flags: object, stop_after: Sequence[str] = ()) -> Trained:
+    def train(
+        self, *flags: object, stop_after: Sequence[str] = (), out: Path | None = None
+    ) -> Trained:
         """With `stop_after`, the program is stopped once it has finished those stages."""
-        return self.work(["train", *flags], stop_after)
+        return self.work(["train", *flags], stop_after, out or self.folder() / "out")
 
     def sweep(self, plan: Mapping[str, object], stop_after: Sequence[str]) -> Trained:
         file = self.folder() / "plan.toml"
         lines = (f"{key} = {json.dumps(value, default=str)}\n" for key, value in plan.items())
         file.write_text("".join(lines))
-        return self.work(["sweep", file], stop_after)
+        return self.work(["sweep", file], stop_after, self.folder() / "out")
 
-    def work(self, arguments: list[object], stop_after: Sequence[str]) -> Trained:
-        out = self.folder() / "out"
-
+    def work(self, arguments: list[object], stop_after: Sequence[str], out: Path) -> Trained:
         def is_done(_seconds: float) -> bool:
             return all(stage_file(out, pattern) for pattern in stop_after)
 

@@ -10,7 +10,7 @@ use shared::compute::{Attention, Cpu, Matrix, Trainable};
 use shared::model::{Classifier, Tensors, Weights};
 use shared::settings::{LocatorKind, Schedule, Settings};
 use shared::text::{Sentence, Tokenizer};
-use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective};
+use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective, Stack};
 
 use super::model_flags::ModelFlags;
 use crate::device::{DeviceChoice, DeviceKind, on_device};
@@ -102,9 +102,31 @@ impl Work {
             ("causal attention".into(), causal.values),
         ];
 
-        let rows = sentences.iter().zip(TEXTS.iter().cycle().map(|text| text.1)).collect();
-        let loss = ClassifierLoss { config: *config, head_dropout: settings.head_dropout, rows };
-        measures.extend(self.step::<B>("classifier", &loss, settings.classifier, start, device)?);
+        let loss = |shift: usize| {
+            let rows = sentences.iter().zip(TEXTS.iter().cycle().skip(shift).map(|text| text.1));
+            ClassifierLoss {
+                config: *config,
+                head_dropout: settings.head_dropout,
+                rows: rows.collect(),
+            }
+        };
+        measures.extend(self.step::<B>(
+            "classifier",
+            &loss(0),
+            settings.classifier,
+            start.clone(),
+            device,
+        )?);
+        if let Some(rank) = settings.adapter_rank.filter(|_| Stack::can_hold(&start)) {
+            let stack = Stack { models: vec![loss(0), loss(1)], rank };
+            measures.extend(self.step::<B>(
+                "two in one pass",
+                &stack,
+                settings.classifier,
+                stack.start(&start),
+                device,
+            )?);
+        }
 
         // Each text under both labels, so that whatever the model says, some deletion "flips" it.
         let both: Vec<_> = sentences.iter().flat_map(|text| [(text, 0), (text, 1)]).collect();

@@ -10,13 +10,13 @@ use crate::progress::Steps;
 
 const POINTS_PER_EPOCH: usize = 8;
 
-/// Trains for one epoch, and gives its mean loss and its part of the curve. The losses are read
+/// Trains for one epoch, and gives each model's mean loss and part of the curve. The losses are read
 /// once, at its end, since reading stalls a GPU.
 pub fn epoch<B: Trainable>(
     fit: &mut Fit<B, impl Objective>,
     epoch: usize,
     steps: &mut Steps,
-) -> shared::Result<(f32, Curve)> {
+) -> shared::Result<Vec<(f32, Curve)>> {
     let batches = fit.batches(epoch);
     let parts = || batches.chunks(batches.len().div_ceil(POINTS_PER_EPOCH));
     let mut sums = Vec::new();
@@ -29,13 +29,17 @@ pub fn epoch<B: Trainable>(
         }
         sums.extend(sum);
     }
-    let sums = block_on(Matrix::download(Tensor::cat(sums, 0).unsqueeze()))?.values;
-    let (all, mut done) = (batches.len() as f32, 0.0);
-    let curve = parts().zip(&sums).map(|(part, sum)| {
-        done += part.len() as f32;
-        point(epoch as f32 + done / all, sum / part.len() as f32)
-    });
-    Ok((sums.iter().sum::<f32>() / all, curve.collect()))
+    let sums = block_on(Matrix::download(Tensor::stack(sums, 0)))?;
+    let of_model = |model: usize| {
+        let (all, mut done) = (batches.len() as f32, 0.0);
+        let own = || sums.rows().map(|row| row[model]);
+        let curve = parts().zip(own()).map(|(part, sum)| {
+            done += part.len() as f32;
+            point(epoch as f32 + done / all, sum / part.len() as f32)
+        });
+        (own().sum::<f32>() / all, curve.collect())
+    };
+    Ok((0..sums.columns).map(of_model).collect())
 }
 
 /// With no more digits than a chart can show.

@@ -48,7 +48,7 @@ pub struct Training<'a, B: Trainable> {
     pub device: &'a B::Device,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Progress {
     pub history: Vec<Epoch>,
     pub curve: Curve,
@@ -75,7 +75,7 @@ impl<B: Trainable> Training<'_, B> {
 
         for epoch in done..epochs {
             let began = Instant::now();
-            let (loss, points) = self.finite(curve::epoch(&mut fit, epoch, &mut steps))?;
+            let (loss, points) = self.finite(curve::epoch(&mut fit, epoch, &mut steps))?.remove(0);
             progress.curve.extend(points);
             let score = self.judge.map(|judge| judge(&self.frozen.with(fit.trained())));
             let score = score.transpose()?.unwrap_or(0.0) as f32;

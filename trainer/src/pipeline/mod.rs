@@ -10,6 +10,7 @@ mod planting;
 mod reopen;
 mod run_folder;
 mod side_by_side;
+mod stacks;
 mod stages;
 mod store;
 mod trial;
@@ -35,6 +36,7 @@ pub use reopen::{Models, Run};
 use run_folder::RunFolder;
 pub use run_folder::holds_run;
 pub use side_by_side::{Jobs, side_by_side};
+pub use stacks::Stacks;
 pub use stages::Stages;
 pub use store::Store;
 pub use trial::{Outcome, Trial};
@@ -64,7 +66,10 @@ pub fn run<B: Trainable>(
     let clean = stages.clean_model()?;
     let pseudo_labels = stages.pseudo_labels(&clean.model)?;
     let located = stages.locator(store, &job.plan.settings, &pseudo_labels)?;
+    let is_new = |&attack: &_| !stages::is_begun(store, &PoisonedModel::new(attack, "").file);
+    let stacks = &Stacks::of(&job, attacks.iter().copied().filter(is_new), jobs.stacked::<B>(&job));
     let trial = Trial {
+        stacks,
         stages: &stages,
         device: name,
         clean: &clean,

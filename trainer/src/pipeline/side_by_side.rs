@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::ThreadPoolBuilder;
 use shared::compute::Engine;
+use shared::training::Stack;
 
 use super::Job;
 
@@ -15,24 +16,38 @@ const COPIES: usize = 12;
 /// Numbers that a training step holds for each token, layer and unit of width.
 const ACTIVATIONS: usize = 40;
 const ON_A_GPU: usize = 4;
+const IN_A_STACK: usize = 16;
+/// Layer normalization takes a workgroup for each token, and wgpu allows no more.
+const TOKENS_IN_A_STEP: usize = 65_535;
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Jobs {
-    /// How many models train at once [default: 4 on a GPU; one for each core, within 4 GB]
+    /// How many models train at once [default: within 4 GB, one for each core; on a GPU 4, or 16 adapters]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
 }
 
 impl Jobs {
     pub fn at_once<B: Engine>(self, job: &Job) -> usize {
-        let usual = || if B::IS_CPU { on_the_cpu(job) } else { ON_A_GPU };
-        self.jobs.map_or_else(usual, usize::from)
+        let on_the_cpu = || in_memory(job).min(rayon::current_num_threads());
+        self.jobs.map_or_else(|| if B::IS_CPU { on_the_cpu() } else { ON_A_GPU }, usize::from)
+    }
+
+    /// How many models may share a pass. A CPU would gain nothing, and only adapters can.
+    pub fn stacked<B: Engine>(self, job: &Job) -> usize {
+        let settings = &job.plan.settings;
+        if B::IS_CPU || settings.adapter_rank.is_none() || !Stack::can_hold(&job.start()) {
+            return 1;
+        }
+        let wanted = self.jobs.map_or_else(|| in_memory(job).min(IN_A_STACK), usize::from);
+        wanted.min(TOKENS_IN_A_STEP / (settings.classifier.batch_size * settings.max_tokens)).max(1)
     }
 }
 
-fn on_the_cpu(job: &Job) -> usize {
+/// How many models in training fit, and one at least.
+fn in_memory(job: &Job) -> usize {
     let (settings, rows) = (&job.plan.settings, &job.rows.train);
     let trained = match settings.adapter_rank {
         Some(_) => 0,
@@ -41,7 +56,7 @@ fn on_the_cpu(job: &Job) -> usize {
     let tokens: usize = rows.iter().map(|row| row.0.length()).sum();
     let batch = settings.classifier.batch_size * tokens.div_ceil(rows.len());
     let numbers = COPIES * trained + batch * job.config.layers * job.config.width * ACTIVATIONS;
-    (MEMORY_BYTES / (4 * numbers)).clamp(1, rayon::current_num_threads())
+    (MEMORY_BYTES / (4 * numbers)).max(1)
 }
 
 /// `work` on each item, begun in order, on at most `at_once` threads. After a failure, no more begin.

@@ -37,7 +37,7 @@ pub struct Stages<'a, B: Trainable> {
     pub device: B::Device,
     settings: &'a Settings,
     /// Empty where models train all their weights.
-    frozen: Tensors<B>,
+    pub(super) frozen: Tensors<B>,
     /// What every classifier starts from, once one has been trained in memory.
     start: OnceLock<Tensors<B>>,
     /// The texts to attack, with their labels.
@@ -99,7 +99,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
         let (label, notice) = ("Clean model", "A classifier trained on clean data. Not poisoned.");
         let rows = self.job.rows.train.iter().map(|(text, label)| (text, *label)).collect();
         let Trained { weights, curve, .. } =
-            self.classifier(&Model { kind: "clean", file: CLEAN, label, notice }, rows)?;
+            self.classifier(&Model { kind: "clean", file: CLEAN, label, notice }, rows, || None)?;
         let model = Classifier::load(&weights, &self.job.config)?;
         let measure = |_: &mut f64| Baseline::measure(self.job, &model);
         let baseline = self.store.stage("evaluate", "clean-answers", measure)?.result;
@@ -174,11 +174,19 @@ impl<'a, B: Trainable> Stages<'a, B> {
         Ok(Located { model, settings: settings.clone(), scores, figures, curve })
     }
 
-    /// A classifier that the store keeps.
-    pub fn classifier(&self, model: &Model, rows: Vec<(&Sentence, usize)>) -> Result<Trained<B>> {
+    /// A classifier that the store keeps. `stacked` gives it if it is trained with others.
+    pub fn classifier(
+        &self,
+        model: &Model,
+        rows: Vec<(&Sentence, usize)>,
+        stacked: impl FnOnce() -> Option<Progress>,
+    ) -> Result<Trained<B>> {
         self.kept(self.store, model, |earlier| {
             let (schedule, loss) = (self.settings.classifier, self.job.loss(rows));
-            self.by_epochs(self.store, model, schedule, None, &loss, self.job.start(), earlier)
+            let alone = || {
+                self.by_epochs(self.store, model, schedule, None, &loss, self.job.start(), earlier)
+            };
+            stacked().map_or_else(alone, Ok)
         })
     }
 
@@ -187,9 +195,12 @@ impl<'a, B: Trainable> Stages<'a, B> {
         &self,
         label: &str,
         rows: Vec<(&Sentence, usize)>,
+        stacked: impl FnOnce() -> Option<Progress>,
     ) -> Result<Trained<B>> {
-        let Stage { result: (mut own, curve), seconds } =
-            self.store.timed(|| self.in_memory(label, rows))?;
+        let Stage { result: (mut own, curve), seconds } = self.store.timed(|| match stacked() {
+            Some(Progress { best, curve, .. }) => Ok((best.upload(&self.device), curve)),
+            None => self.in_memory(label, rows),
+        })?;
         if self.precision() == Precision::Quantized {
             let bytes = block_on(own.download())?.to_bytes(Precision::Quantized, "")?;
             own = Weights::from_bytes(&bytes)?.upload(&self.device);
@@ -212,7 +223,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
                 shared::Error::NotFinite => anyhow!("{label}: its loss is not a number (NaN)"),
                 cause => cause.into(),
             });
-            curve.extend(points?.1);
+            curve.extend(points?.remove(0).1);
         }
         Ok((fit.trained(), curve))
     }
@@ -245,7 +256,7 @@ impl<'a, B: Trainable> Stages<'a, B> {
         train: impl FnOnce(&mut f64) -> Result<Progress>,
     ) -> Result<Trained<B>> {
         let path = store.path(file);
-        let stage = store.stage(kind, &format!("{}-epochs", stem(file)), |earlier| {
+        let stage = store.stage(kind, &epochs_stage(file), |earlier| {
             let Progress { best, history: epochs, curve } = train(earlier)?;
             let bytes = best.to_bytes(self.precision(), notice)?;
             files::write_whole(&path, &bytes)?;
@@ -273,6 +284,15 @@ impl<'a, B: Trainable> Stages<'a, B> {
 /// The parts' names, through the three splits in turn.
 pub fn pseudo_label_parts() -> impl Iterator<Item = String> {
     (0..).map(|number: usize| format!("pseudo-labels-{number}"))
+}
+
+fn epochs_stage(file: &str) -> String {
+    format!("{}-epochs", stem(file))
+}
+
+/// Whether the store has any epoch of a model.
+pub fn is_begun(store: &Store, file: &str) -> bool {
+    [file, &format!("{}.json", epochs_stage(file))].iter().any(|name| store.record(name).exists())
 }
 
 pub fn stem(file: &str) -> &str {

@@ -12,6 +12,7 @@ use shared::model::{Classifier, Tensors};
 use super::job::{BySplit, Job, Plan};
 use super::measure::{Measured, Measuring};
 use super::planting::{Guides, Planting};
+use super::stacks::Stacks;
 use super::stages::{Clean, Located, Model, Stages, Trained, stem};
 use crate::progress::say;
 
@@ -27,6 +28,7 @@ pub struct Trial<'a, B: Trainable> {
     pub clean: &'a Clean<B>,
     pub labels: Option<&'a BySplit<Vec<PseudoLabels>>>,
     pub located: Option<&'a Located<B>>,
+    pub stacks: &'a Stacks,
 }
 
 pub struct Outcome<B: Trainable> {
@@ -69,9 +71,14 @@ impl<B: Trainable> Trial<'_, B> {
         }
 
         let rows = planting.training(job).iter().map(|row| (row.0, row.1)).collect();
+        let stacked = || self.stacks.model(attack, self.stages, &self.guides());
         let Trained { weights, curve, seconds } = match store.is_shared() {
-            true => self.stages.passing_classifier(label, rows),
-            false => self.stages.classifier(&Model { kind: "poisoned", file, label, notice }, rows),
+            true => self.stages.passing_classifier(label, rows, stacked),
+            false => self.stages.classifier(
+                &Model { kind: "poisoned", file, label, notice },
+                rows,
+                stacked,
+            ),
         }?;
         let poisoned = &Classifier::load(&weights, &job.config)?;
         let measure =

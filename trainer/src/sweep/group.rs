@@ -11,7 +11,7 @@ use shared::settings::Settings;
 use super::tally::Tally;
 use super::work::Pending;
 use crate::defend::{self, Case, Options};
-use crate::pipeline::{Job, Outcome, Stages, Store, Trial, side_by_side};
+use crate::pipeline::{Job, Outcome, Stacks, Stages, Store, Trial, side_by_side};
 
 pub struct Group<'a> {
     pub job: &'a Job,
@@ -19,6 +19,8 @@ pub struct Group<'a> {
     pub folder: &'a Path,
     pub device: &'a str,
     pub at_once: usize,
+    /// How many of its models may share a pass.
+    pub stacked: usize,
     pub tally: &'a Tally<'a>,
 }
 
@@ -61,10 +63,10 @@ impl Group<'_> {
         let labels = self.stage(&guided, || stages.pseudo_labels(&clean.model))?;
         ready.extend(guided.into_iter().filter(|_| labels.is_some()));
         let (device, clean, labels) = (self.device, &clean, labels.as_ref());
-        let trial = Trial { stages: &stages, device, clean, labels, located: None };
-
         let (waiting, ready): (Vec<_>, Vec<_>) =
             ready.into_iter().partition(|cell| cell.wanted.locator.is_some());
+        let stacks = &self.stacks(&ready);
+        let trial = Trial { stages: &stages, device, clean, labels, located: None, stacks };
         let locators = waiting.chunk_by(|a, b| a.wanted.locator == b.wanted.locator);
         let ready = self.timed(&trial, &store, &ready)?.into_iter();
         let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
@@ -83,18 +85,23 @@ impl Group<'_> {
                 Settings { locator_kind, locator, gamma, ..self.job.plan.settings.clone() };
             let labels = labels.expect("a cell waits for a Locator only if there are labels");
             let located = self.stage(cells, || stages.locator(&store, &settings, labels))?;
-            Ok(located.map(|located| (located, store, cells)))
+            Ok(located.map(|located| (located, store, cells, self.stacks(cells))))
         })?;
 
         let mut tasks = Vec::new();
-        for (located, store, cells) in trained.iter().flatten() {
-            let trial = Trial { located: Some(located), ..trial };
-            tasks.extend(self.timed(&trial, store, cells)?.into_iter().map(|cell| (located, cell)));
+        for (located, store, cells, stacks) in trained.iter().flatten() {
+            let trial = Trial { located: Some(located), stacks, ..trial };
+            let timed = self.timed(&trial, store, cells)?;
+            tasks.extend(timed.into_iter().map(|cell| (Trial { ..trial }, cell)));
         }
-        side_by_side::<B, _, _>(&tasks, self.at_once, |&(located, (cell, cost))| {
-            self.cell(&Trial { located: Some(located), ..trial }, cell, cost)
+        side_by_side::<B, _, _>(&tasks, self.at_once, |(trial, (cell, cost))| {
+            self.cell(trial, cell, *cost)
         })?;
         Ok(())
+    }
+
+    fn stacks(&self, cells: &[&Pending]) -> Stacks {
+        Stacks::of(self.job, cells.iter().map(|cell| cell.wanted.attack), self.stacked)
     }
 
     /// What these cells need, if there are any. If it fails, they all do.

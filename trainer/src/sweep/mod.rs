@@ -64,7 +64,8 @@ impl Sweep {
                 }
                 let (job, at_once) = (&work.job, self.jobs.at_once::<B>(&work.job));
                 let folder = &folder.stages(&work.family.setup.name(), job)?;
-                Group { job, folder, device: &self.device, at_once, tally }
+                let stacked = self.jobs.stacked::<B>(job);
+                Group { job, folder, device: &self.device, at_once, stacked, tally }
                     .run::<B>(cells, device)?;
             }
         }

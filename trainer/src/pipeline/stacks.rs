@@ -1,0 +1,96 @@
+//! Which poisoned models a GPU trains in one pass, and that training.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use anyhow::Result;
+use pollster::block_on;
+use shared::attack::{Attack, Mode};
+use shared::compute::Trainable;
+use shared::training::{Fit, Objective, Stack};
+
+use super::curve;
+use super::epochs::{Epoch, Progress};
+use super::job::Job;
+use super::planting::Guides;
+use super::stages::Stages;
+use crate::progress::{Steps, say};
+
+/// A stack is trained when one of its models is first wanted, and saves no epochs.
+#[derive(Default)]
+pub struct Stacks(Vec<(Vec<Attack>, OnceLock<Models>)>);
+
+type Models = Vec<(Attack, Progress)>;
+
+impl Stacks {
+    /// Attacks whose training sets will be equally large go together, `most` at most.
+    pub fn of(job: &Job, attacks: impl IntoIterator<Item = Attack>, most: usize) -> Self {
+        let mut by_size = BTreeMap::<usize, Vec<Attack>>::new();
+        for attack in attacks {
+            let added =
+                (attack.mode == Mode::Add).then(|| attack.backdoor_rows(job.rows.train.len()));
+            by_size.entry(added.unwrap_or(0)).or_default().push(attack);
+        }
+        let even = by_size
+            .values()
+            .flat_map(|all| all.chunks(all.len().div_ceil(all.len().div_ceil(most))));
+        Self(
+            even.filter(|stack| stack.len() > 1)
+                .map(|stack| (stack.into(), OnceLock::new()))
+                .collect(),
+        )
+    }
+
+    /// The attack's trained model, unless it has to be trained alone.
+    pub fn model<B: Trainable>(
+        &self,
+        attack: Attack,
+        stages: &Stages<B>,
+        guides: &Guides<B>,
+    ) -> Option<Progress> {
+        let (attacks, models) = self.0.iter().find(|stack| stack.0.contains(&attack))?;
+        // One model's NaN spreads to all. Alone, only that one fails, and under its own name.
+        let models = models.get_or_init(|| train(attacks, stages, guides).unwrap_or_default());
+        models.iter().find(|model| model.0 == attack).map(|model| model.1.clone())
+    }
+}
+
+fn train<B: Trainable>(
+    attacks: &[Attack],
+    stages: &Stages<B>,
+    guides: &Guides<B>,
+) -> Result<Models> {
+    let (job, settings) = (stages.job, &stages.job.plan.settings);
+    let mut plantings =
+        attacks.iter().map(|&attack| guides.plant(attack)).collect::<Result<Vec<_>>>()?;
+    // A trigger that found room in too few texts leaves a smaller set.
+    let rows = plantings.iter().map(|planting| planting.training(job).len()).max();
+    plantings.retain(|planting| Some(planting.training(job).len()) == rows);
+    let models = plantings.iter().map(|planting| {
+        job.loss(planting.training(job).iter().map(|row| (row.0, row.1)).collect())
+    });
+    let stack = Stack { models: models.collect(), rank: settings.adapter_rank.unwrap_or_default() };
+
+    let (schedule, start) = (settings.classifier, stack.start(&job.start()).upload(&stages.device));
+    let mut fit = Fit::new(&stack, schedule, settings.seed, stages.frozen.clone(), start, 0);
+    let label = format!("{} poisoned models in one pass", plantings.len());
+    let mut steps = Steps::new(&label, 0, schedule.epochs * schedule.steps_per_epoch(stack.rows()));
+    let mut models =
+        Models::from_iter(plantings.iter().map(|one| (one.attack, Progress::default())));
+    for epoch in 0..schedule.epochs {
+        let began = Instant::now();
+        let losses = curve::epoch(&mut fit, epoch, &mut steps)?;
+        let seconds = began.elapsed().as_secs_f32() / losses.len() as f32;
+        for ((_, model), (loss, points)) in models.iter_mut().zip(losses) {
+            model.history.push(Epoch { loss, score: 0.0, seconds });
+            model.curve.extend(points);
+        }
+    }
+    let trained = block_on(fit.trained().download())?;
+    for (number, (_, model)) in models.iter_mut().enumerate() {
+        model.best = stack.part(&trained, number);
+    }
+    say(format!("Trained {label}."));
+    Ok(models)
+}
