@@ -8,7 +8,7 @@ Usage: run.sh [STEP...] [-- FLAG...]
 
   facts                             the GPU, its driver, CUDA and Vulkan
   check-cuda check-wgpu             logits, attention, gradients and a step, against the CPU's
-  train-cuda train-wgpu train-cpu   the demo preset on MR; run again, it goes on from its last epoch
+  train-cuda train-wgpu train-cpu   the demo preset on MR; run again, it goes on from what it has saved
   bench-cuda bench-wgpu bench-cpu   the product beside PyTorch, by default in the demo benchmark;
                                     needs python3 with torch, transformers and peft
 

@@ -71,6 +71,8 @@ fn each_model_of_a_stack_learns_what_it_would_alone() {
     let pooler = Weights(start.0.extract_if(.., |name, _| name.starts_with("pooler.")).collect());
     let frozen = base().with(pooler.upload(&Default::default()));
     assert!(Stack::can_hold(&start));
+    // A steep head, so that the gradients need clipping.
+    start.add_random("classifier.weight", [toy::CONFIG.width, 3], 4.0, Seed(1));
 
     fn losses_and_weights(
         objective: &impl Objective,
@@ -80,7 +82,7 @@ fn each_model_of_a_stack_learns_what_it_would_alone() {
         // Under SGD a wrong clip shows in full, where Adam would hide it.
         let usual = toy::settings().classifier;
         let schedule =
-            Schedule { optimizer: Optimizer::Sgd, learning_rate: 0.2, batch_size: 3, ..usual };
+            Schedule { optimizer: Optimizer::Sgd, learning_rate: 0.05, batch_size: 3, ..usual };
         let mut fit = Fit::new(
             objective,
             schedule,
@@ -90,6 +92,9 @@ fn each_model_of_a_stack_learns_what_it_would_alone() {
             0,
         );
         let batches = Vec::from_iter((0..3).flat_map(|epoch| fit.batches(epoch)));
+        let first = block_on(fit.gradients(&batches[0]).unwrap().1.download()).unwrap();
+        let squares = first.0.values().flat_map(|matrix| &matrix.values).map(|x| x * x);
+        assert!(squares.sum::<f32>() > 1.0, "nothing is clipped");
         let losses = Vec::from_iter(batches.iter().map(|batch| fit.step(batch).unwrap()));
         (losses[5].to_data().to_vec().unwrap(), block_on(fit.snapshot()).unwrap())
     }
