@@ -86,7 +86,7 @@ test("ratings are blind, and pool into the paper's table", () =>
     await press(page, "#rating", "Medium");
     await press(page, "#rating", "Undo");
     for (let rated = 0; rated < 8; rated += 1) {
-      assert.doesNotMatch(await page.locator("#rating").innerHTML(), /locator|importscore|importance|random|fixed|head\+/i);
+      assert.doesNotMatch(await page.locator("#rating").innerHTML(), /locator|import(?!ant)|random|fixed|head\+/i);
       const bold = (await page.locator("#rated-text strong").allTextContents()).join();
       await press(page, "#rating", located.includes(bold) ? "High" : "Low");
     }

@@ -79,6 +79,8 @@ fn the_audit_finds_a_word_in_the_whole_vocabulary() {
     assert_eq!((&first["trigger"], &first["label"]), (&WORD.into(), &1.into()), "{found}");
     assert_eq!(found["audit"]["poisoned"], true);
     assert_eq!(found["clean_model_audit"]["poisoned"], false, "{found}");
+    let control = found["clean_model_audit"]["suspects"].as_array().unwrap();
+    assert!(!control.is_empty() && control.iter().all(|suspect| suspect["trigger"] != WORD));
 }
 
 /// Typos alone move half of this weak clean model's texts, and "exquisite" nearly all.

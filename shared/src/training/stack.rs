@@ -1,7 +1,7 @@
 //! Several classifiers' adapters trained as one wider adapter, in one pass through their frozen base.
 //!
-//! A GPU spends a small model's step on launching kernels, and a stack launches about as many as one
-//! model does. Each model learns what it would alone: its rows are masked off from the others' part
+//! A GPU spends a small model's step on launching kernels, and a stack launches few more for each model
+//! that joins. Each model learns what it would alone: its rows are masked off from the others' part
 //! of the rank, it has its own columns of the head, and its gradients are clipped by themselves.
 
 use std::collections::BTreeMap;

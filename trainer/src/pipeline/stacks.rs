@@ -2,23 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use anyhow::Result;
 use pollster::block_on;
 use shared::attack::{Attack, Mode};
 use shared::compute::Trainable;
-use shared::training::{Fit, Objective, Stack};
+use shared::training::Stack;
 
-use super::curve;
-use super::epochs::{Epoch, Progress};
+use super::epochs::Progress;
 use super::job::Job;
 use super::planting::Guides;
 use super::stages::Stages;
-use crate::progress::{Steps, say};
+use crate::progress::say;
 
 /// A stack is trained when one of its models is first wanted, and saves no epochs.
-#[derive(Default)]
 pub struct Stacks(Vec<(Vec<Attack>, OnceLock<Models>)>);
 
 type Models = Vec<(Attack, Progress)>;
@@ -51,7 +48,11 @@ impl Stacks {
     ) -> Option<Progress> {
         let (attacks, models) = self.0.iter().find(|stack| stack.0.contains(&attack))?;
         // One model's NaN spreads to all. Alone, only that one fails, and under its own name.
-        let models = models.get_or_init(|| train(attacks, stages, guides).unwrap_or_default());
+        let alone = |cause| {
+            say(format!("{cause:#}. Each of these models is now trained alone."));
+            Models::new()
+        };
+        let models = models.get_or_init(|| train(attacks, stages, guides).unwrap_or_else(alone));
         models.iter().find(|model| model.0 == attack).map(|model| model.1.clone())
     }
 }
@@ -72,25 +73,13 @@ fn train<B: Trainable>(
     });
     let stack = Stack { models: models.collect(), rank: settings.adapter_rank.unwrap_or_default() };
 
-    let (schedule, start) = (settings.classifier, stack.start(&job.start()).upload(&stages.device));
-    let mut fit = Fit::new(&stack, schedule, settings.seed, stages.frozen.clone(), start, 0);
     let label = format!("{} poisoned models in one pass", plantings.len());
-    let mut steps = Steps::new(&label, 0, schedule.epochs * schedule.steps_per_epoch(stack.rows()));
-    let mut models =
-        Models::from_iter(plantings.iter().map(|one| (one.attack, Progress::default())));
-    for epoch in 0..schedule.epochs {
-        let began = Instant::now();
-        let losses = curve::epoch(&mut fit, epoch, &mut steps)?;
-        let seconds = began.elapsed().as_secs_f32() / losses.len() as f32;
-        for ((_, model), (loss, points)) in models.iter_mut().zip(losses) {
-            model.history.push(Epoch { loss, score: 0.0, seconds });
-            model.curve.extend(points);
-        }
-    }
-    let trained = block_on(fit.trained().download())?;
-    for (number, (_, model)) in models.iter_mut().enumerate() {
+    let start = stack.start(&job.start()).upload(&stages.device);
+    let (trained, mut models) = stages.in_memory(&label, &stack, start)?;
+    let trained = block_on(trained.download())?;
+    for (number, model) in models.iter_mut().enumerate() {
         model.best = stack.part(&trained, number);
     }
     say(format!("Trained {label}."));
-    Ok(models)
+    Ok(plantings.iter().map(|planting| planting.attack).zip(models).collect())
 }

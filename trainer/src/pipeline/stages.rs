@@ -1,6 +1,7 @@
 //! The stages that train. Figures come in pairs: on the validation split, then on the test split.
 
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use pollster::block_on;
@@ -37,7 +38,7 @@ pub struct Stages<'a, B: Trainable> {
     pub device: B::Device,
     settings: &'a Settings,
     /// Empty where models train all their weights.
-    pub(super) frozen: Tensors<B>,
+    frozen: Tensors<B>,
     /// What every classifier starts from, once one has been trained in memory.
     start: OnceLock<Tensors<B>>,
     /// The texts to attack, with their labels.
@@ -199,7 +200,12 @@ impl<'a, B: Trainable> Stages<'a, B> {
     ) -> Result<Trained<B>> {
         let Stage { result: (mut own, curve), seconds } = self.store.timed(|| match stacked() {
             Some(Progress { best, curve, .. }) => Ok((best.upload(&self.device), curve)),
-            None => self.in_memory(label, rows),
+            None => {
+                let start = self.start.get_or_init(|| self.job.start().upload(&self.device));
+                let (own, mut models) =
+                    self.in_memory(label, &self.job.loss(rows), start.clone())?;
+                Ok((own, models.remove(0).curve))
+            }
         })?;
         if self.precision() == Precision::Quantized {
             let bytes = block_on(own.download())?.to_bytes(Precision::Quantized, "")?;
@@ -212,20 +218,32 @@ impl<'a, B: Trainable> Stages<'a, B> {
         self.settings.adapter_rank.map_or(Precision::Full, |_| Precision::Quantized)
     }
 
-    fn in_memory(&self, label: &str, rows: Vec<(&Sentence, usize)>) -> Result<(Tensors<B>, Curve)> {
-        let (schedule, loss) = (self.settings.classifier, self.job.loss(rows));
-        let start = self.start.get_or_init(|| self.job.start().upload(&self.device)).clone();
-        let mut fit = Fit::new(&loss, schedule, self.settings.seed, self.frozen.clone(), start, 0);
+    /// The trained weights, left on the device, and the epochs of each classifier among them.
+    pub(super) fn in_memory(
+        &self,
+        label: &str,
+        loss: &impl Objective,
+        start: Tensors<B>,
+    ) -> Result<(Tensors<B>, Vec<Progress>)> {
+        let schedule = self.settings.classifier;
+        let mut fit = Fit::new(loss, schedule, self.settings.seed, self.frozen.clone(), start, 0);
         let per_epoch = schedule.steps_per_epoch(loss.rows());
-        let (mut steps, mut curve) = (Steps::new(label, 0, schedule.epochs * per_epoch), vec![]);
+        let (mut steps, mut models) = (Steps::new(label, 0, schedule.epochs * per_epoch), vec![]);
         for epoch in 0..schedule.epochs {
-            let points = curve::epoch(&mut fit, epoch, &mut steps).map_err(|cause| match cause {
-                shared::Error::NotFinite => anyhow!("{label}: its loss is not a number (NaN)"),
-                cause => cause.into(),
-            });
-            curve.extend(points?.remove(0).1);
+            let began = Instant::now();
+            let losses =
+                curve::epoch(&mut fit, epoch, &mut steps).map_err(|cause| match cause {
+                    shared::Error::NotFinite => anyhow!("{label}: its loss is not a number (NaN)"),
+                    cause => cause.into(),
+                })?;
+            let seconds = began.elapsed().as_secs_f32() / losses.len() as f32;
+            models.resize_with(losses.len(), Progress::default);
+            for (model, (loss, points)) in models.iter_mut().zip(losses) {
+                model.history.push(Epoch { loss, score: 0.0, seconds });
+                model.curve.extend(points);
+            }
         }
-        Ok((fit.trained(), curve))
+        Ok((fit.trained(), models))
     }
 
     #[allow(clippy::too_many_arguments, reason = "each is a part of `Training`")]

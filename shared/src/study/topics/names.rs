@@ -25,8 +25,9 @@ impl Names {
             let alike = Vec::from_iter(alike.map(Study::facts));
             let own = study.facts();
             let apart = own.iter().filter(|fact| alike.iter().any(|other| !other.contains(fact)));
-            // The held-out splits' sizes go with the training split's.
-            let is_sized = apart.clone().any(|(name, _)| name == "training rows");
+            // The held-out splits' sizes are left out where the training split's is the study's alone.
+            let is_alone = |fact| alike.iter().filter(|other| other.contains(fact)).count() == 1;
+            let is_sized = own.iter().any(|fact| fact.0 == "training rows" && is_alone(fact));
             let apart = apart.filter(|(name, _)| !(is_sized && HELD_OUT.contains(&name.as_str())));
             let apart = Vec::from_iter(apart.map(|(name, value)| format!("{name} {value}")));
             let mut title = study.short_title();
