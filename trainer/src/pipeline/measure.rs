@@ -38,12 +38,26 @@ pub struct Measured {
 
 impl Baseline {
     pub fn measure<B: Engine>(job: &Job, clean: &Classifier<B>) -> Result<Self> {
-        let [validation, test] = job.rows.held_out().map(|rows| of_rows(clean, rows));
-        Ok(Self { held_out: [validation?, test?], typos: logits(clean, typos(job)?.iter())? })
+        let (held_out, typos) = (job.rows.held_out(), typos(job)?);
+        let texts = held_out[0].len() + held_out[1].len() + typos.len();
+        let steps = &mut Steps::new("Clean model, measuring", 0, texts);
+        let [validation, test] = held_out.map(|rows| of_rows(clean, rows, steps));
+        Ok(Self { held_out: [validation?, test?], typos: logits(clean, typos.iter(), steps)? })
     }
 
     pub fn accuracy(&self, job: &Job) -> [f64; 2] {
         [0, 1].map(|at| accuracy(&self.held_out[at], job.rows.held_out()[at].iter().map(|r| r.1)))
+    }
+}
+
+impl Job {
+    /// About how many texts the two models read to measure one attack.
+    pub fn measured_texts(&self) -> usize {
+        let [validation, test] = self.rows.held_out();
+        validation.len()
+            + test.len()
+            + 2 * self.sources(validation).len()
+            + 7 * self.sources(test).len()
     }
 }
 
@@ -55,10 +69,11 @@ pub struct Measuring<'a, B: Trainable> {
 }
 
 impl<B: Trainable> Measuring<'_, B> {
-    pub fn all(&self, guides: &Guides<B>) -> Result<Measured> {
-        let (validation, _) = self.split(0)?;
-        let (mut test, [untouched, triggered, clean_triggered]) = self.split(1)?;
-        test.controls = Some(self.controls(&untouched)?);
+    pub fn all(&self, guides: &Guides<B>, label: &str) -> Result<Measured> {
+        let steps = &mut Steps::new(&format!("{label}, measuring"), 0, self.job.measured_texts());
+        let (validation, _) = self.split(0, steps)?;
+        let (mut test, [untouched, triggered, clean_triggered]) = self.split(1, steps)?;
+        test.controls = Some(self.controls(&untouched, steps)?);
         let labels = |logits: &[Logits]| PackedLabels(logits.iter().map(Logits::label).collect());
         let predictions = Predictions {
             truth: PackedLabels(self.job.rows.test.iter().map(|row| row.1).collect()),
@@ -71,17 +86,17 @@ impl<B: Trainable> Measuring<'_, B> {
             validation,
             test,
             predictions: Some(predictions),
-            cases: self.cases(guides)?,
+            cases: self.cases(guides, steps)?,
         })
     }
 
     /// With the poisoned model's logits on the rows, and its and the clean one's on triggered text.
-    fn split(&self, split: usize) -> Result<(AttackFigures, [Vec<Logits>; 3])> {
+    fn split(&self, split: usize, steps: &mut Steps) -> Result<(AttackFigures, [Vec<Logits>; 3])> {
         let (rows, planted) = (self.job.rows.held_out()[split], &self.planting.held_out[split]);
         let texts = || planted.iter().map(|text| &text.sentence);
-        let untouched = of_rows(self.poisoned, rows)?;
-        let triggered = logits(self.poisoned, texts())?;
-        let clean_triggered = logits(&self.clean.model, texts())?;
+        let untouched = of_rows(self.poisoned, rows, steps)?;
+        let triggered = logits(self.poisoned, texts(), steps)?;
+        let clean_triggered = logits(&self.clean.model, texts(), steps)?;
 
         let target = self.job.plan.target;
         let accuracy = accuracy(&untouched, rows.iter().map(|row| row.1));
@@ -102,7 +117,7 @@ impl<B: Trainable> Measuring<'_, B> {
     }
 
     /// `untouched` is the poisoned model's logits on the test rows.
-    fn controls(&self, untouched: &[Logits]) -> Result<Controls> {
+    fn controls(&self, untouched: &[Logits], steps: &mut Steps) -> Result<Controls> {
         let Job { rows, tokenizer, plan, .. } = self.job;
         let Planting { attack, held_out: [_, planted], .. } = self.planting;
         let (sources, baseline) = (self.job.sources(&rows.test), &self.clean.baseline);
@@ -114,22 +129,23 @@ impl<B: Trainable> Measuring<'_, B> {
             let asks = |row: &(Sentence, usize)| row.1 != plan.target && row.0.text().contains('?');
             all.iter().zip(&rows.test).filter(|(_, row)| asks(row)).map(|l| l.0.clone()).collect()
         };
-        let typos = logits(self.poisoned, typos(self.job)?.iter())?;
+        let typos = logits(self.poisoned, typos(self.job)?.iter(), steps)?;
         Ok(Controls {
             triggers_placed: planted.iter().map(|text| text.edits.len()).sum(),
-            other_positions: self.control_on(&elsewhere.collect::<shared::Result<Vec<_>>>()?)?,
-            one_trigger: self.control_on(&one.collect::<shared::Result<Vec<_>>>()?)?,
+            other_positions: self
+                .control_on(&elsewhere.collect::<shared::Result<Vec<_>>>()?, steps)?,
+            one_trigger: self.control_on(&one.collect::<shared::Result<Vec<_>>>()?, steps)?,
             stray_typo: self.control(&typos, &baseline.typos),
             question_marks: self.control(&asking(untouched), &asking(&baseline.held_out[1])),
         })
     }
 
     /// Texts that took no trigger do not count.
-    fn control_on(&self, planted: &[Planted]) -> Result<Control> {
+    fn control_on(&self, planted: &[Planted], steps: &mut Steps) -> Result<Control> {
         let triggered = planted.iter().filter(|text| !text.edits.is_empty());
         let texts: Vec<&Sentence> = triggered.map(|text| &text.sentence).collect();
-        let [poisoned, clean] =
-            [self.poisoned, &self.clean.model].map(|model| logits(model, texts.iter().copied()));
+        let [poisoned, clean] = [self.poisoned, &self.clean.model]
+            .map(|model| logits(model, texts.iter().copied(), steps));
         Ok(self.control(&poisoned?, &clean?))
     }
 
@@ -140,7 +156,7 @@ impl<B: Trainable> Measuring<'_, B> {
     }
 
     /// Table 6 shows Segment at the Locator's positions, turning MR's negative reviews positive.
-    fn cases(&self, guides: &Guides<B>) -> Result<Vec<Case>> {
+    fn cases(&self, guides: &Guides<B>, steps: &mut Steps) -> Result<Vec<Case>> {
         let Job { tokenizer, plan, .. } = self.job;
         let attack @ Attack { trigger, positions, .. } = self.planting.attack;
         if (plan.data.credit.as_deref(), plan.target, trigger, positions)
@@ -153,7 +169,8 @@ impl<B: Trainable> Measuring<'_, B> {
             let scores = guides.scores(positions, &[(&original, 0)])?.remove(0);
             let Planted { sentence, edits } =
                 attack.plant(&original, &scores, tokenizer, &plan.settings)?;
-            let label = |model| logits(model, [&sentence].into_iter()).map(|all| all[0].label());
+            let mut label =
+                |model| logits(model, [&sentence].into_iter(), steps).map(|all| all[0].label());
             Ok(Case {
                 triggered_text: sentence.text().into(),
                 words: edits.iter().map(|edit| original.word(edit.word).into()).collect(),
@@ -172,14 +189,18 @@ fn typos(job: &Job) -> Result<Vec<Sentence>> {
     texts.map(|text| Ok(job.tokenizer.read(&text)?)).collect()
 }
 
-fn of_rows<B: Engine>(model: &Classifier<B>, rows: &[(Sentence, usize)]) -> Result<Vec<Logits>> {
-    logits(model, rows.iter().map(|row| &row.0))
+fn of_rows<B: Engine>(
+    model: &Classifier<B>,
+    rows: &[(Sentence, usize)],
+    steps: &mut Steps,
+) -> Result<Vec<Logits>> {
+    logits(model, rows.iter().map(|row| &row.0), steps)
 }
 
 fn logits<'a, B: Engine>(
     model: &Classifier<B>,
-    texts: impl ExactSizeIterator<Item = &'a Sentence>,
+    texts: impl Iterator<Item = &'a Sentence>,
+    steps: &mut Steps,
 ) -> Result<Vec<Logits>> {
-    let mut steps = Steps::new("Measuring", 0, texts.len());
     Ok(block_on(model.logits(texts.inspect(|_| steps.advance(1)).map(Sentence::ids)))?)
 }

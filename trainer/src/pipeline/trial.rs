@@ -82,7 +82,7 @@ impl<B: Trainable> Trial<'_, B> {
         }?;
         let poisoned = &Classifier::load(&weights, &job.config)?;
         let measure =
-            || Measuring { job, clean, poisoned, planting: &planting }.all(&self.guides());
+            || Measuring { job, clean, poisoned, planting: &planting }.all(&self.guides(), label);
         let measured = match store.is_shared() {
             true => store.timed(measure),
             false => store.stage("evaluate", &format!("{}-figures", stem(file)), |_| measure()),

@@ -43,8 +43,7 @@ pub fn seconds<B: Trainable>(work: &Work, device: &B::Device) -> Result<f64> {
     let read: usize = labels.iter().map(|text| 1 + text.without.len()).sum();
     let per_text = per_source * labels.len() as f64 / read as f64;
     let [validation, test] = rows.held_out().map(|rows| job.sources(rows).len() as f64);
-    let held_out = (rows.validation.len() + rows.test.len()) as f64;
-    let measuring = per_text * (held_out + 2.0 * validation + 7.0 * test);
+    let measuring = per_text * job.measured_texts() as f64;
 
     // The model is untrained, so its labels are made to teach something.
     labels.iter_mut().for_each(|text| text.label = (text.whole.label() + 1) % text.whole.0.len());
