@@ -242,7 +242,18 @@ impl<'a> Study<'a> {
             (later, arm.placer.order())
         };
         let leader = self.usual_arms().max_by_key(rank).map(|arm| arm.placer);
-        self.usual_arms().filter(|arm| Some(arm.placer) == leader).collect()
+        let leading = self.usual_arms().filter(|arm| Some(arm.placer) == leader);
+        self.by_the_papers_triggers(leading.collect()).0
+    }
+
+    /// Beside the paper, arms with its triggers and then the rest. Otherwise, all and none.
+    pub fn by_the_papers_triggers<'s>(
+        &self,
+        arms: Vec<&'s Arm<'a>>,
+    ) -> (Vec<&'s Arm<'a>>, Vec<&'s Arm<'a>>) {
+        let is_papers = |arm: &&Arm| Trigger::ALL.contains(&arm.attack.trigger);
+        let is_beside = self.in_paper().is_some() && arms.iter().any(is_papers);
+        arms.into_iter().partition(|arm| !is_beside || is_papers(arm))
     }
 
     pub fn time_cost(&self, arm: &Arm) -> Option<Value> {

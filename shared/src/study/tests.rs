@@ -161,6 +161,12 @@ fn studies_are_told_apart_and_a_repeated_cell_counts_once() {
     assert_reports(&[usual(), usual(), longer].concat(), &wanted);
     let other_rows = changed(usual(), |cell| cell.data.sha256 = "0123456789".into());
     assert_reports(&[usual(), other_rows].concat(), &["## MR, paper preset (data 01234567)"]);
+
+    let fewer =
+        changed(usual(), |cell| (cell.data.train_rows, cell.data.validation_rows) = (99, 9));
+    let other_split = changed(usual(), |cell| cell.data.validation_rows = 7);
+    let wanted = ["## MR, paper preset (training rows 99)", ", validation rows 7)"];
+    assert_reports(&[usual(), fewer, other_split].concat(), &wanted);
 }
 
 #[test]
@@ -192,6 +198,23 @@ fn the_papers_figures_stand_only_beside_its_own_data_and_attack() {
         let cells = changed(arm("segment", "locator", &[10]), change);
         assert!(!markdown::report(&Report::new(&cells, &[], None)).contains("98.53"));
     }
+}
+
+#[test]
+fn beside_the_paper_other_triggers_have_a_table_of_their_own() {
+    let cells = [arm("segment", "locator", &[10]), arm("word=cf", "locator", &[20])].concat();
+    let tables_with_the_word = |cells: &[Cell]| {
+        let files = Report::new(cells, &[], None).files();
+        let has = |name: &&str| {
+            let path = format!("/{name}.md");
+            files.iter().any(|file| file.0.ends_with(&path) && file.1.contains("“cf”"))
+        };
+        Vec::from_iter(["table-4", "other-triggers"].into_iter().filter(has))
+    };
+    assert_eq!(tables_with_the_word(&cells), ["other-triggers"]);
+    assert_reports(&cells, &["ASR is 99.0% (Segment), and TAG"]);
+    assert_eq!(tables_with_the_word(&cells[1..]), ["table-4"]);
+    assert_eq!(tables_with_the_word(&changed(cells, |cell| cell.target = 0)), ["table-4"]);
 }
 
 #[test]

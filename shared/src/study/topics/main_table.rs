@@ -12,7 +12,7 @@ use crate::study::statistics::mean;
 use crate::study::wording::fixed;
 
 pub fn topic(study: &Study) -> Topic {
-    let arms = study.table_4_arms();
+    let (arms, others) = study.by_the_papers_triggers(study.table_4_arms());
     let quoted = |arm: &Arm, column: usize| {
         let row =
             study.in_paper().and_then(|set| set.table_4(arm.attack.trigger, arm.attack.positions));
@@ -50,7 +50,10 @@ pub fn topic(study: &Study) -> Topic {
     findings.extend(reproduction::shortfalls(study).into_iter().chain(time(study)));
     let table = Exhibit::table("table-4", "Triggers and positions (the paper’s Table 4)", sheet)
         .noting(note);
-    Topic { title: "The attack", findings, headlines, exhibits: vec![table] }
+    let others = of_arms(study, &others).measuring(&[TAG, ASR, CLEAN_MODEL_ASR, UNTRIGGERED_ASR]);
+    let others =
+        Exhibit::table("other-triggers", "Triggers that the paper does not use", others.sheet());
+    Topic { title: "The attack", findings, headlines, exhibits: vec![table, others] }
 }
 
 fn attack(study: &Study) -> Option<String> {
