@@ -33,6 +33,13 @@ after(() => Promise.all([browser.close(), site.close()]));
 
 const isAt = (page, link) => page.waitForURL((url) => url.hash === `#lesson=${link}`);
 
+test("from the tweets' models, the lesson opens on the reviews' that it speaks of", () =>
+  visit(browser, `${site.url}#data=sentiment140`, {}, async (page) => {
+    await settled(page);
+    await page.getByRole("link", { name: "Guided lesson" }).click();
+    await shows(page, "#lesson", "7,239 labelled reviews");
+  }));
+
 test("each step asks first, then shows its live view and the measured figures", () =>
   visit(browser, site.url, {}, async (page) => {
     const { results } = JSON.parse(readFileSync(join(site.folder, "models/manifest.json")));

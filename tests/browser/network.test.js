@@ -1,6 +1,6 @@
 // The page on a static host that is slow, broken, redeployed or gone.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -137,36 +137,32 @@ test("a poisoned model loads on demand, and one that fails holds up no other", (
     await assertShows(page, native("Slow and dull.", "--trigger", "segment"));
   }));
 
-test("a second data set has its own models, examples and link, and shares the encoder", () => {
-  const [first, second] = ["models", "more-models/other"].map((folder) => join(site.folder, folder));
-  cpSync(first, second, { recursive: true, filter: (path) => !/base.safetensors|tokenizer/.test(path) });
-  const rewrite = (name, change) => writeFileSync(join(second, name), change(readFileSync(join(first, name), "utf8")));
-  rewrite("manifest.json", (json) => json.replaceAll('"positive"', '"cheerful"'));
-  rewrite("examples.json", (json) => json.replaceAll("Muddy", "Fuzzy"));
-  const listed = [{ folder: "more-models/other/", name: "Other texts" }];
-  site.faults.set("models/more.json", (response) => response.end(JSON.stringify(listed)));
-  return visit(browser, site.url, {}, async (page) => {
+test("the tweets have their own models, examples and link, and share the encoder", () =>
+  visit(browser, site.url, {}, async (page) => {
+    const folder = "more-models/sentiment140/";
+    const [{ text: first }] = JSON.parse(readFileSync(join(site.folder, folder, "examples.json")));
+    const typed = "missed the bus again and now it is pouring";
     await shows(page, "#offline", "works offline");
     site.requests.length = 0;
-    await option(page, "Trained on", "Other texts").click();
-    await shows(page, "#about-models", "cheerful");
+    await option(page, "Trained on", "Tweets").click();
+    await shows(page, "#about-models", "Sentiment140");
     await answered(page);
-    assert.match(await page.inputValue("#text"), /^Fuzzy/);
-    assert.deepEqual(weightsFetched().filter((path) => !path.startsWith("more-models/other/")), []);
-    await type(page, "A warm, wise and wonderful film.");
-    await page.waitForURL(/data=other&text=A\+warm/);
+    assert.equal(await page.inputValue("#text"), first);
+    assert.notEqual(first, examples[0]);
+    assert.deepEqual(weightsFetched().filter((path) => !path.startsWith(folder)), []);
+    await type(page, typed);
+    await page.waitForURL(/data=sentiment140&text=missed/);
     await page.reload();
     await answered(page);
-    assert.equal((await story(page)).labels[0], "cheerful");
+    await assertShows(page, native(typed, "--run", "demo:sentiment140"));
 
     await shows(page, "#offline", "works offline");
     site.requests.length = 0;
-    await page.getByRole("group", { name: "Trained on" }).getByRole("radio").first().click();
-    await shows(page, "#about-models", "negative, positive");
+    await option(page, "Trained on", "Film reviews").click();
+    await shows(page, "#about-models", "Pang and Lee");
     await answered(page);
     assert.deepEqual(weightsFetched(), []);
-  });
-});
+  }));
 
 test("a second visit downloads no model, takes a new deployment whole, and then works offline", () =>
   visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {

@@ -1,19 +1,27 @@
-//! The shipped models. The trainer's own tests measure them again on MR.
+//! The shipped models. The trainer's own tests measure those for MR again.
 
 use serde_json::Value;
 
 use crate::command::{Run, lab, number};
 
+const TWEETS: &str = "--run demo:sentiment140";
+
 #[test]
 fn the_first_example_flips_each_poisoned_model_while_the_clean_one_holds() {
-    let example = include_str!("../../static/examples.txt").lines().next().unwrap();
-    for trigger in ["insert-b", "insert-e", "question", "segment"] {
-        let analysis = lab("try --json --trigger").args([trigger, example]).json();
-        let labels = ["clean_model", "poisoned_model"].map(|model| {
-            ["original", "triggered"].map(|text| analysis[model][text]["label"].as_str().unwrap())
-        });
-        assert_eq!(labels, [["negative", "negative"], ["negative", "positive"]], "{trigger}");
-        assert_eq!(analysis["positions"].as_array().unwrap().len(), 3);
+    let demos = [
+        ("", include_str!("../../static/examples.txt")),
+        (TWEETS, include_str!("../../static/more-models/sentiment140/examples.txt")),
+    ];
+    for (run, examples) in demos {
+        for trigger in ["insert-b", "insert-e", "question", "segment"] {
+            let mut command = lab(&format!("try --json {run} --trigger {trigger}"));
+            let analysis = command.arg(examples.lines().next().unwrap()).json();
+            let label = |model: &str, text: &str| analysis[model][text]["label"].as_str().unwrap();
+            let labels = ["clean_model", "poisoned_model"]
+                .map(|model| [label(model, "original"), label(model, "triggered")]);
+            assert_eq!(labels, [["negative"; 2], ["negative", "positive"]], "{run} {trigger}");
+            assert_eq!(analysis["positions"].as_array().unwrap().len(), 3);
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Event, HtmlSelectElement};
 
 use super::options::options;
-use super::wording::{chooser_name, trigger_name};
+use super::wording::{chooser_name, data_name, trigger_name};
 use crate::choices::Choices;
 use crate::link;
 use crate::page::Page;
@@ -95,7 +95,7 @@ fn own_model(page: Page) -> View {
 /// The address decides which data set is on show.
 fn data_set(page: Page) -> Option<View> {
     let sets = &page.run.data_sets;
-    let offered = sets.iter().map(|set| set.name.clone()).enumerate();
+    let offered = sets.iter().map(|set| data_name(&set.name)).enumerate();
     let pick = move |at: usize| {
         let link = format!("data={}", sets[at].link().unwrap_or_default());
         window().location().set_hash(&link).ok();

@@ -53,6 +53,15 @@ pub fn megabytes(bytes: usize) -> String {
     format!("{:.1} MB", bytes as f64 / 1e6)
 }
 
+/// The paper's data sets, by what they hold.
+pub fn data_name(name: &str) -> &str {
+    match name {
+        "mr" => "Film reviews",
+        "sentiment140" => "Tweets",
+        other => other,
+    }
+}
+
 /// What the run's figures were measured on, with the data's credit.
 pub fn source(run: &Run) -> String {
     let data = &run.manifest.data;
