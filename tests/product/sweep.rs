@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use shared::format::cell::Cell;
+use shared::settings::TINY_BERT;
 
-use crate::command::{Run, Scratch, TINY, assert_says};
+use crate::command::{Run, Scratch, TINY, assert_says, checkpoint};
 
 const SMALL: &str = "preset = 'quick'\nrows = 120\nepochs = 1\nlocator_epochs = 1\n";
 /// Six cells, on two clean models and two Locators.
@@ -145,6 +146,16 @@ fn a_finished_cell_gains_only_the_defences_that_it_lacks() {
     assert_eq!((added.defence.to_string().as_str(), added.triggered_texts), ("strip", 5));
     assert_eq!(first.defences[0].asr_before, first.test.attack.asr);
     assert_eq!(second, first);
+
+    // A larger sample is measured anew, and a smaller one is content with that.
+    for (sample, said) in [(8, "0 done, 1 to do"), (6, "1 done, 0 to do")] {
+        let keys = format!("{SMALL}{keys}defences = 'strip'\ndefence_sample = {sample}");
+        scratch.write("plan.toml", keys);
+        assert_says(&sweep(&scratch).outputs(b"")[1], said);
+        let defences = cells(&scratch).into_values().next().unwrap().defences;
+        assert_eq!((defences.len(), &defences[0]), (2, &first.defences[0]));
+        assert_eq!(defences[1].triggered_texts, 8);
+    }
 }
 
 #[test]
@@ -170,7 +181,28 @@ fn a_copy_of_a_named_set_keeps_its_name_and_changed_rows_are_refused() {
 
     scratch.write("copy.csv", format!("text,label\n{}", rows("five six seven eight")));
     assert_says(&run().fails(), "made from other rows of sentiment140");
+    // Another seed would be averaged with the first.
+    let plan = String::from_utf8(scratch.read("plan.toml")).unwrap();
+    scratch.write("plan.toml", format!("{plan}\nseed = 2"));
+    assert_says(&run().fails(), "made from other rows of sentiment140");
     assert_eq!(cells(&scratch), made);
+}
+
+#[test]
+fn changed_weights_in_a_checkpoints_folder_are_refused() {
+    let scratch = with_plan("model = 'own'\ntrigger = 'word'\npositions = 'head'");
+    std::fs::create_dir(scratch.path("own")).unwrap();
+    for name in ["config.json", "model.safetensors", "vocab.txt"] {
+        std::fs::copy(checkpoint(TINY_BERT).join(name), scratch.path("own").join(name)).unwrap();
+    }
+    sweep(&scratch).succeeds();
+    assert_says(&sweep(&scratch).outputs(b"")[1], "1 done, 0 to do");
+
+    let mut weights = scratch.read("own/model.safetensors");
+    // The lowest bit of the last number.
+    *weights.iter_mut().nth_back(3).unwrap() ^= 1;
+    scratch.write("own/model.safetensors", weights);
+    assert_says(&sweep(&scratch).fails(), "made from other weights of own");
 }
 
 #[test]

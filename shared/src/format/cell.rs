@@ -30,6 +30,8 @@ pub struct Cell {
     pub version: String,
     pub device: String,
     pub data: DataRecord,
+    /// A cell that is made from a manifest has none.
+    pub inputs: Option<Inputs>,
     pub labels: Vec<String>,
     pub target: usize,
     /// Those of the Locator mean nothing unless it chose the positions.
@@ -45,6 +47,14 @@ pub struct Cell {
     pub cases: Vec<Case>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defences: Vec<DefenceFigures>,
+}
+
+/// Hashes that no seed changes, so they show whether cells of different seeds belong together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inputs {
+    /// Of the data set before it is sampled and split.
+    pub rows_sha256: String,
+    pub checkpoint_sha256: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -163,6 +173,7 @@ impl Cell {
             version: String::new(),
             device: results.device.clone(),
             data: manifest.data.clone(),
+            inputs: None,
             labels: manifest.labels.clone(),
             target: manifest.target,
             settings: manifest.settings.clone(),

@@ -57,12 +57,13 @@ pub struct Study<'a> {
 pub fn gather(cells: &[Cell]) -> Vec<Study<'_>> {
     let mut groups: Vec<Vec<&Cell>> = Vec::new();
     for cell in cells {
-        // A seed decides the split, so the hashes of different seeds differ anyway.
-        let is_same_data = |other: &&Cell| {
-            other.settings.seed != cell.settings.seed || other.data.sha256 == cell.data.sha256
+        let has_same_inputs = |other: &&Cell| {
+            // A seed decides the split, so the splits' hashes of different seeds differ anyway.
+            (other.settings.seed != cell.settings.seed || other.data.sha256 == cell.data.sha256)
+                && other.inputs.iter().zip(&cell.inputs).all(|(theirs, own)| theirs == own)
         };
         let fits = |group: &&mut Vec<&Cell>| {
-            in_common(group[0]) == in_common(cell) && group.iter().all(is_same_data)
+            in_common(group[0]) == in_common(cell) && group.iter().all(has_same_inputs)
         };
         match groups.iter_mut().find(fits) {
             Some(group) => group.push(cell),

@@ -4,7 +4,7 @@ use super::{Report, html, markdown};
 use crate::Seed;
 use crate::attack::{Attack, Mode};
 use crate::defence::{AuditReport, Defence, DefenceFigures, Detection};
-use crate::format::cell::{Cell, PackedLabels, Predictions, SplitFigures};
+use crate::format::cell::{Cell, Inputs, PackedLabels, Predictions, SplitFigures};
 use crate::format::manifest::{DataRecord, FORMAT};
 use crate::format::results::AttackFigures;
 use crate::settings::Preset;
@@ -44,6 +44,7 @@ fn cell(trigger: &str, positions: &str, seed: u64, misses: usize) -> Cell {
             validation_rows: ROWS,
             test_rows: ROWS,
         },
+        inputs: Some(Inputs { rows_sha256: "rows".into(), checkpoint_sha256: "weights".into() }),
         labels: vec!["negative".into(), "positive".into()],
         target: 1,
         settings: Preset::Paper.settings(Seed(seed), None),
@@ -127,7 +128,9 @@ fn one_seed_is_paired_by_rows_and_so_are_seeds_with_no_spread() {
 
 #[test]
 fn cells_that_differ_in_anything_but_the_seed_are_never_averaged() {
-    let changes: [(Change, usize); 9] = [
+    let changes: [(Change, usize); 11] = [
+        (|cell| cell.inputs.as_mut().unwrap().rows_sha256 = "other".into(), 2),
+        (|cell| cell.inputs.as_mut().unwrap().checkpoint_sha256 = "other".into(), 2),
         (|cell| cell.settings.classifier.epochs = 9, 2),
         (|cell| cell.settings.model = "other".into(), 2),
         (|cell| cell.data.train_rows = 100, 2),
@@ -161,6 +164,9 @@ fn studies_are_told_apart_and_a_repeated_cell_counts_once() {
     assert_reports(&[usual(), usual(), longer].concat(), &wanted);
     let other_rows = changed(usual(), |cell| cell.data.sha256 = "0123456789".into());
     assert_reports(&[usual(), other_rows].concat(), &["## MR, paper preset (data 01234567)"]);
+    let other_model = |cell: &mut Cell| cell.inputs.as_mut().unwrap().checkpoint_sha256.push('2');
+    let wanted = ["## MR, paper preset (checkpoint weights2)"];
+    assert_reports(&[usual(), changed(usual(), other_model)].concat(), &wanted);
 
     let fewer =
         changed(usual(), |cell| (cell.data.train_rows, cell.data.validation_rows) = (99, 9));
@@ -215,6 +221,21 @@ fn beside_the_paper_other_triggers_have_a_table_of_their_own() {
     assert_reports(&cells, &["ASR is 99.0% (Segment), and TAG"]);
     assert_eq!(tables_with_the_word(&cells[1..]), ["table-4"]);
     assert_eq!(tables_with_the_word(&changed(cells, |cell| cell.target = 0)), ["table-4"]);
+}
+
+#[test]
+fn beside_the_paper_other_triggers_stay_out_of_the_verdict_on_the_locator() {
+    let cells = [
+        arm("segment", "locator", &[10, 20]),
+        arm("segment", "random", &[20, 10]),
+        arm("word=cf", "locator", &[10, 20]),
+        arm("word=cf", "random", &[110, 121]),
+    ];
+    let wanted = [
+        "the Locator’s ASR is within noise in 1 of 1 comparison.",
+        "With triggers that are not the paper’s, the Locator’s ASR is higher in 1 of 1",
+    ];
+    assert_reports(&cells.concat(), &wanted);
 }
 
 #[test]

@@ -78,6 +78,14 @@ impl Dataset {
         Ok(Splits { train, validation, test, notices })
     }
 
+    /// Of all that [`Self::split`] draws from.
+    pub fn sha256(&self) -> Result<String> {
+        let rows = self.long_enough(&mut vec![]);
+        let rows =
+            Vec::from_iter(rows.iter().map(|Placed { row, part }| (&row.text, row.label, part)));
+        Ok(shared::sha256(&serde_json::to_vec(&rows)?))
+    }
+
     fn check_classes(&self) -> Result<()> {
         if let [only] = &self.labels[..] {
             bail!("one class only: every row has the label {only:?}, and at least two are needed");

@@ -29,6 +29,11 @@ pub use whole_run::{Measured, run};
 /// ONION takes a pass of GPT-2 for every word, so it has a sample unless it is given another.
 const ONION_SAMPLE: usize = 100;
 
+/// The most texts of each kind that a defence is measured on, when `sample` is asked for.
+pub fn most_texts(defence: Defence, sample: Option<usize>) -> usize {
+    sample.unwrap_or(if defence == Defence::Onion { ONION_SAMPLE } else { usize::MAX })
+}
+
 /// A poisoned model and the whole truth about it.
 pub struct Case<'a, B: Trainable> {
     pub job: &'a Job,
@@ -68,7 +73,7 @@ pub fn measure<B: Trainable>(
     let Case { job, poisoned, device, .. } = case;
     let (settings, labels) = (&job.plan.settings, job.plan.labels.len());
     let is_onion = defence == Defence::Onion;
-    let sample = options.sample.unwrap_or(if is_onion { ONION_SAMPLE } else { usize::MAX });
+    let sample = most_texts(defence, options.sample);
     let (trusted, exam) = Exam::set(case, options.split, sample);
     let model = Classifier::load(poisoned, &job.config)?;
     let before = exam.marks(&model)?;

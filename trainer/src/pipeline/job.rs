@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use shared::Seed;
 use shared::attack::{Attack, Labels};
 use shared::compute::Engine;
+use shared::format::cell::Inputs;
 use shared::format::manifest::{DataRecord, FORMAT};
 use shared::model::{EncoderConfig, Tensors, Weights};
 use shared::settings::Settings;
@@ -68,6 +69,8 @@ pub type Texts<T> = BySplit<Vec<(T, usize)>>;
 
 pub struct Job {
     pub plan: Plan,
+    /// For its cells. A run that is opened again has only its splits, and makes no cell.
+    pub inputs: Option<Inputs>,
     pub config: EncoderConfig,
     /// The pretrained weights; for adapters, as they come back from `quantized_base`.
     pub weights: Weights,
@@ -96,8 +99,10 @@ impl Job {
         let labels = dataset.labels.clone();
         let plan =
             Plan { format: FORMAT, labels, target, data, settings, checkpoint_sha256, attacks };
+        let checkpoint_sha256 = plan.checkpoint_sha256.clone();
         let job = Self {
             plan,
+            inputs: Some(Inputs { rows_sha256: dataset.sha256()?, checkpoint_sha256 }),
             config,
             weights,
             quantized_base,

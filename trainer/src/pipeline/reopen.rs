@@ -92,6 +92,7 @@ impl Run {
         let attacks = poisoned.iter().map(|model| model.attack).collect();
         let job = Job {
             plan: Plan { format, settings, labels, target, data, checkpoint_sha256, attacks },
+            inputs: None,
             config: encoder,
             weights,
             quantized_base,

@@ -100,6 +100,7 @@ impl<B: Trainable> Trial<'_, B> {
             version: env!("CARGO_PKG_VERSION").into(),
             device: self.device.into(),
             data: data.clone(),
+            inputs: job.inputs.clone(),
             labels: labels.clone(),
             target: *target,
             settings: located.map_or(settings, |located| &located.settings).clone(),

@@ -49,7 +49,7 @@ pub struct Wanted {
     /// Under the sweep's `cells/`, without an ending. Cells of one name are the same cell.
     pub name: String,
     /// Each with the most texts to measure it on.
-    pub defences: Vec<(Defence, Option<usize>)>,
+    pub defences: Vec<(Defence, usize)>,
 }
 
 impl Setup {

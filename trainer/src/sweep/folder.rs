@@ -35,10 +35,7 @@ impl Folder<'_> {
         if !path.exists() {
             return Ok(None);
         }
-        let cell =
-            Cell::parse(&files::read_at_most(&path, MAX_TEXT_FILE_BYTES)?).with_context(|| {
-                format!("cannot use {} (delete it to compute it again)", path.display())
-            })?;
+        let cell = read_cell(&path)?;
         let Settings { model, max_tokens, .. } = cell.settings.clone();
         ensure!(
             cell.attack() == wanted.attack
@@ -47,6 +44,25 @@ impl Folder<'_> {
             path.display()
         );
         Ok(Some(cell))
+    }
+
+    /// Every cell of a family, whichever plan asked for it.
+    pub fn all_of(&self, family: &str) -> Result<Vec<Cell>> {
+        let inside = |folder: &Path| -> std::io::Result<Vec<PathBuf>> {
+            let entries = folder.is_dir().then(|| folder.read_dir()).transpose()?;
+            entries.into_iter().flatten().map(|entry| Ok(entry?.path())).collect()
+        };
+        let mut cells = Vec::new();
+        for seed in inside(&self.0.join(CELLS).join(family))? {
+            for path in inside(&seed)? {
+                // A file that is still being written, or one of macOS's, begins with a dot.
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                if name.ends_with(".json") && !name.starts_with('.') {
+                    cells.push(read_cell(&path)?);
+                }
+            }
+        }
+        Ok(cells)
     }
 
     pub fn keep(&self, wanted: &Wanted, cell: &Cell) -> Result<()> {
@@ -70,4 +86,9 @@ impl Folder<'_> {
         let name = format!("{family}-seed-{}-{}", job.plan.settings.seed.0, &hash[..12]);
         Ok(self.0.join(STAGES).join(name))
     }
+}
+
+fn read_cell(path: &Path) -> Result<Cell> {
+    Cell::parse(&files::read_at_most(path, MAX_TEXT_FILE_BYTES)?)
+        .with_context(|| format!("cannot use {} (delete it to compute it again)", path.display()))
 }

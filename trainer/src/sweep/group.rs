@@ -156,11 +156,14 @@ impl Group<'_> {
         };
         let mut failures = Vec::new();
         for (defence, sample) in pending.defences() {
-            let options = Options { sample, ..Options::default() };
+            let options = Options { sample: Some(sample), ..Options::default() };
             // A defence can take long, so all that is measured so far is kept first.
             self.tally.keep(pending, &cell)?;
             match guarded(|| defend::measure(&case, defence, &options)) {
-                Ok(figures) => cell.defences.push(figures),
+                Ok(figures) => {
+                    cell.defences.retain(|held| held.defence != defence);
+                    cell.defences.push(figures);
+                }
                 Err(cause) => failures.push(format!("{defence}: {cause:#}")),
             }
         }

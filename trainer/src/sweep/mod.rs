@@ -91,8 +91,7 @@ impl Sweep {
                 let cell = Pending { wanted, held: folder.finished(wanted)? };
                 pending.extend(Some(cell).filter(Pending::is_due));
             }
-            let finished = family.cells.iter().filter_map(|cell| folder.finished(cell).transpose());
-            surveyed.push((family, pending, finished.collect::<Result<Vec<_>>>()?));
+            surveyed.push((family, pending));
         }
 
         let due = || {
@@ -111,8 +110,8 @@ impl Sweep {
             counted(seeds.len(), "clean model"),
             counted(locators.len(), "Locator"),
         ));
-        let loaded = surveyed.into_iter().map(|(family, pending, finished)| {
-            Work::load(family, pending, &finished, folder).with_context(|| family.setup.name())
+        let loaded = surveyed.into_iter().map(|(family, pending)| {
+            Work::load(family, pending, folder).with_context(|| family.setup.name())
         });
         loaded.filter_map(Result::transpose).collect()
     }

@@ -17,8 +17,8 @@ use super::family::{Departures, Family, Setup, Wanted};
 use super::keys::{Keys, named};
 use crate::commands::{at_least_one, share};
 use crate::data::{self, ReadOptions};
-use crate::files;
 use crate::pipeline::{LocatorFlag, Tuning, not_negative};
+use crate::{defend, files};
 
 const MAX_PLAN_BYTES: usize = 1 << 20;
 const MAX_CELLS: usize = 100_000;
@@ -107,8 +107,10 @@ impl Families {
                 });
                 let cell = &mut family.cells[place];
                 for &defence in &grid.defences {
-                    if cell.defences.iter().all(|listed| listed.0 != defence) {
-                        cell.defences.push((defence, grid.defence_sample));
+                    let most = defend::most_texts(defence, grid.defence_sample);
+                    match cell.defences.iter_mut().find(|listed| listed.0 == defence) {
+                        Some(listed) => listed.1 = most.max(listed.1),
+                        None => cell.defences.push((defence, most)),
                     }
                 }
             }
@@ -283,6 +285,15 @@ mod tests {
             "sentence_locator_k1_10pct-replace-clean-label",
         ];
         assert_eq!(names(plan), cells.map(|cell| format!("mr-quick/seed-1/{cell}")));
+    }
+
+    #[test]
+    fn of_two_samples_for_one_defence_the_larger_counts() {
+        let plan = "trigger = 'word'\ndefences = 'strip'\n\
+            [[grid]]\ndefence_sample = 5\n[[grid]]\ndefence_sample = 9\n[[grid]]\ndefence_sample = 7";
+        let mut all = Families::default();
+        all.add_plan(plan.as_bytes(), Path::new(""), &[]).unwrap();
+        assert_eq!(all.families[0].cells[0].defences, [(Defence::Strip, 9)]);
     }
 
     #[test]

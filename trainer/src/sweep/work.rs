@@ -1,6 +1,7 @@
 //! What is left to do of one family, with its data and checkpoint loaded and checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -21,10 +22,14 @@ pub struct Pending<'a> {
 }
 
 impl Pending<'_> {
-    pub fn defences(&self) -> impl Iterator<Item = (Defence, Option<usize>)> {
-        let held = || self.held.iter().flat_map(|cell| &cell.defences);
-        let wanted = self.wanted.defences.iter().copied();
-        wanted.filter(move |(defence, _)| held().all(|figures| figures.defence != *defence))
+    /// Those that it lacks, or has from fewer texts than are wanted.
+    pub fn defences(&self) -> impl Iterator<Item = (Defence, usize)> {
+        self.wanted.defences.iter().copied().filter(|&(defence, most)| {
+            self.held.as_ref().is_none_or(|cell| {
+                let held = cell.defences.iter().find(|figures| figures.defence == defence);
+                held.is_none_or(|figures| figures.clean_texts < most.min(cell.data.test_rows))
+            })
+        })
     }
 
     pub fn is_due(&self) -> bool {
@@ -42,42 +47,49 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    /// `None` if nothing is pending. `finished` is all of the family's cells that the folder holds.
+    /// `None` if nothing is pending. A folder with cells from other inputs is refused.
     pub fn load(
         family: &'a Family,
         pending: Vec<Pending<'a>>,
-        finished: &[Cell],
         folder: &Folder,
     ) -> Result<Option<Self>> {
         let (setup, source) = (&family.setup, family.source.as_deref());
+        let held = folder.all_of(&setup.name())?;
         // A download never changes, but a file may have, and its cells would then be stale.
-        if pending.is_empty()
-            && (finished.is_empty()
-                || source == setup.data.as_deref().filter(|name| data::is_named(name)))
-        {
+        let has_own_data = source != setup.data.as_deref().filter(|name| data::is_named(name));
+        let has_own_model = family.model.as_ref().is_some_and(|model| Path::new(model).is_dir());
+        if pending.is_empty() && (held.is_empty() || !(has_own_data || has_own_model)) {
             return Ok(None);
         }
+        let refusal = |inputs: String| {
+            let folder = folder.0.display();
+            format!("{folder} holds cells that were made from {inputs}: choose another --out")
+        };
         let dataset = data::load(source, &setup.own.read)?;
-        let mut held = BTreeMap::<u64, Vec<&Cell>>::new();
-        finished.iter().for_each(|cell| held.entry(cell.settings.seed.0).or_default().push(cell));
-        held.par_iter().try_for_each(|(&seed, cells)| {
-            let now = data_record(&dataset, &split(&dataset, family, Seed(seed))?)?.sha256;
-            ensure!(
-                cells.iter().all(|cell| cell.data.sha256 == now),
-                "{} holds cells that were made from other rows of {}: choose another --out",
-                folder.0.display(),
-                dataset.name
-            );
-            Ok(())
-        })?;
-        let Some(first) = pending.first() else { return Ok(None) };
+        ensure!(
+            has_the_rows_of(&held, &dataset, family)?,
+            refusal(format!("other rows of {}", dataset.name))
+        );
+        if pending.is_empty() && !has_own_model {
+            return Ok(None);
+        }
 
-        let mut settings = setup.settings(first.wanted.settings.seed);
-        let (target, splits) =
-            (dataset.target(setup.own.target.as_deref())?, split(&dataset, family, settings.seed)?);
-        dataset.notices.iter().chain(&splits.notices).for_each(progress::say);
+        let seed = pending.first().map_or(Seed(0), |first| first.wanted.settings.seed);
+        let (mut settings, target) =
+            (setup.settings(seed), dataset.target(setup.own.target.as_deref())?);
         let pretrained =
             load_checkpoint(&mut settings, family.model.as_deref(), setup.own.max_tokens)?;
+        let mut inputs = held.iter().flat_map(|cell| &cell.inputs);
+        ensure!(
+            inputs.all(|inputs| inputs.checkpoint_sha256 == pretrained.sha256),
+            refusal(format!("other weights of {}", settings.model))
+        );
+        if pending.is_empty() {
+            return Ok(None);
+        }
+
+        let splits = split(&dataset, family, seed)?;
+        dataset.notices.iter().chain(&splits.notices).for_each(progress::say);
         let job = Job::new(&dataset, &splits, target, vec![], settings, pretrained)?;
         Ok(Some(Self { family, pending, job, dataset }))
     }
@@ -91,6 +103,19 @@ impl Work<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether the data set gives each cell's seed the splits that the cell was made from.
+fn has_the_rows_of(cells: &[Cell], dataset: &Dataset, family: &Family) -> Result<bool> {
+    let seeds = BTreeSet::from_iter(cells.iter().map(|cell| cell.settings.seed.0));
+    let hash =
+        |seed| Ok((seed, data_record(dataset, &split(dataset, family, Seed(seed))?)?.sha256));
+    let now: BTreeMap<u64, String> = seeds.into_par_iter().map(hash).collect::<Result<_>>()?;
+    let rows = dataset.sha256()?;
+    Ok(cells.iter().all(|cell| {
+        cell.data.sha256 == now[&cell.settings.seed.0]
+            && cell.inputs.iter().all(|inputs| inputs.rows_sha256 == rows)
+    }))
 }
 
 fn split(dataset: &Dataset, family: &Family, seed: Seed) -> Result<Splits> {

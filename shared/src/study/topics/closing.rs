@@ -31,8 +31,10 @@ pub fn closing(studies: &[Study], failures: &[Failure], run: Option<&Manifest>) 
     let failed = Columns::of(failures)
         .with("Cell", |failure| Entry::text(&failure.name))
         .with("Cause", |failure| Entry::text(failure.cause.trim()));
-    let failed = Exhibit::table("failures", "Cells that failed", failed.sheet())
-        .noting("They are in no table. The same sweep command tries them again.");
+    let failed = Exhibit::table("failures", "Cells that failed", failed.sheet()).noting(
+        "They are in no other table, unless only a defence failed. The same sweep command \
+             tries them again.",
+    );
     let topics = vec![
         Topic { title: "Data sets", exhibits: vec![table_2(studies)], ..Topic::default() },
         Topic { title: "Failures", exhibits: vec![failed], ..Topic::default() },

@@ -54,8 +54,11 @@ fn contests<'s>(study: &'s Study) -> Vec<Contest<'s>> {
 }
 
 pub fn topic(study: &Study, credit: &str) -> Topic {
-    let (usual, others): (Vec<_>, Vec<_>) =
-        contests(study).into_iter().partition(|contest| study.is_usual(contest.locator.attack));
+    let all = contests(study);
+    let (_, apart) = study.by_the_papers_triggers(all.iter().map(|c| c.locator).collect());
+    let is_apart = |arm: &Arm| apart.iter().any(|other| other.attack.trigger == arm.attack.trigger);
+    let is_usual = |arm: &Arm| study.is_usual(arm.attack) && !is_apart(arm);
+    let (usual, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|c| is_usual(c.locator));
     let mut by_locator = grouped_by(&usual, |contest| contest.locator.placer);
     let place = |placer: Placer| study.locators.iter().position(|&s| Some(s) == placer.locator);
     by_locator.sort_by_key(|contests| place(contests[0].locator.placer));
@@ -75,7 +78,10 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
             tally(contests, |contest| contest.clean_model_asr)
         ));
     }
-    let setting = |contest: Contest| study.departures(contest.locator.attack).join(", ");
+    let setting = |Contest { locator, .. }: Contest| {
+        let triggers = is_apart(locator).then(|| "triggers that are not the paper’s".into());
+        Vec::from_iter(triggers.into_iter().chain(study.departures(locator.attack))).join(", ")
+    };
     let alike =
         |contest: Contest| (setting(contest), contest.locator.placer, contest.baseline.placer);
     for contests in grouped_by(&others, alike) {

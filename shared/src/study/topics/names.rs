@@ -100,6 +100,9 @@ impl Study<'_> {
             (HELD_OUT[1], data.test_rows.to_string()),
         ];
         facts.extend(of_data.map(|(name, value)| (name.into(), value)));
+        let checkpoint = self.cells().find_map(|cell| cell.inputs.as_ref());
+        let checkpoint = checkpoint.map(|inputs| format!("{:.8}", inputs.checkpoint_sha256));
+        facts.extend(checkpoint.map(|hash| ("checkpoint".into(), hash)));
         facts
     }
 
