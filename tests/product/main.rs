@@ -15,6 +15,7 @@ mod formats;
 mod fuzz;
 mod hub;
 mod parity;
+mod published;
 mod report;
 mod resume;
 mod site;

@@ -31,11 +31,12 @@ fn a_run_killed_in_every_stage_ends_as_an_unbroken_one_does() {
     }
     scratch.command(RUN).arg("run").succeeds();
 
-    let [resumed, unbroken] = ["run", "unbroken"].map(|run| {
+    let [(resumed, _), (unbroken, device)] = ["run", "unbroken"].map(|run| {
         let mut manifest = scratch.json(&format!("{run}/manifest.json"));
-        manifest["results"]["seconds"].take();
-        manifest
+        let [_, device] = ["seconds", "device"].map(|key| manifest["results"][key].take());
+        (manifest, device)
     });
+    assert_says(device.as_str().unwrap(), "cpu (1 × ");
     // The manifest holds every figure, and the hash of every model.
     assert_eq!(resumed, unbroken);
 }

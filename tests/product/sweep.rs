@@ -51,7 +51,7 @@ fn unbroken() -> &'static BTreeMap<String, Cell> {
         let scratch = with_plan(SIX);
         let [_, said] = sweep(&scratch).args(["--jobs", "1"]).outputs(b"");
         assert!(said.starts_with("6 cells: 0 done, 6 to do, on 2 clean models and 2 Locators."));
-        assert_says(&said, "Estimated time on cpu: ");
+        assert_says(&said, "Estimated time on cpu (");
         let models = files_under(&scratch.path("out"), ".safetensors");
         assert_eq!(models.len(), 4, "only shared models are kept: {models:?}");
         cells(&scratch)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum DeviceChoice {
@@ -47,7 +48,6 @@ pub(crate) use on_device;
 
 impl DeviceChoice {
     pub fn open(self) -> Result<Device> {
-        let cpu = || Device { kind: DeviceKind::Cpu, name: "cpu".into() };
         match self {
             Self::Cpu => Ok(cpu()),
             Self::Cuda => cuda().context("--device cuda is not available"),
@@ -91,6 +91,15 @@ fn has_nvidia_driver() -> bool {
 fn has_nvrtc() -> bool {
     // SAFETY: as for the driver.
     unsafe { cudarc::nvrtc::sys::is_culib_present() }
+}
+
+/// Named as fully as a GPU is, so that a report never averages the times of two machines.
+fn cpu() -> Device {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let model = system.cpus().first().map_or("", |cpu| cpu.brand().trim());
+    let name = format!("cpu ({} × {model})", rayon::current_num_threads());
+    Device { kind: DeviceKind::Cpu, name }
 }
 
 fn cuda() -> Result<Device> {

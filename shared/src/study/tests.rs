@@ -167,6 +167,8 @@ fn studies_are_told_apart_and_a_repeated_cell_counts_once() {
     let other_model = |cell: &mut Cell| cell.inputs.as_mut().unwrap().checkpoint_sha256.push('2');
     let wanted = ["## MR, paper preset (checkpoint weights2)"];
     assert_reports(&[usual(), changed(usual(), other_model)].concat(), &wanted);
+    let of_a_run = changed(usual(), |cell| (cell.inputs, cell.settings.max_tokens) = (None, 9));
+    assert_reports(&[usual(), of_a_run].concat(), &["## MR, paper preset (max tokens 32)"]);
 
     let fewer =
         changed(usual(), |cell| (cell.data.train_rows, cell.data.validation_rows) = (99, 9));

@@ -24,7 +24,10 @@ impl Names {
             let alike = studies.iter().filter(|other| other.short_title() == study.short_title());
             let alike = Vec::from_iter(alike.map(Study::facts));
             let own = study.facts();
-            let apart = own.iter().filter(|fact| alike.iter().any(|other| !other.contains(fact)));
+            // A fact that another study does not record, such as its checkpoint, is no difference.
+            let apart = own.iter().filter(|(name, value)| {
+                alike.iter().flatten().any(|other| other.0 == *name && other.1 != *value)
+            });
             // The held-out splits' sizes are left out where the training split's is the study's alone.
             let is_alone = |fact| alike.iter().filter(|other| other.contains(fact)).count() == 1;
             let is_sized = own.iter().any(|fact| fact.0 == "training rows" && is_alone(fact));
