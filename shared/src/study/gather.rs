@@ -197,8 +197,10 @@ impl<'a> Study<'a> {
     }
 
     /// A cell of each seed, for what depends on the seed alone: the split and the clean model.
+    /// Two devices round a seed's clean model differently, so the leading arms' cells come first.
     pub fn by_seed(&self) -> Vec<&'a Cell> {
-        let mut cells = Vec::from_iter(self.cells());
+        let leading = self.leading_arms().into_iter().flat_map(|arm| arm.cells.iter().copied());
+        let mut cells = Vec::from_iter(leading.chain(self.cells()));
         cells.sort_by_key(|cell| cell.settings.seed.0);
         cells.dedup_by_key(|cell| cell.settings.seed);
         cells

@@ -93,6 +93,15 @@ fn table_4_gives_the_mean_and_its_interval_beside_the_papers_figures() {
 }
 
 #[test]
+fn of_a_seeds_clean_models_table_4s_is_reported_and_the_others_are_mentioned() {
+    let usual = changed(arm("segment", "locator", &[10]), |cell| cell.test.clean_accuracy = 82.0);
+    let other = changed(arm("insert-b", "head", &[10]), |cell| cell.test.clean_accuracy = 81.75);
+    let wanted = ["accuracy is 82.00%", "In 1 cell, the seed’s", "up to 0.25 points"];
+    assert_reports(&[other, usual.clone()].concat(), &wanted);
+    assert!(!markdown::report(&Report::new(&usual, &[], None)).contains("trained again"));
+}
+
+#[test]
 fn pairing_by_seed_finds_a_small_steady_lead_and_calls_an_unsteady_one_noise() {
     let cells = [
         arm("question", "locator", &[10, 100, 50]),

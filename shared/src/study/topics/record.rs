@@ -11,7 +11,7 @@ use crate::study::measure::{
     VALIDATION_CLEAN_MODEL_ASR, VALIDATION_TAG, VALIDATION_UNTRIGGERED_ASR,
 };
 use crate::study::sheet::{Columns, Entry, Sheet};
-use crate::study::wording::{count, distinct, list};
+use crate::study::wording::{count, distinct, fixed, list};
 
 pub fn topic(study: &Study) -> Topic {
     let arms = Vec::from_iter(&study.arms);
@@ -32,7 +32,8 @@ pub fn topic(study: &Study) -> Topic {
             .noting("The hash is the sha256 of the three splits’ texts and labels."),
         Exhibit::table("settings", "Settings", settings(study)),
     ];
-    let findings = [Some(origin(study)), repeats(study), predictions(study)];
+    let findings =
+        [Some(origin(study)), clean_models_apart(study), repeats(study), predictions(study)];
     Topic {
         title: "The record",
         findings: findings.into_iter().flatten().collect(),
@@ -49,6 +50,21 @@ fn origin(study: &Study) -> String {
         (devices, unknown) if unknown.is_empty() => format!("Trained on {devices}."),
         (devices, versions) => format!("Trained on {devices}, by Backdoor Lab {versions}."),
     }
+}
+
+fn clean_models_apart(study: &Study) -> Option<String> {
+    let seeds = study.by_seed();
+    let gap = |cell: &Cell| {
+        let listed = seeds.iter().find(|listed| listed.settings.seed == cell.settings.seed)?;
+        Some((cell.test.clean_accuracy - listed.test.clean_accuracy).abs()).filter(|&gap| gap > 0.0)
+    };
+    let gaps = Vec::from_iter(study.cells().filter_map(gap));
+    Some(format!(
+        "In {}, the seed’s clean model was trained again, as on another device, and its accuracy \
+         is up to {} points from the one listed. A cell’s TAG and controls are against its own.",
+        count(gaps.len(), "cell"),
+        fixed(gaps.iter().copied().reduce(f64::max)?, 2),
+    ))
 }
 
 fn repeats(study: &Study) -> Option<String> {
