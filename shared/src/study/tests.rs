@@ -114,6 +114,7 @@ fn pairing_by_seed_finds_a_small_steady_lead_and_calls_an_unsteady_one_noise() {
         "| Random | 3 seeds | 1.00 ± 0.25 | higher |",
         "| Fixed | 2 seeds | 4.50 ± 44.47 | within noise |",
         "| ImportScore | 3 seeds | −1.00 ± 0.25 | lower |",
+        "at 10% poison, the Locator beats Random",
         "beats Random on ASR with every trigger tried, and is no better than Fixed on ASR with any",
     ];
     assert_reports(&changed(cells.concat(), |cell| cell.predictions = None), &wanted);

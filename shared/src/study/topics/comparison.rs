@@ -1,7 +1,7 @@
 //! The Locator against each baseline, paired, with a verdict on whether a difference is noise.
 
 use super::columns::{grouped_by, naming};
-use crate::attack::Chooser;
+use crate::attack::{Chooser, rate_label};
 use crate::charts::{IntervalChart, IntervalRow};
 use crate::study::document::{Exhibit, Topic};
 use crate::study::gather::{Arm, Placer, Study};
@@ -134,9 +134,10 @@ fn overall(study: &Study, contests: &[Contest]) -> String {
         Some(format!("{verb} {} on ASR {when}", Vec::from_iter(names).join(joint)))
     });
     let name = study.placer_name(contests[0].locator.placer);
+    let rate = rate_label(study.usual.poison_rate);
     let verdict = match Vec::from_iter(clauses).join(", and ") {
         none if none.is_empty() => none,
-        clauses => format!("In these runs the {name} {clauses}. "),
+        clauses => format!("In these runs, at {rate} poison, the {name} {clauses}. "),
     };
     let caution = match contests.iter().filter(|contest| contest.asr.seeds == 1).count() {
         0 => String::new(),

@@ -101,6 +101,7 @@ pub fn poisoning_modes(study: &Study) -> Topic {
     leading.retain(|arm| study.is_usual(Attack { mode, labels, ..arm.attack }));
     let last = leading.iter().map(|arm| arm.placer).max_by_key(|placer| placer.order());
     leading.retain(|arm| Some(arm.placer) == last);
+    let (leading, _) = study.by_the_papers_triggers(leading);
     let finding = |arms: Vec<&Arm>| {
         let (how, placer) = (poisoning_name(arms[0].attack), study.placer_name(arms[0].placer));
         Some(format!("With {placer} positions and {how}, ASR is {}.", by_trigger(&arms, ASR)?))
