@@ -103,6 +103,13 @@ pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
+pub fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let all =
+        paths.flat_map(|path| if path.is_dir() { files_under(&path, ending) } else { vec![path] });
+    all.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
+}
+
 /// A checkpoint's folder in the Hugging Face cache, downloaded by the binary if need be.
 pub fn checkpoint(id: &str) -> PathBuf {
     lab("fetch").arg(id).succeeds().trim_end().into()

@@ -1,20 +1,15 @@
 //! The published cells, against the plans and the shipped models that they are said to come from.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use shared::format::cell::Cell;
 use shared::format::manifest::Manifest;
 
-use crate::command::{Run, assert_says, lab};
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
-}
+use crate::command::{Run, assert_says, files_under, lab};
 
 fn cells() -> Vec<Cell> {
     let read = |path| Cell::parse(&std::fs::read(path).unwrap()).unwrap();
-    files_in(Path::new("../results/cells")).into_iter().map(read).collect()
+    files_under(Path::new("../results/cells"), "").into_iter().map(read).collect()
 }
 
 /// The manual's table of plans has "yes" in its last column for these.

@@ -31,12 +31,13 @@ fn a_run_killed_in_every_stage_ends_as_an_unbroken_one_does() {
     }
     scratch.command(RUN).arg("run").succeeds();
 
-    let [(resumed, _), (unbroken, device)] = ["run", "unbroken"].map(|run| {
+    let [(resumed, all_threads), (unbroken, one_thread)] = ["run", "unbroken"].map(|run| {
         let mut manifest = scratch.json(&format!("{run}/manifest.json"));
         let [_, device] = ["seconds", "device"].map(|key| manifest["results"][key].take());
         (manifest, device)
     });
-    assert_says(device.as_str().unwrap(), "cpu (1 × ");
+    let model = one_thread.as_str().unwrap().strip_prefix("cpu (1 × ").unwrap();
+    assert_says(all_threads.as_str().unwrap(), model);
     // The manifest holds every figure, and the hash of every model.
     assert_eq!(resumed, unbroken);
 }

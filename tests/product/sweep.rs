@@ -1,7 +1,7 @@
 //! `sweep`: resuming, shards, failures and bad plans.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use serde_json::Value;
 use shared::format::cell::Cell;
 use shared::settings::TINY_BERT;
 
-use crate::command::{Run, Scratch, TINY, assert_says, checkpoint};
+use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, files_under};
 
 const SMALL: &str = "preset = 'quick'\nrows = 120\nepochs = 1\nlocator_epochs = 1\n";
 /// Six cells, on two clean models and two Locators.
@@ -25,13 +25,6 @@ fn with_plan(keys: &str) -> Scratch {
 
 fn sweep(scratch: &Scratch) -> Command {
     scratch.command("sweep plan.toml --device cpu --out out")
-}
-
-fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
-    let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
-    let all =
-        paths.flat_map(|path| if path.is_dir() { files_under(&path, ending) } else { vec![path] });
-    all.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
 }
 
 /// Each cell by its name, without its times.

@@ -93,7 +93,7 @@ fn has_nvrtc() -> bool {
     unsafe { cudarc::nvrtc::sys::is_culib_present() }
 }
 
-/// Named as fully as a GPU is, so that a report never averages the times of two machines.
+/// Named as fully as a GPU is, since a report averages times only on devices of one name.
 fn cpu() -> Device {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
