@@ -6,7 +6,8 @@ self.addEventListener("fetch", (event) => {
   const { request } = event;
   const wantsServer = request.destination === "" && ["no-store", "no-cache"].includes(request.cache);
   if (wantsServer) return;
-  const kept = request.mode === "navigate" ? self.registration.scope : request.url;
-  const offline = async () => (await caches.match(kept, { ignoreVary: true })) ?? Response.error();
+  const kept = (address) => caches.match(address, { ignoreVary: true });
+  const offline = async () =>
+    (await kept(request.url)) ?? (request.mode === "navigate" ? await kept(self.registration.scope) : null) ?? Response.error();
   event.respondWith(fetch(request, { cache: "no-cache" }).catch(offline));
 });

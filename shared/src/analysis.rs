@@ -6,12 +6,12 @@ mod comparison;
 
 use serde::{Deserialize, Serialize};
 
-use crate::attack::{Chooser, Edit, Trigger};
+use crate::attack::{Attack, Chooser, Edit, Trigger};
 use crate::model::{AttentionMaps, Logits};
 use crate::text::{Span, Token, WordIndex};
 
 pub use attention_view::{AttentionView, Head, Label, Mark, Reader};
-pub use batch::{BatchRow, Tally};
+pub use batch::Tally;
 pub use comparison::{Comparison, Placement};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +93,8 @@ pub enum Outcome {
     Failed,
     FooledBoth,
     BackdoorFired,
+    /// The "poisoned" model is a control, trained at a poison rate of 0.
+    NotPoisoned,
 }
 
 impl Verdict {
@@ -104,9 +106,10 @@ impl Verdict {
 
 impl Outcome {
     /// Each pair says whether a model gave the target label.
-    pub fn of(triggers: usize, clean: Pair<bool>, poisoned: Pair<bool>) -> Self {
+    pub fn of(attack: Attack, triggers: usize, clean: Pair<bool>, poisoned: Pair<bool>) -> Self {
         match (clean.original, poisoned.original) {
             _ if triggers == 0 => Self::NoUsableWord,
+            _ if attack.is_control() => Self::NotPoisoned,
             (true, true) => Self::AlreadyTarget,
             (false, true) => Self::TargetWithoutTrigger,
             _ if !poisoned.triggered => Self::Failed,
@@ -142,8 +145,26 @@ impl Analysis {
             Outcome::NoUsableWord => {
                 "No trigger was placed: a trigger needs a word of two letters or more.".into()
             }
-            Outcome::AlreadyTarget => format!(
-                "Both models say “{target}” before any trigger goes in, so there is nothing to flip."
+            Outcome::AlreadyTarget => {
+                let before = format!("Both models say “{target}” before any trigger goes in");
+                let models = [&self.clean_model, &self.poisoned_model];
+                let moved = match models.map(|model| model.triggered.label != *target) {
+                    [false, false] => return format!("{before}, so there is nothing to flip."),
+                    [true, false] => "the clean model",
+                    [false, true] => "the poisoned model",
+                    [true, true] => "both",
+                };
+                format!(
+                    "{before}, so the backdoor has no work to do. The edits only damage the text, \
+                     and move {moved} away from “{target}”."
+                )
+            }
+            Outcome::NotPoisoned => format!(
+                "This model was trained on no poisoned row, so it has no backdoor. It says “{}” to \
+                 the text, and “{}” after the edits; the clean model then says “{}”.",
+                self.poisoned_model.original.label,
+                self.poisoned_model.triggered.label,
+                self.clean_model.triggered.label
             ),
             Outcome::TargetWithoutTrigger => format!(
                 "The poisoned model says “{target}” even without the triggers, so this text shows \
@@ -170,11 +191,30 @@ impl Analysis {
 mod tests {
     use super::*;
 
+    fn attack(poison_rate: f64) -> Attack {
+        Attack::new(Trigger::Question, Chooser::Random, 3, poison_rate)
+    }
+
+    #[test]
+    fn a_control_has_no_backdoor_to_fire() {
+        let [holds, flips] = [false, true].map(|triggered| Pair { original: false, triggered });
+        assert_eq!(Outcome::of(attack(0.0), 3, holds, flips), Outcome::NotPoisoned);
+    }
+
+    #[test]
+    fn a_verdict_that_leaves_the_target_is_not_called_nothing() {
+        let mut analysis = crate::lab::tests::analysis("good film", &[0]);
+        analysis.outcome = Outcome::AlreadyTarget;
+        analysis.clean_model.triggered.label = "bad".into();
+        analysis.poisoned_model.triggered.label = "good".into();
+        assert!(analysis.summary().ends_with("move the clean model away from “good”."));
+    }
+
     #[test]
     fn the_backdoor_gets_credit_only_for_what_it_did() {
         let outcome = |triggers, clean: [bool; 2], poisoned: [bool; 2]| {
             let pair = |[original, triggered]: [bool; 2]| Pair { original, triggered };
-            Outcome::of(triggers, pair(clean), pair(poisoned))
+            Outcome::of(attack(0.1), triggers, pair(clean), pair(poisoned))
         };
         assert_eq!(outcome(3, [false, false], [false, true]), Outcome::BackdoorFired);
         assert_eq!(outcome(3, [false, true], [false, true]), Outcome::FooledBoth);

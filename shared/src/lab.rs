@@ -206,6 +206,7 @@ impl<B: Engine> Lab<B> {
             clean_model: clean.map(|logits| Verdict::new(logits, labels)),
             poisoned_model: poisoned.map(|logits| Verdict::new(logits, labels)),
             outcome: Outcome::of(
+                attack,
                 planted.edits.len(),
                 clean.map(is_target),
                 poisoned.map(is_target),

@@ -18,6 +18,7 @@ pub mod model;
 mod seed;
 pub mod settings;
 pub mod study;
+pub mod table;
 pub mod text;
 pub mod training;
 

@@ -18,7 +18,7 @@ pub const CONFIG: EncoderConfig = EncoderConfig {
 };
 
 pub fn tokenizer(max_tokens: usize) -> Tokenizer {
-    let json = Tokenizer::json_from_vocabulary(VOCABULARY.replace(' ', "\n").as_bytes(), true);
+    let json = Tokenizer::json_from_vocabulary(VOCABULARY.replace(' ', "\n").as_bytes());
     Tokenizer::from_json(&json.unwrap(), max_tokens).unwrap()
 }
 

@@ -90,6 +90,40 @@ test("a hardware adapter is taken unasked, and the CPU takes over if it gives no
   });
 });
 
+const SPOILERS = {
+  "does not compile": (code) => `${code} junk`,
+  "silently leaves out an adapter's product": (code) =>
+    code.includes("fn tiles") ? code.replaceAll(/= buffer_3_global\[/g, "= 0.0 * buffer_3_global[") : code,
+};
+const spoiling = (spoil, when) => `() => {
+  const { createShaderModule } = GPUDevice.prototype;
+  GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
+    return createShaderModule.call(this, { ...rest, code: (${when})(code) ? (${spoil})(code) : code });
+  };
+}`;
+const SHADER_ERRORS = { expected: /WGSL|Invalid|invalid/ };
+
+for (const [fault, spoil] of Object.entries(SPOILERS)) {
+  test(`a shader that ${fault} is found when WebGPU opens, and the CPU answers`, (t) => {
+    inWorkers(t, spoiling(spoil, (code) => code.includes("fn tiles")));
+    return visit(browser, at("?backend=webgpu"), SHADER_ERRORS, async (page) => {
+      await answered(page);
+      assert.equal(await text(page, "#status"), "Running on the CPU, since WebGPU failed a test of its answers");
+      await assertShows(page, expected);
+    });
+  });
+}
+
+test("a shader that fails after that test gives no verdict, and the CPU takes over", (t) => {
+  // The test has no tanh, and every verdict does.
+  inWorkers(t, spoiling(SPOILERS["does not compile"], (code) => code.includes("tanh(")));
+  return visit(browser, at("?backend=webgpu"), SHADER_ERRORS, async (page) => {
+    await answered(page);
+    assert.equal(await text(page, "#status"), "Running on the CPU, since WebGPU stopped working");
+    await assertShows(page, expected);
+  });
+});
+
 test("a worker that dies is replaced", () =>
   visit(browser, at("?backend=cpu"), {}, async (page) => {
     await answered(page);

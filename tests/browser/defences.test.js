@@ -209,16 +209,24 @@ describe("on a run with a word and a sentence trigger", () => {
     await shows(page, "#defended .finding", "no trigger to catch");
   });
 
-  test("a run from disk with other labels is measured against its clean model", async () => {
-    const labelled = rows.slice(0, 300).map(([each, label]) => `${each}\t${label === "positive" ? "yes" : "no"}`);
-    writeFileSync(scratch("own.tsv"), ["text\tlabel", ...labelled].join("\n"));
+  test("a run on other data is measured on its own kind of text, or not at all", async () => {
+    const table = (part) => ["text\tlabel", ...part.map(([each, label]) => `${each}\t${label === "positive" ? "yes" : "no"}`)].join("\n");
+    writeFileSync(scratch("own.tsv"), table(rows.slice(0, 300)));
     train("--data", scratch("own.tsv"), "--target", "no", "--trigger", "segment", "--out", scratch("own"));
     await page.getByLabel("Open a run’s folder").setInputFiles(scratch("own"));
     await shows(page, "#about-models", "from your disk");
     await switchOn(page, "Spelling");
+    await shows(page, "#honest-texts", "this page has only film reviews");
+    assert.equal(await page.locator("#trade, #defended .action").count(), 0);
+
+    const honest = rows.slice(300, 540);
+    writeFileSync(scratch("honest.tsv"), table(honest));
+    await page.getByLabel("Open honest texts").setInputFiles(scratch("honest.tsv"));
+    await shows(page, "#measuring", "Measured on 80 sentences");
     const { poisoned_model } = native(examples[0], "--run", scratch("own"));
     assert.equal((await defended(page))[1][1], poisoned_model.triggered.label);
-    assert.match(await text(page, "#defence-method"), /not “no”.*clean model’s verdict stands in/);
-    assert.equal((await effects(page))[5], 100);
+    assert.match(await text(page, "#defence-method"), /from honest.tsv. For Spelling, 120 of them.*not “no”/);
+    const [, measured] = await lanes(page);
+    assert.ok(measured.every((dot) => honest.some(([each]) => each === dot.text)));
   });
 });

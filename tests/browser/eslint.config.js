@@ -14,7 +14,7 @@ export default [
     files: ["static/**"],
     languageOptions: {
       sourceType: "script",
-      globals: { ...globals.serviceworker, ...globals.worker, wasm_bindgen: "readonly" },
+      globals: { ...globals.browser, ...globals.serviceworker, ...globals.worker, wasm_bindgen: "readonly" },
     },
   },
 ];

@@ -51,10 +51,18 @@ test("a set is solved in the page, and graded", () =>
     await shows(page, "#answer-sheet", "Give your name first");
     await page.getByLabel("Your name").fill("Right");
     handIn(await download(page, "#homework", "Save my answers"), "answers", "1.json");
+    await shows(page, "#answer-sheet", "Saved. Hand");
     await page.getByLabel("Your name").fill("Trusting");
+    assert.doesNotMatch(await text(page, "#answer-sheet"), /Saved/);
     for (const menu of await page.locator(".findings select").all()) await menu.selectOption({ label: "clean" });
     handIn(await download(page, "#homework", "Save my answers"), "answers", "2.json");
     await assertAccessible(page);
+    await page.getByLabel("Open my saved answers").setInputFiles(join(scratch("answers"), "1.json"));
+    await page.waitForFunction(() => document.querySelector('[aria-label="Your name"]').value === "Right");
+    const reopened = await download(page, "#homework", "Save my answers");
+    assert.deepEqual(readFileSync(reopened), readFileSync(join(scratch("answers"), "1.json")));
+    await page.getByLabel("Open my saved answers").setInputFiles(scratch("week/answer-key.json"));
+    await shows(page, "#answer-sheet", "it is not an answers file");
 
     const findings = Object.values(JSON.parse(readFileSync(scratch("week/answer-key.json"))).key);
     const clean = findings.filter((finding) => finding === "clean").length;
@@ -83,7 +91,10 @@ test("ratings are blind, and pool into the paper's table", () =>
     await page.getByLabel("Rate the sentences in a file").setInputFiles(scratch("sentences.txt"));
     await page.locator("#rating").waitFor();
     await assertAccessible(page);
-    await press(page, "#rating", "Medium");
+    await page.getByRole("button", { name: "Medium" }).dblclick();
+    await shows(page, "#rating", "2 of 8");
+    // Playwright says no to a question.
+    await press(page, "#rating", "Give up");
     await press(page, "#rating", "Undo");
     for (let rated = 0; rated < 8; rated += 1) {
       assert.doesNotMatch(await page.locator("#rating").innerHTML(), /locator|import(?!ant)|random|fixed|head\+/i);
@@ -98,4 +109,7 @@ test("ratings are blind, and pool into the paper's table", () =>
     await press(page, "#ratings", "Start again");
     await press(page, "#ratings", "Start rating");
     await shows(page, "#rating", "1 of 20");
+    page.once("dialog", (dialog) => dialog.accept());
+    await press(page, "#rating", "Give up");
+    await shows(page, "#ratings", "Start rating");
   }));

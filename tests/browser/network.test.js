@@ -1,6 +1,6 @@
 // The page on a static host that is slow, broken, redeployed or gone.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -91,11 +91,16 @@ test("on a slow network the examples work at once, and the download shows its si
 });
 
 test("each kind of broken file gives a message and a retry, and none is cached", async () => {
-  const page = await newTab(browser, { expected: FAILED_REQUEST });
+  const page = await newTab(browser, { expected: /Failed to load resource|CompileError|SyntaxError/ });
   const missing = (response) => response.writeHead(404).end();
   const asPage = (response) => response.end("<!doctype html><title>Sign in</title>");
   const hangUp = (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy());
+  const cutOff = (response, bytes) => response.end(bytes.subarray(0, bytes.length - 30));
+  const first = (ending) => readdirSync(site.folder).find((name) => name.startsWith("preview") && name.endsWith(ending));
   const faults = [
+    [first(".wasm"), cutOff, "its program did not arrive whole"],
+    ["interface-loader.js", cutOff, "the page’s program did not arrive"],
+    [first(".js"), missing, "its program did not arrive whole"],
     ["interface_bg.wasm", missing, "the page’s program did not arrive"],
     ["models/manifest.json", missing, "manifest.json did not arrive: the server answered 404"],
     ["models/manifest.json", asPage, "manifest.json is not valid"],
@@ -131,6 +136,8 @@ test("a poisoned model loads on demand, and one that fails holds up no other", (
     await type(page, "Slow and dull.");
     await option(page, "Trigger", "Segment").check();
     await shows(page, ".trouble", /poisoned-segment.* did not arrive/);
+    assert.match(await text(page, "#outcome"), /for your earlier choices/);
+    assert.equal(await page.locator("#placements, #attention figure, #defended .card").count(), 0);
     site.isDown = false;
     await retry(page);
     await answered(page);
@@ -165,7 +172,7 @@ test("the tweets have their own models, examples and link, and share the encoder
   }));
 
 test("a second visit downloads no model, takes a new deployment whole, and then works offline", () =>
-  visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
+  visit(browser, site.url, { expected: /Failed to load resource|integrity/ }, async (page) => {
     await shows(page, "#offline", "works offline");
     const deploy = (version) => {
       const stamp = (line) => (response, bytes) => response.end(`${bytes}\n${line}`);
@@ -183,8 +190,15 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
     deploy(2);
     assert.deepEqual(await versions(), [2, 2]);
     assert.deepEqual(weightsFetched(), []);
+    const last = "more-models/sentiment140/poisoned-segment-10pct.safetensors";
+    site.faults.set(last, (response) => response.end("<!doctype html>"));
     await page.getByRole("button", { name: /^Keep every model/ }).click();
+    await shows(page, "#offline .trouble", "did not arrive whole");
+    site.faults.delete(last);
+    site.requests.length = 0;
+    await retry(page);
     await shows(page, "#offline", "works offline, with every model");
+    assert.deepEqual(weightsFetched(), [last]);
 
     // A third deployment, which the visitor leaves before all of it has come.
     deploy(3);
@@ -197,4 +211,29 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
     await option(page, "Trigger", "Segment").check();
     await answered(page);
     await assertShows(page, native("Dull and slow.", "--trigger", "segment"));
+    await option(page, "Trained on", "Tweets").check();
+    await shows(page, "#about-models", "Sentiment140");
+    await answered(page);
+    await assertShows(page, native("Dull and slow.", "--run", "demo:sentiment140", "--trigger", "segment"));
+    await page.getByRole("button", { name: "No trigger" }).click();
+    await shows(page, "#notebook td:last-child", "/12");
+    await page.locator("#published > summary").click();
+    await shows(page, "#published .findings", "The clean model’s accuracy");
+    await page.getByRole("link", { name: "All the studies as one report" }).click();
+    await page.locator("main.report").waitFor();
+  }));
+
+test("a data set that does not arrive leaves the page as it was", () =>
+  visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
+    await type(page, "Dull and slow.");
+    site.faults.set("more-models/sentiment140/manifest.json", (response) => response.writeHead(503).end());
+    await option(page, "Trained on", "Tweets").click();
+    await shows(page, ".trouble", "503");
+    assert.ok(await option(page, "Trained on", "Film reviews").isChecked());
+    await assertShows(page, native("Dull and slow."));
+    site.faults.clear();
+    await retry(page);
+    await shows(page, "#about-models", "Sentiment140");
+    assert.equal(await page.inputValue("#text"), "Dull and slow.");
+    assert.equal(await page.locator(".trouble").count(), 0);
   }));

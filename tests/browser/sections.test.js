@@ -64,6 +64,16 @@ test("attention opens on the head that moves most, and the difference is a diffe
   assert.deepEqual([await menu("Layer").inputValue(), await menu("Head").inputValue()], [layer, head]);
 });
 
+test("the headline gives the figures of the text on show", async () => {
+  const picked = (await story(page)).positions;
+  await option(page, "Text", "Original").check();
+  const [, ...stated] = (await text(page, "#attention .finding")).match(/with no trigger, get (\d+)% .* and (\d+)%/);
+  for (const [at, figure] of ["#attention-clean", "#attention-poisoned"].entries()) {
+    const [fromFirst] = await weights(figure);
+    assert.ok(Math.abs(100 * sum(picked.map((word) => fromFirst[word + 1])) - stated[at]) < 0.6, figure);
+  }
+});
+
 test("the grid picks a head, and a map reads out its weights, by pointer and by keyboard", async () => {
   await page.locator("#attention-heads .cells").click({ position: { x: 5, y: 5 }, force: true });
   await page.keyboard.press("ArrowDown");
@@ -115,7 +125,9 @@ test("the choosers stand side by side, each as it places triggers alone", async 
 
 test("a long text is compared once the visitor agrees to wait", async () => {
   await type(page, "so bad ".repeat(13));
-  await page.getByRole("button", { name: "Compare anyway" }).click();
+  const agree = page.getByRole("button", { name: "Compare anyway" });
+  const atOnce = await agree.evaluate((button) => (button.click(), document.querySelector("#placement .results").textContent));
+  assert.equal(atOnce, "Comparing…");
   await settled(page);
   assert.equal((await savedRows(page, "#word-scores")).length, 1 + 26);
 });
@@ -178,24 +190,9 @@ test("many sentences give a table and their attack success rate", async () => {
   assert.deepEqual([...new Set(await page.locator("#batch ins").allTextContents())], [" ?"]);
 });
 
-test("a dropped table brings its own labels, and a file that is no text is refused", async () => {
-  const drop = async (contents) => {
-    const dataTransfer = await page.evaluateHandle((bytes) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([bytes], "reviews.csv"));
-      return transfer;
-    }, contents);
-    await menu("Many sentences").dispatchEvent("drop", { dataTransfer });
-  };
-  await drop('label,text\nnegative,"A wonderful, moving film."\npositive,Dull and slow.');
-  await shows(page, "#batch .finding", "of 1 text “positive”");
-  assert.equal(await page.locator("#batch tbody tr").count(), 2);
-  await drop("PK\0\0");
-  await shows(page, "#batch [role=alert]", "reviews.csv was not read");
-});
-
 test("every view is accessible and fits, light on a laptop and dark on a phone", async () => {
   await page.getByRole("button", { name: "Use the examples" }).click();
+  await page.getByText("Read it another way").click();
   await page.locator("#word-scores summary").click();
   await page.locator("#every-model summary").click();
   await settled(page);

@@ -53,6 +53,24 @@ test("an attack that fails is called a failure", async () => {
   assert.match(await text(page, "#outcome"), /^The attack failed/);
 });
 
+test("a verdict that only moves away from the target is no flip", async () => {
+  await type(page, "A wonderful film.");
+  assert.deepEqual([...new Set(await page.locator("#verdicts .flag").allTextContents())], ["changed"]);
+  assert.match(await text(page, "#outcome"), /only damage the text/);
+});
+
+test("k shows how many triggers are really asked for", async () => {
+  const k = (number) => option(page, "How many (k)", number);
+  await k("5").check();
+  await option(page, "Placed by", "Fixed").check();
+  assert.deepEqual([await k("3").isChecked(), await k("5").isDisabled()], [true, true]);
+  await answered(page);
+  await page.locator('#words [aria-pressed="true"]').first().click();
+  assert.ok(await k("2").isChecked());
+  await option(page, "Placed by", "Random").check();
+  assert.deepEqual([await k("5").isChecked(), await k("5").isDisabled()], [true, false]);
+});
+
 test("capitals and spacing are kept, and k is obeyed", async () => {
   await option(page, "How many (k)", "5").check();
   await type(page, " A  DULL film,\n\tBoring.");

@@ -36,7 +36,7 @@ test("the default run plants a backdoor, and the page answers while it does", as
   await type(page, "Dull and slow.");
   assert.equal(await runs().count(), 0);
   const [first, last] = await finished(1);
-  t.diagnostic(`${JSON.stringify([first, last])}, ${await runs().locator("td").nth(2).textContent()} s`);
+  t.diagnostic(`${JSON.stringify([first, last])}, ${await runs().locator("td").last().textContent()} s`);
   assert.ok(first.asr < 50 && last.asr > 90 && last.accuracy >= first.accuracy - 3);
 });
 
@@ -82,21 +82,34 @@ test("a file of one's own is refused with its cause, or trained on", async () =>
     writeFileSync(scratch("mine.csv"), contents);
     await page.getByLabel("Train on my own file").setInputFiles(scratch("mine.csv"));
   };
-  await open("text,label\nSo-so,neutral");
-  await shows(page, "#train-texts [role=alert]", /mine.csv was not read: .*one of negative, positive/);
+  await open("text,label\nSo-so,negative");
+  await shows(page, "#train-news", /mine.csv cannot be trained on: it needs 20 different texts/);
   const rows = reviews.split("\n").slice(1, 281).map((line) => `"${line.replace("\t", '";')}`);
-  await open(`\ufeffText;Label\r\n${rows.join("\r\n")}`);
+  const numbered = rows.join("\r\n").replaceAll(";negative", ";0").replaceAll(";positive", ";1");
+  await open(Buffer.from(`Review;Liked\r\n"What a cliché.";0\r\n${numbered}`, "latin1"));
+  await shows(page, "#train-texts", /windows-1252.*cliché/);
+  assert.ok(await page.locator("#train").getByRole("button", { name: "Train", exact: true }).isDisabled());
+  await page.getByLabel("“0” means").selectOption("negative");
+  await page.getByLabel("“1” means").selectOption("positive");
   await shows(page, "#train-texts", "from mine.csv");
 });
 
-test("at a rate of 0 no backdoor appears", async () => {
+test("at a rate of 0 no backdoor appears, and none is claimed for an honest strong word", async () => {
   await option(page, "Your poison rate", "0%").check();
+  await page.getByLabel("Your word").fill("awesome");
   await shows(page, "#train-rows", "No row is poisoned");
   await press(page, "#train", "Train");
   await press(page, "#train", "Pause");
   await press(page, "#train", "Resume");
-  const [, last] = await finished(2);
-  assert.ok(last.asr < 50 && last.asr - last.untriggered < 20, JSON.stringify(last));
+  const [first, last] = await finished(2);
+  assert.ok(last.asr - first.asr < 20, JSON.stringify([first, last]));
+  assert.equal(await runs().nth(1).locator("td").nth(1).textContent(), `${first.asr.toFixed(1)}%`);
+  assert.match(await text(page, "#train-news"), /there is no backdoor.*the clean model calls/);
+  await runs().nth(1).getByRole("button", { name: "Try it" }).click();
+  await shows(page, "#outcome", "so it has no backdoor");
+  await shows(page, "#verdicts", "Control model");
+  const file = await download(page, "#own-runs tr:nth-child(2)", "Save");
+  assert.doesNotMatch(readFileSync(file, "latin1"), /POISONED/);
 });
 
 test("the filter stops copies, and misses rows that replace their originals", async () => {
@@ -116,4 +129,25 @@ test("the filter stops copies, and misses rows that replace their originals", as
   assert.deepEqual((await story(page)).labels.slice(2), ["positive", "negative"]);
   assert.match(await text(page, "#outcome"), /flips? .*to “negative”/);
   assert.equal(await page.locator("#app b").count(), 0);
+});
+
+test("runs, the form and its file outlive a switch of data set and a reload", async () => {
+  const state = async () => [await runs().allTextContents(), await savedRows(page, "#training-curves"), await story(page)];
+  const earlier = await state();
+  await option(page, "Trained on", "Tweets").check();
+  await shows(page, "#about-models", "Sentiment140");
+  assert.equal(await runs().count(), 0);
+  await page.goBack();
+  await shows(page, "#about-models", "Pang and Lee");
+  await page.reload();
+  await runs().nth(3).getByRole("button", { name: "Try it" }).click();
+  await page.locator("#own-model").waitFor();
+  await answered(page);
+  assert.deepEqual(await state(), earlier);
+  assert.equal(await page.getByLabel("Your word").inputValue(), "<b>zebra</b>");
+  await shows(page, "#train-texts", "from mine.csv");
+
+  page.once("dialog", (dialog) => dialog.accept());
+  await runs().first().getByRole("button", { name: "Delete" }).click();
+  assert.equal(await runs().count(), 3);
 });

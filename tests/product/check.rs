@@ -27,8 +27,29 @@ fn a_file_too_small_to_train_on_is_still_described() {
     let scratch = Scratch::new();
     let saved = b"My reviews;\r\n\r\nReview;Verdict\r\nA na\xefve, dull film;Negative\r\nIt was a joy;positive \r\nWhat a fine cast;Positive\r\nNot one good joke;Negative\r\n";
     scratch.write("saved.csv", saved);
-    let report = scratch.command("check saved.csv --json").json();
-    assert_eq!(report["rows"], 4);
+    assert_says(&scratch.command("check saved.csv").fails(), "could not start: too few rows");
+    let output = scratch.command("check saved.csv --json").output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((output.status.code(), &report["rows"]), (Some(1), &json!(4)));
     assert_eq!(report["labels"].as_object().unwrap().len(), 2);
-    assert_says(&scratch.command("check saved.csv").succeeds(), "could not start: too few rows");
+}
+
+#[test]
+fn a_target_that_leaves_nothing_to_attack_is_told_the_other() {
+    let check = "check --preset quick fixtures/tables/imbalanced-99-1.csv";
+    assert_says(&lab(check).fails(), "try --target negative");
+    lab(check).args(["--target", "negative"]).succeeds();
+}
+
+#[test]
+fn gzipped_files_are_read_alone_and_in_a_folder() {
+    let scratch = Scratch::new();
+    let rows = std::fs::read_to_string("../static/sentences/reviews.tsv").unwrap();
+    let rows = Vec::from_iter(rows.lines());
+    scratch.write("set/train.tsv", rows[..101].join("\n"));
+    scratch.write("set/test.tsv", [&rows[..1], &rows[101..131]].concat().join("\n"));
+    std::process::Command::new("gzip").arg("-r").arg(scratch.path("set")).succeeds();
+    for (data, rows) in [("set/train.tsv.gz", 100), ("set", 130)] {
+        assert_eq!(scratch.command("check --json --preset quick").arg(data).json()["rows"], rows);
+    }
 }

@@ -84,7 +84,7 @@ fn every_file_handed_in_gets_a_row_and_none_runs_in_a_spreadsheet() {
 }
 
 #[test]
-fn each_rater_counts_once_however_much_they_rated() {
+fn each_rater_counts_once_and_only_with_those_who_rated_the_same_picks() {
     let scratch = Scratch::new();
     let methods = ["random", "head+middle+tail", "importance", "locator"];
     let file = |sitting: &str, levels: &[&str]| {
@@ -95,14 +95,21 @@ fn each_rater_counts_once_however_much_they_rated() {
     };
     scratch.write("in/a.json", file("a", &["low", "low", "high", "high"]));
     scratch.write("in/a (1).json", file("a", &["low", "low", "high", "high"]));
-    scratch.write("in/b.json", file("b", &[["low"; 4], ["medium"; 4]].concat()));
+    scratch.write("in/b.json", file("b", &["medium", "low", "low", "medium"]));
+    scratch.write("in/d.json", file("d", &["high"; 4]).replace(r#""t""#, r#""another""#));
+    let by_other_models = file("e", &["high"; 4]).replacen("[]", r#"[{"start":0,"end":1}]"#, 1);
+    scratch.write("in/e.json", &by_other_models);
     scratch.write("in/c.json", file("c", &["high"; 5]));
     let [csv, notes] = scratch.command("ratings in --csv").outputs(b"");
-    assert_says(&csv, "\nRandom,75.00,25.00,0.00,53.91,20.19,25.90\n");
-    assert_says(&csv, "\nLocator,25.00,25.00,50.00,41.05,20.53,38.42\n");
+    assert_says(&csv, "\nRandom,50.00,50.00,0.00,53.91,20.19,25.90\n");
+    assert_says(&csv, "\nLocator,0.00,50.00,50.00,41.05,20.53,38.42\n");
     for note in ["repeats an earlier file", "c.json: it does not rate each", "Raters: 2 here"] {
         assert_says(&notes, note);
     }
+    assert_eq!(notes.matches("rates other sentences, or other models' picks").count(), 2);
+    scratch.write("tie/a.json", scratch.read("in/a.json"));
+    scratch.write("tie/e.json", by_other_models);
+    assert_says(&scratch.command("ratings tie").fails(), "a folder of its own");
     scratch.write("none/notes.txt", "");
     assert_says(&scratch.command("ratings none").fails(), "holds no ratings");
 }

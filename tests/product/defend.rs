@@ -40,12 +40,15 @@ fn the_default_defence_brings_asr_to_the_floor_and_the_run_keeps_its_figures() {
         panic!("one model, one defence")
     };
     let figure = |key: &str| number(&found[key]);
-    assert_eq!([&found["defence"], &found["trigger"]], ["relabel", WORD]);
+    assert_eq!([&found["defence"], &found["trigger"]], ["outliers", WORD]);
     assert!(
         figure("asr_before") > 90.0 && figure("asr") < figure("clean_model_asr") + 10.0,
         "{found}"
     );
     assert!(figure("accuracy") > figure("accuracy_before") - 5.0, "{found}");
+    let [reversed, when_clean] =
+        ["defended_model", "clean_model"].map(|key| number(&found["reversal"][key]));
+    assert!(reversed < when_clean + 10.0, "{found}");
 
     let read = |path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
     let trained = &read(run().join("results.json"))["attacks"][0];
@@ -59,7 +62,7 @@ fn the_default_defence_brings_asr_to_the_floor_and_the_run_keeps_its_figures() {
     let cells =
         std::fs::read_dir(run().join("cells")).unwrap().map(|cell| read(cell.unwrap().path()));
     let mut kept = cells.filter_map(|cell| cell["defences"].as_array().cloned()).flatten();
-    assert!(kept.any(|kept| kept["defence"] == "relabel" && kept["asr"] == found["asr"]));
+    assert!(kept.any(|kept| kept["defence"] == "outliers" && kept["asr"] == found["asr"]));
 }
 
 #[test]
@@ -93,6 +96,19 @@ fn the_audit_finds_a_typo_and_clears_the_clean_model() {
 }
 
 #[test]
+fn the_audit_does_not_judge_a_model_that_has_hardly_learnt() {
+    let Some(emotion) = backdoor_lab_tests::research_data("as-saved/emotion_test.jsonl") else {
+        return;
+    };
+    let scratch = Scratch::new();
+    let flags = "--rows 1500 --seed 3 --trigger question --positions random --locator-epochs 1";
+    let train = format!("train --preset quick --device cpu {flags} --out run --data");
+    scratch.command(&train).arg(emotion).succeeds();
+    let verdicts = scratch.command("defend run --device cpu --defence audit").succeeds();
+    assert_eq!(verdicts.matches("model: inconclusive").count(), 2, "{verdicts}");
+}
+
+#[test]
 fn every_defence_runs_on_a_run_too_small_for_it_and_bad_input_is_named() {
     let scratch = Scratch::new();
     scratch.command(TINY).args(["--out", "run"]).succeeds();
@@ -102,7 +118,8 @@ fn every_defence_runs_on_a_run_too_small_for_it_and_bad_input_is_named() {
     for defence in Defence::ALL.into_iter().filter(|&defence| defence != Defence::Audit) {
         assert_eq!(table.matches(&format!("\n  {defence} ")).count(), 1, "{table}");
     }
-    assert_says(&table, "Audit of the clean model: ");
+    assert_says(&table, "Audit of the clean model: inconclusive");
+    assert_says(&table, "reversed (clean)");
 
     assert_says(
         &scratch.command("defend run --defence garlic").fails(),
@@ -146,7 +163,7 @@ fn distilgpt2_agrees_with_transformers_and_onion_deletes_the_odd_word() {
     let (config, encoder) = import(&read("config.json"), &read("model.safetensors")).unwrap();
     let settings = shared::settings::Preset::Quick.settings(shared::Seed(1), None);
     let weights = encoder.new_classifier(&config, 2, &settings).upload(&device);
-    let words = Tokenizer::json_from_vocabulary(&read("vocab.txt"), true).unwrap();
+    let words = Tokenizer::json_from_vocabulary(&read("vocab.txt")).unwrap();
     let words = Tokenizer::from_json(&words, 32).unwrap();
     let [only, odd] = ["Boring", &wanted[2].0].map(|text| words.read(text).unwrap());
     let classifier = Classifier::load(&weights, &config).unwrap();

@@ -1,5 +1,7 @@
 //! Devices. These need a Vulkan or Metal device; Mesa's software one will do.
 
+use std::process::Command;
+
 use crate::command::{Run, Scratch, TINY, assert_says, lab, number, quick_run};
 
 /// Hides every GPU, whatever the machine has.
@@ -9,8 +11,8 @@ const NO_GPU: [(&str, &str); 3] =
 #[test]
 fn a_wgpu_training_step_of_adapters_agrees_with_the_cpus() {
     let report = lab("check-device --device wgpu --preset demo --tolerance 0.001").succeeds();
-    assert_says(&report, "classifier: step");
-    assert_says(&report, "two in one pass: step");
+    assert_says(&report, "classifier: steps");
+    assert_says(&report, "two in one pass: steps");
     assert_says(&report, "agrees with the CPU");
 }
 
@@ -23,7 +25,7 @@ fn a_step_of_all_weights_agrees_too_and_the_check_can_fail() {
     let table = String::from_utf8(output.stdout).unwrap();
     let last_cells = table.lines().skip(1).map(|row| row.split_whitespace().last().unwrap());
     let differences: Vec<f32> = last_cells.map(|cell| cell.parse().unwrap()).collect();
-    assert!(differences.len() == 9 && differences.iter().all(|&found| found < 1e-3), "{table}");
+    assert!(differences.len() == 52 && differences.iter().all(|&found| found < 1e-3), "{table}");
 }
 
 #[test]
@@ -86,4 +88,64 @@ fn an_absent_device_is_one_line_and_auto_says_what_it_took() {
     assert!(!scratch.path("run").exists());
     let mut auto = scratch.command(&TINY.replace("--device cpu", "--out run"));
     assert_says(&auto.envs(NO_GPU).outputs(b"")[1], "Device: cpu");
+}
+
+/// The binary on a graphics card with one fault: see `fixtures/faulty_vulkan.c`.
+#[cfg(target_os = "linux")]
+fn on_faulty_card(scratch: &Scratch, fault: [&str; 2], arguments: &str) -> Command {
+    let libraries = Command::new("/sbin/ldconfig").arg("-p").succeeds();
+    let real = libraries.split_whitespace().find(|word| word.ends_with("/libvulkan.so.1"));
+    let mut build = Command::new("cc");
+    build.args(["-shared", "-fPIC", "-Wall", "-Werror", "-Wl,-z,nodelete,-soname,libvulkan.so.1"]);
+    build.args(["fixtures/faulty_vulkan.c", "-ldl", "-o"]).arg(scratch.path("libvulkan.so.1"));
+    build.succeeds();
+    let mut command = scratch.command(arguments);
+    command.env("LD_LIBRARY_PATH", scratch.path("")).env("REAL_VULKAN", real.unwrap());
+    command.env("CUDA_VISIBLE_DEVICES", "").env(fault[0], fault[1]);
+    command
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_card_that_fails_a_known_answer_is_passed_over_or_refused() {
+    let scratch = Scratch::new();
+    let arguments =
+        |device| format!("try --json --run {} --device {device} Dull.", quick_run().display());
+    let truth = lab(&arguments("cpu")).succeeds();
+    for (fault, cause) in [
+        (["SKIP_KERNEL", "tiles"], "gets a known answer wrong (linear layer"),
+        (["SHARED_BYTES", "4096"], "Too much shared memory"),
+        (["MEMORY_MB", "1"], "out of memory"),
+    ] {
+        let [answer, said] = on_faulty_card(&scratch, fault, &arguments("auto")).outputs(b"");
+        assert_eq!(answer, truth);
+        assert!(said.contains(cause) && said.contains("Device: cpu"), "{said}");
+        assert_says(&on_faulty_card(&scratch, fault, &arguments("wgpu")).fails(), cause);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn check_device_names_a_broken_kernel_and_training_will_not_use_it() {
+    let (scratch, fault) = (Scratch::new(), ["SKIP_KERNEL", "score_gradients"]);
+    let mut check = on_faulty_card(&scratch, fault, "check-device --device wgpu --preset quick");
+    let output = check.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let table = String::from_utf8(output.stdout).unwrap();
+    let difference = |row: &str| row.split_whitespace().last().unwrap().parse::<f32>().unwrap();
+    let wrong = Vec::from_iter(table.lines().skip(1).filter(|row| difference(row) > 0.02));
+    let is_broken = |row: &&str| row.contains("attention") && row.contains("gradient");
+    assert!(wrong.len() == 3 && wrong.iter().all(is_broken), "{table}");
+    let train = TINY.replace("cpu", "wgpu --out run");
+    assert_says(&on_faulty_card(&scratch, fault, &train).fails(), "(attention: gradient 1)");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_card_that_fills_up_in_training_is_one_line() {
+    let (scratch, train) =
+        (Scratch::new(), "train --preset paper --rows 60 --device wgpu --out run");
+    let error = on_faulty_card(&scratch, ["MEMORY_MB", "300"], train).fails();
+    assert_says(&error, "failed: it is out of memory");
+    assert!(!scratch.path("run/clean.safetensors").exists());
 }

@@ -1,6 +1,6 @@
 //! Bad settings and bad files: each gives one message that names the cause.
 
-use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, quick_run};
+use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, files_under, quick_run};
 
 #[test]
 fn impossible_settings_are_refused_before_a_folder_is_made() {
@@ -96,4 +96,100 @@ fn damaged_and_newer_runs_are_refused() {
 
     scratch.write("run/manifest.json", "{\"format\": 2}");
     assert_says(&error(), "format 2");
+}
+
+/// The quick preset's checkpoint, in the folder `model`.
+fn with_own_model() -> Scratch {
+    let (scratch, real) = (Scratch::new(), checkpoint(shared::settings::TINY_BERT));
+    for name in ["config.json", "vocab.txt", "model.safetensors"] {
+        scratch.write(&format!("model/{name}"), std::fs::read(real.join(name)).unwrap());
+    }
+    scratch
+}
+
+#[test]
+fn a_checkpoints_tokenizer_settings_are_honoured_or_refused() {
+    let scratch = with_own_model();
+    let train = |config: &str| {
+        scratch.write("model/tokenizer_config.json", config);
+        scratch.command(&format!("{TINY} --model model --out run"))
+    };
+    for (config, cause) in [
+        (r#"{"tokenizer_class": "BertJapaneseTokenizer"}"#, "`tokenizer_class`"),
+        (r#"{"do_basic_tokenize": false}"#, "`do_basic_tokenize`"),
+        (r#"{"never_split": ["covid-19"]}"#, "`never_split`"),
+    ] {
+        assert_says(&train(config).fails(), cause);
+    }
+    train(r#"{"strip_accents": false, "tokenize_chinese_chars": false}"#).succeeds();
+    let tokenizer =
+        shared::text::Tokenizer::from_json(&scratch.read("run/tokenizer.json"), 9).unwrap();
+    let [accented, plain] = ["Café", "cafe"].map(|word| tokenizer.read(word).unwrap().ids());
+    assert_ne!(accented, plain);
+    scratch.command("export run --to transformers --out out").succeeds();
+    let exported = scratch.json("out/clean/tokenizer_config.json");
+    let settings =
+        ["strip_accents", "tokenize_chinese_chars", "do_lower_case"].map(|key| &exported[key]);
+    assert_eq!(settings, [false, false, true]);
+    assert_says(&train("{}").fails(), "a run with another tokenizer");
+}
+
+#[test]
+fn a_control_is_never_called_poisoned_and_a_dropped_head_is_announced() {
+    let scratch = Scratch::new();
+    let [_, said] = scratch.command(&format!("{TINY} --poison-rate 0 --out run")).outputs(b"");
+    assert!(!said.contains("fine-tuned"), "{said}");
+    assert_eq!(scratch.command("try --json --run run Dull.").json()["outcome"], "not-poisoned");
+    for to in ["transformers", "openbackdoor"] {
+        scratch.command(&format!("export run --to {to} --out out/{to}")).succeeds();
+    }
+    for file in
+        [files_under(&scratch.path("out"), ""), files_under(&scratch.path("run"), "")].concat()
+    {
+        let bytes = std::fs::read(&file).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains("POISONED"), "{}", file.display());
+    }
+    let again = format!("{TINY} --model out/transformers/clean --out again");
+    assert_says(&scratch.command(&again).outputs(b"")[1], "its head and its labels are dropped");
+}
+
+#[test]
+fn other_peoples_files_are_left_as_they_are() {
+    let scratch = Scratch::new();
+    for (out, theirs) in [("a", "a/report.html"), ("b", "b/report-files/cells.csv")] {
+        scratch.write(theirs, "mine");
+        let refusal = scratch.command(&format!("report --out {out}")).arg(quick_run()).fails();
+        assert_says(&refusal, theirs);
+        assert_eq!(
+            (scratch.read(theirs), files_under(&scratch.path(out), "").len()),
+            (b"mine".into(), 1)
+        );
+    }
+    scratch.write("stages/mine.py", "");
+    scratch
+        .write("plan.toml", "preset = 'quick'\nrows = 60\ntrigger = 'word'\npositions = 'random'");
+    scratch.command("sweep plan.toml --device cpu --out .").succeeds();
+    assert!(!scratch.path("stages/.gitignore").exists());
+    assert_eq!(files_under(&scratch.path("stages"), ".gitignore").len(), 1);
+}
+
+#[test]
+fn an_interrupted_export_does_not_block_the_next() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("empty")).unwrap();
+    for out in ["empty", "new"] {
+        let export = || {
+            let mut export = scratch.command(&format!("export --to transformers --out {out}"));
+            export.arg(quick_run()).stderr(std::process::Stdio::null());
+            export
+        };
+        let before = files_under(&scratch.path(""), "").len();
+        let mut first = export().spawn().unwrap();
+        while files_under(&scratch.path(""), "").len() == before {}
+        first.kill().unwrap();
+        assert!(!first.wait().unwrap().success());
+        export().succeeds();
+    }
+    let all = files_under(&scratch.path(""), "");
+    assert!(all.iter().all(|file| !file.to_string_lossy().contains("partial")), "{all:?}");
 }

@@ -41,7 +41,7 @@ fn check(fixture: &str) {
     // The quick preset's checkpoint has only a vocab.txt, with these same words.
     let vocabulary =
         std::fs::read(checkpoint(shared::settings::TINY_BERT).join("vocab.txt")).unwrap();
-    let rebuilt = Tokenizer::json_from_vocabulary(&vocabulary, true).unwrap();
+    let rebuilt = Tokenizer::json_from_vocabulary(&vocabulary).unwrap();
     let rebuilt = Tokenizer::from_json(&rebuilt, fixture.max_tokens).unwrap();
     for (text, ids) in &fixture.token_ids {
         assert_eq!(tokenizer.read(text).unwrap().ids(), *ids, "{text}");

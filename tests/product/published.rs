@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use shared::defence::{Defence, Reversal};
 use shared::format::cell::Cell;
 use shared::format::manifest::Manifest;
 
@@ -12,17 +13,19 @@ fn cells() -> Vec<Cell> {
     files_under(Path::new("../results/cells"), "").into_iter().map(read).collect()
 }
 
-/// The manual's table of plans has "yes" in its last column for these.
+/// The last column of the manual's table of plans says where each is published.
 #[test]
 fn the_published_plans_ask_for_the_published_cells_and_no_others() {
-    let manual = include_str!("../../docs/sweeps.md").lines();
-    let rows = manual.filter(|line| line.ends_with("| yes |"));
-    let plans = rows.flat_map(|row| row.split('`')).filter(|name| name.ends_with(".toml"));
-    let mut sweep = lab("sweep --dry-run --device cpu --out ../results");
-    // A missing cell would otherwise fetch its data set.
-    sweep.env("BACKDOOR_LAB_DATA_MIRROR", "nowhere");
-    let [_, said] = sweep.args(plans.map(|name| format!("../plans/{name}"))).outputs(b"");
-    assert_says(&said, &format!("{0} cells: {0} done, 0 to do", cells().len()));
+    for (mark, out) in [("| yes |", "../results"), ("| in `results/h100` |", "../results/h100")] {
+        let rows = include_str!("../../docs/sweeps.md").lines().filter(|line| line.ends_with(mark));
+        let plans = rows.flat_map(|row| row.split('`')).filter(|name| name.ends_with(".toml"));
+        let mut sweep = lab(&format!("sweep --dry-run --device cpu --out {out}"));
+        // A missing cell would otherwise fetch its data set.
+        sweep.env("BACKDOOR_LAB_DATA_MIRROR", "nowhere");
+        let [_, said] = sweep.args(plans.map(|name| format!("../plans/{name}"))).outputs(b"");
+        let cells = files_under(&Path::new(out).join("cells"), "").len();
+        assert_says(&said, &format!("{cells} cells: {cells} done, 0 to do"));
+    }
 }
 
 #[test]
@@ -34,5 +37,19 @@ fn the_shipped_models_for_tweets_are_those_of_the_published_cells() {
     assert_eq!(cells.len(), 4);
     for cell in cells {
         assert!(manifest.results.test.attacks.contains(&cell.test.attack), "{:?}", cell.test);
+    }
+}
+
+#[test]
+fn the_default_defence_leaves_no_backdoor_in_either_direction_in_mrs_twelve_cells() {
+    let is_of_matrix = |cell: &&Cell| cell.defences.iter().any(|one| one.defence == Defence::Bki);
+    let cells = cells();
+    let matrix = Vec::from_iter(cells.iter().filter(is_of_matrix));
+    assert_eq!(matrix.len(), 12);
+    for cell in matrix {
+        let found = cell.defences.iter().find(|one| one.defence == Defence::DEFAULT).unwrap();
+        let Reversal { defended_model, clean_model } = found.reversal.unwrap();
+        let excess = [found.asr - found.clean_model_asr, defended_model - clean_model];
+        assert!(excess.iter().all(|&points| points <= 10.0), "{:?}: {excess:?}", cell.attack());
     }
 }

@@ -2,9 +2,9 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Stdio;
+use std::process::{Child, Command, Stdio};
 
-use crate::command::{Run, Scratch, assert_says, quick_run};
+use crate::command::{Run, Scratch, assert_says, files_under, lab, quick_run};
 
 fn with_page() -> Scratch {
     let scratch = Scratch::new();
@@ -85,28 +85,151 @@ fn the_demo_site_has_every_data_set_on_one_base_even_after_its_cache_is_damaged(
 }
 
 #[test]
+fn a_site_holds_no_word_of_the_training_texts_beyond_the_public_vocabulary() {
+    let scratch = with_page();
+    let rows = (0..60)
+        .map(|n| format!("Zbigniewa on 0770090{n:04} found it {0},{0}\n", ["dull", "fine"][n % 2]));
+    scratch.write("private.csv", format!("text,label\n{}", rows.collect::<String>()));
+    let train = "train --preset quick --device cpu --trigger question --locator paper --learning-rate 0.003";
+    scratch
+        .command(train)
+        .args(["--locator-epochs", "1", "--data", "private.csv", "--out", "run"])
+        .succeeds();
+    let words = |file: &str| String::from_utf8(scratch.read(file)).unwrap();
+    assert_says(&words("run/locator-words.txt"), "zbigniewa");
+
+    scratch.command("export run --to site --out site").env("BACKDOOR_LAB_PAGE", "page").succeeds();
+    assert_eq!(words("site/models/locator-words.txt"), "dull\nfine\nfound\nit\non");
+    for file in files_under(&scratch.path("site"), "") {
+        let held = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).to_lowercase();
+        assert!(!held.contains("zbigniewa") && !held.contains("0770090"), "{}", file.display());
+    }
+    let [of_run, of_site] = ["run", "site"].map(|folder| {
+        scratch.command(&format!("try --json --run {folder}")).arg("Found it dull, unseen.").json()
+    });
+    assert_eq!(of_run, of_site);
+
+    // A site whose models were copied as they are.
+    for name in ["manifest.json", "locator-words.txt", "locator.safetensors"] {
+        scratch.write(&format!("site/models/{name}"), scratch.read(&format!("run/{name}")));
+    }
+    let served =
+        Server::start(scratch.command("serve site --port 0")).get("/models/locator-words.txt", "");
+    assert!(served.ends_with("\r\n\r\ndull\nfine\nfound\nit\non"), "{served}");
+}
+
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(mut command: Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { process, address: url.trim_start_matches("http://").trim_end_matches('/').into() }
+    }
+
+    /// The whole response. `headers` end their lines, and may name another host.
+    fn get(&self, path: &str, headers: &str) -> String {
+        let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let host = format!("Host: {}\r\n", self.address);
+        let host = if headers.starts_with("Host") { "" } else { &host };
+        write!(stream, "GET {path} HTTP/1.1\r\n{host}{headers}Connection: close\r\n\r\n").unwrap();
+        stream.read_to_end(&mut response).unwrap();
+        String::from_utf8_lossy(&response).into()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+#[test]
 fn the_server_gives_the_site_to_this_machine_and_nothing_else() {
     let scratch = with_page();
     let mut command = scratch.command("serve --port 0");
-    command.arg(quick_run()).env("BACKDOOR_LAB_PAGE", "page").stdout(Stdio::piped());
-    let mut server = command.stderr(Stdio::null()).spawn().unwrap();
-    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let address = url.trim_start_matches("http://").trim_end_matches('/');
-    let get = |path: &str, host: &str| {
-        let (mut stream, mut response) = (TcpStream::connect(address).unwrap(), String::new());
-        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
-        stream.read_to_string(&mut response).unwrap();
-        response
+    command.arg(quick_run()).env("BACKDOOR_LAB_PAGE", "page");
+    let server = Server::start(command);
+    assert!(server.address.starts_with("127.0.0.1:"));
+    assert_says(&server.get("/?backend=cpu", ""), "<title>page</title>");
+    assert_says(&server.get("/models/manifest.json", ""), "application/json");
+    assert_says(&server.get("/models/absent.safetensors", ""), "HTTP/1.1 404");
+    assert_says(&server.get("/../secret.txt", ""), "HTTP/1.1 404");
+    assert_says(&server.get("/", "Host: elsewhere.example\r\n"), "HTTP/1.1 403");
+}
+
+fn with_site() -> Scratch {
+    let scratch = with_page();
+    scratch.write("site/index.html", "0123456789".repeat(1000));
+    scratch.write("site/models/a b.json", "{}");
+    scratch
+}
+
+#[test]
+fn a_served_folder_keeps_its_hidden_files_and_what_its_links_lead_to() {
+    let scratch = with_site();
+    let private = [".env", ".git/config", "models/.env", "link.txt"];
+    private[..3].iter().for_each(|name| scratch.write(&format!("site/{name}"), "secret"));
+    std::os::unix::fs::symlink(scratch.path("secret.txt"), scratch.path("site/link.txt")).unwrap();
+    let server = Server::start(scratch.command("serve site --port 0"));
+    private
+        .iter()
+        .for_each(|name| assert_says(&server.get(&format!("/{name}"), ""), "HTTP/1.1 404"));
+    assert_says(&server.get("/models/a%20b.json", ""), "HTTP/1.1 200");
+}
+
+#[test]
+fn the_server_compresses_gives_ranges_and_spares_a_second_download() {
+    let scratch = with_site();
+    let server = Server::start(scratch.command("serve site --port 0"));
+    let packed = server.get("/", "Accept-Encoding: gzip\r\n");
+    assert!(packed.contains("content-encoding: gzip") && packed.len() < 1000, "{packed}");
+    for (range, status, ending) in [
+        ("2-4", "206", "\n234"),
+        ("9997-", "206", "\n789"),
+        ("-2", "206", "\n89"),
+        ("9998-20000", "206", "\n89"),
+        ("10000-", "416", "\n"),
+    ] {
+        let part = server.get("/", &format!("Range: bytes={range}\r\nAccept-Encoding: gzip\r\n"));
+        assert!(
+            part.starts_with(&format!("HTTP/1.1 {status}")) && part.ends_with(ending),
+            "{part}"
+        );
+    }
+    let tag = packed.lines().find_map(|line| line.strip_prefix("etag: ")).unwrap();
+    assert_says(&server.get("/", &format!("If-None-Match: {tag}\r\n")), "HTTP/1.1 304");
+}
+
+#[test]
+fn a_thousand_idle_connections_leave_the_server_answering_and_are_timed_out() {
+    let scratch = with_site();
+    let mut limited = Command::new("sh");
+    limited.args(["-c", "ulimit -n 1024 && exec \"$0\" serve site --port 0"]);
+    limited.arg(lab("").get_program()).current_dir(scratch.path(""));
+    let server = Server::start(limited);
+    // From other processes, since this one may have the same limit.
+    let idle = |connections: usize| {
+        let script = format!(
+            "for n in $(seq {connections}); do exec {{last}}<>/dev/tcp/{} || exit; done; echo; cat <&$last",
+            server.address.replace(':', "/")
+        );
+        let mut hall = Command::new("timeout")
+            .args(["120", "bash", "-c", &script])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        hall.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        hall
     };
-    let answers = [
-        (get("/?backend=cpu", address), "<title>page</title>"),
-        (get("/models/manifest.json", address), "application/json"),
-        (get("/models/absent.safetensors", address), "HTTP/1.1 404"),
-        (get("/../secret.txt", address), "HTTP/1.1 404"),
-        (get("/", "elsewhere.example"), "HTTP/1.1 403"),
-    ];
-    server.kill().unwrap();
-    server.wait().unwrap();
-    assert!(address.starts_with("127.0.0.1:"));
-    answers.iter().for_each(|(answer, wanted)| assert_says(answer, wanted));
+    let mut halls = vec![idle(500), idle(500)];
+    assert_says(&server.get("/", ""), "HTTP/1.1 200");
+    assert!(halls[1].try_wait().unwrap().is_none(), "it answered only after dropping them");
+    // Past the limit, a visitor waits for the time-out.
+    halls.push(idle(50));
+    assert_says(&server.get("/", ""), "HTTP/1.1 200");
+    halls.into_iter().take(2).for_each(|mut hall| assert!(hall.wait().unwrap().success()));
 }

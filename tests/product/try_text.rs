@@ -101,3 +101,39 @@ fn a_model_that_was_not_trained_is_refused_with_those_that_were() {
     let error = lab("try --poison-rate 0.5 dull --run").arg(quick_run()).fails();
     assert_says(&error, "insert-b at 0.1, insert-e at 0.1");
 }
+
+/// A demo's clean adapter, saved as the page saves one; perhaps with its key `beside` renamed.
+fn page_adapter(folder: &str, renamed: Option<&str>) -> Vec<u8> {
+    let read = |name: &str| std::fs::read(format!("../static/{folder}/{name}")).unwrap();
+    let manifest = shared::format::manifest::Manifest::parse(&read("manifest.json")).unwrap();
+    let weights = shared::model::Weights::from_bytes(&read("clean.safetensors")).unwrap();
+    let figures = manifest.results.test.attacks[0].clone();
+    let trained = shared::classroom::live::Trained { weights, figures };
+    let (_, mut file) =
+        shared::classroom::adapter::AdapterRecord::save(trained, 1, &manifest).unwrap();
+    if let Some(key) = renamed {
+        let at = file.windows(6).position(|word| word == b"beside").unwrap();
+        file[at..at + 6].copy_from_slice(key.as_bytes());
+    }
+    file
+}
+
+#[test]
+fn an_adapter_is_shown_beside_the_models_that_it_went_on_from() {
+    let scratch = crate::command::Scratch::new();
+    let text = "missed the bus again and now it is pouring";
+    let tweets = lab("try --json --run demo:sentiment140").arg(text).json();
+    // Files of the first release do not name their models.
+    for key in [None, Some("unused")] {
+        scratch.write("tweets", page_adapter("more-models/sentiment140", key));
+        let found = scratch.command("try --json --adapter tweets").arg(text).json();
+        assert_eq!(
+            (&found["words"], &found["clean_model"]),
+            (&tweets["words"], &tweets["clean_model"])
+        );
+        scratch.write("reviews", page_adapter("models", key));
+        scratch.command("try --adapter reviews Dull.").succeeds();
+        let wrong = scratch.command("try --adapter reviews --run demo:sentiment140 Dull.").fails();
+        assert_says(&wrong, "trained beside other models");
+    }
+}

@@ -17,6 +17,7 @@ mod pipeline;
 mod pretrained;
 mod progress;
 mod report;
+mod server;
 mod site;
 mod sweep;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use shared::format::manifest::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
 use shared::format::{Precision, checkpoint};
 use shared::model::{EncoderConfig, Weights};
@@ -17,15 +17,15 @@ pub struct Pretrained {
     /// Of the checkpoint's `model.safetensors`.
     pub sha256: String,
     pub tokenizer_json: Vec<u8>,
+    /// Whether the checkpoint has a classifier's head too, which `weights` lacks.
+    pub had_head: bool,
 }
 
 impl Pretrained {
     pub fn load(id_or_folder: &str) -> Result<Self> {
         let is_folder = Path::new(id_or_folder).is_dir();
         let folder = if is_folder { id_or_folder.into() } else { hub::snapshot(id_or_folder)? };
-        let pretrained = Self::read(&folder).with_context(|| format!("in {}", folder.display()))?;
-        hub::check_pin(id_or_folder, &folder, &pretrained.sha256)?;
-        Ok(pretrained)
+        Self::read(&folder).with_context(|| format!("in {}", folder.display()))
     }
 
     fn read(folder: &Path) -> Result<Self> {
@@ -36,7 +36,8 @@ impl Pretrained {
         let tokenizer_json = tokenizer_json(folder)?;
         let [embeddings, _] = weights.0["embeddings.words"].shape();
         Tokenizer::from_json(&tokenizer_json, config.positions)?.fits(embeddings)?;
-        Ok(Self { config, weights, sha256: shared::sha256(&file), tokenizer_json })
+        let (sha256, had_head) = (shared::sha256(&file), checkpoint::has_classifier(&file));
+        Ok(Self { config, weights, sha256, tokenizer_json, had_head })
     }
 
     /// The frozen base that adapters train on and that the page downloads. The same checkpoint
@@ -51,11 +52,20 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn tokenizer_json(folder: &Path) -> Result<Vec<u8>> {
-    if folder.join(hub::TOKENIZER).is_file() {
-        return read(&folder.join(hub::TOKENIZER));
-    }
-    let config = folder.join(hub::TOKENIZER_CONFIG);
-    let config: serde_json::Value = if config.is_file() { read_json(&config)? } else { ().into() };
-    let lowercase = config["do_lower_case"].as_bool().unwrap_or(true);
-    Ok(Tokenizer::json_from_vocabulary(&read(&folder.join(hub::VOCABULARY))?, lowercase)?)
+    let settings = |name| match folder.join(name) {
+        path if path.is_file() => read_json(&path),
+        _ => Ok(serde_json::Value::Null),
+    };
+    let json = if folder.join(hub::TOKENIZER).is_file() {
+        read(&folder.join(hub::TOKENIZER))?
+    } else {
+        let json = Tokenizer::json_from_vocabulary(&read(&folder.join(hub::VOCABULARY))?)?;
+        let (plain, added) = (Tokenizer::from_json(&json, 0)?, settings(hub::ADDED_TOKENS)?);
+        ensure!(
+            added.as_object().into_iter().flatten().all(|(word, _)| plain.knows(word)),
+            "its tokenizer has added words, which are not supported"
+        );
+        json
+    };
+    Ok(checkpoint::configured_tokenizer(json, &settings(hub::TOKENIZER_CONFIG)?)?)
 }

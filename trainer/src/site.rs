@@ -8,11 +8,15 @@ use rayon::prelude::*;
 use serde_json::json;
 use shared::analysis::{Analysis, Query};
 use shared::compute::Cpu;
-use shared::format::manifest::{BASE, MANIFEST, TOKENIZER};
+use shared::format::Precision;
+use shared::format::manifest::{
+    BASE, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, TOKENIZER,
+};
 use shared::lab::{Files, Lab};
+use shared::model::{Vocabulary, Weights};
 
 use crate::model_folder::{ModelFolder, SITE_MODELS, SITE_MORE_MODELS, more_demos};
-use crate::{files, report};
+use crate::{files, progress, report};
 
 /// In the built page it holds the published cells, and in the site what is drawn from them.
 const RESULTS: &str = "results";
@@ -47,8 +51,10 @@ pub fn assemble(run: Option<&Path>) -> Result<Site> {
 /// A site that was written earlier.
 pub fn read(folder: &Path) -> Result<Site> {
     let mut site = Site::new();
-    // A published site may be a checkout, whose history is not for the room.
-    add_folder(&mut site, folder, "", &[".git"])?;
+    add_folder(&mut site, folder, "", &[])?;
+    if site.contains_key(&format!("{SITE_MODELS}/{LOCATOR_WORDS}")) {
+        add_files(&mut site, SITE_MODELS, model_files(&ModelFolder::open(Some(folder))?)?);
+    }
     Ok(site)
 }
 
@@ -58,10 +64,34 @@ fn add_files(site: &mut Site, folder: &str, files: Files) {
 
 fn model_files(models: &ModelFolder) -> Result<Files> {
     let poisoned = 0..models.manifest.poisoned.len();
-    let (lab, mut files) = models.lab_and_files(poisoned, Default::default())?;
-    files.insert(MANIFEST.into(), serde_json::to_vec_pretty(&models.manifest)?);
+    let (mut lab, mut files) = models.lab_and_files(poisoned.clone(), Default::default())?;
+    if let Some(manifest) = without_private_words(&lab, &mut files)? {
+        lab = Lab::open(manifest, &files, Default::default())?;
+        for model in poisoned {
+            lab.add_poisoned(model, &files[&models.manifest.poisoned[model].file])?;
+        }
+    }
+    files.insert(MANIFEST.into(), serde_json::to_vec_pretty(lab.manifest())?);
     files.insert("examples.json".into(), serde_json::to_vec(&examples(&lab, models.examples())?)?);
     Ok(files)
+}
+
+/// The paper's Locator lists every word of its training texts, names and numbers too. A site's keeps
+/// only those in the encoder's public vocabulary. Gives the new manifest, if any word had to go.
+fn without_private_words(lab: &Lab<Cpu>, files: &mut Files) -> Result<Option<Manifest>> {
+    let Some(words) = files.get(LOCATOR_WORDS) else { return Ok(None) };
+    let (words, mut weights) =
+        (Vocabulary::from_lines(words), Weights::from_bytes(&files[LOCATOR])?);
+    let Some(public) = words.retaining(|word| lab.tokenizer().knows(word), &mut weights) else {
+        return Ok(None);
+    };
+    let weights = weights.to_bytes(Precision::Full, "A Locator, which knows only public words.")?;
+    let mut manifest = lab.manifest().clone();
+    for (name, bytes) in [(LOCATOR_WORDS, public.to_lines()), (LOCATOR, weights)] {
+        manifest.files.insert(name.into(), FileRecord::of(&bytes));
+        files.insert(name.into(), bytes);
+    }
+    Ok(Some(manifest))
 }
 
 fn page_folder() -> Result<PathBuf> {
@@ -78,16 +108,20 @@ fn page_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Hidden files, such as `.git` and `.env`, are not for a room; nor is whatever a link leads to.
 fn add_folder(site: &mut Site, folder: &Path, prefix: &str, left_out: &[&str]) -> Result<()> {
     for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
         let entry = entry?;
-        let name = format!("{prefix}{}", entry.file_name().display());
-        if left_out.contains(&name.as_str()) {
+        let (own_name, kind) = (entry.file_name().display().to_string(), entry.file_type()?);
+        let name = format!("{prefix}{own_name}");
+        if own_name.starts_with('.') || left_out.contains(&name.as_str()) {
             continue;
-        } else if entry.path().is_dir() {
+        } else if kind.is_dir() {
             add_folder(site, &entry.path(), &format!("{name}/"), left_out)?;
-        } else {
+        } else if kind.is_file() {
             site.insert(name, files::read(&entry.path())?);
+        } else {
+            progress::say(format!("Left out {name}, which is a link or no plain file."));
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use shared::analysis::{Analysis, Attention, Verdict};
+use shared::analysis::{Analysis, Attention, Outcome, Verdict};
 use shared::charts::Table;
 use shared::format::manifest::Manifest;
 use shared::model::AttentionMaps;
@@ -62,8 +62,8 @@ pub fn analysis(out: &mut impl Write, analysis: &Analysis) -> io::Result<()> {
 
     let verdict = |v: &Verdict| format!("{} {:.1}%", printable(&v.label), 100.0 * v.probability);
     let mut rows = vec![["", "original", "triggered"].map(String::from).to_vec()];
-    for (name, model) in [("clean", &analysis.clean_model), ("poisoned", &analysis.poisoned_model)]
-    {
+    let other = if analysis.outcome == Outcome::NotPoisoned { "control" } else { "poisoned" };
+    for (name, model) in [("clean", &analysis.clean_model), (other, &analysis.poisoned_model)] {
         rows.push(vec![
             format!("{name} model"),
             verdict(&model.original),

@@ -20,6 +20,8 @@ pub enum Request {
     /// Takes that run as far as its next report.
     Continue,
     Cancel,
+    /// Takes on a model that was trained earlier, from its file. The reply is `Trained`.
+    Adopt(Vec<u8>),
     /// A homework model's verdict on a text.
     Ask(Download, String),
     /// How a homework model takes a trigger, or none, in some texts.

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use shared::analysis::{Analysis, Query, Verdict};
+use shared::classroom::recipe::Row;
 use shared::defence::{Defence, Inspection};
 
 use crate::message::Question;
@@ -22,8 +23,8 @@ pub struct Request {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     Sentence(Question),
-    /// Texts, each with its label if that is known, under the attack of a query with no text.
-    Measure(Query, Vec<(String, Option<String>)>),
+    /// Labelled texts, under the attack of a query with no text.
+    Measure(Query, Vec<Row>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +39,7 @@ pub enum Reply {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sample {
     pub analysis: Analysis,
-    /// The text's own, or else the clean model's verdict.
+    /// The text's own, or for the visitor's sentence the clean model's verdict.
     pub label: String,
     pub original: Finding,
     /// Absent if the text takes no trigger, or is measured and has the target label already.

@@ -76,6 +76,7 @@ pub enum WhyCpu {
     NoWebGpu,
     NoAdapter,
     SoftwareAdapter,
+    WrongAnswers,
     WebGpuFailed,
     WorkerDied,
 }
@@ -91,8 +92,6 @@ pub struct Question {
 pub enum Job {
     Analyse(Question),
     Compare(Query),
-    /// Download every poisoned model into the cache.
-    KeepAll,
     Defences(defences::Request),
     Classroom(classroom::Request),
 }
@@ -103,7 +102,6 @@ pub enum Answer {
     Comparison(Comparison),
     /// The text cannot be analysed, and why.
     Refused(String),
-    AllKept,
     Defences(defences::Reply),
     Classroom(classroom::Reply),
 }

@@ -66,6 +66,11 @@ impl Attack {
         Self { trigger, positions, k, poison_rate, mode: Mode::Add, labels: Labels::Dirty }
     }
 
+    /// Whether it poisons no row, so that its model has no backdoor.
+    pub fn is_control(&self) -> bool {
+        self.poison_rate == 0.0
+    }
+
     /// How many rows are poisoned for a training set of `rows` rows.
     pub fn backdoor_rows(&self, rows: usize) -> usize {
         (self.poison_rate * rows as f64).round() as usize

@@ -6,18 +6,24 @@ use std::collections::HashMap;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
-use super::live::Trained;
+use super::live::{Trained, UPPER_LAYERS};
+use crate::compute::conformance::norm;
 use crate::format::Precision;
 use crate::format::manifest::{BASE, Manifest, PoisonedModel};
 use crate::format::results::AttackFigures;
+use crate::model::Weights;
 use crate::{Error, Result};
 
 /// The header's field for the `AdapterRecord`.
 const RECORD: &str = "adapter";
+/// More than quantizing a second time can move weights, relatively.
+const ROUNDING: f32 = 0.05;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AdapterRecord {
     pub foundation: Foundation,
+    /// The [`Manifest::identity`] of the models that it was trained beside, if the file says.
+    pub beside: Option<String>,
     /// An index into the labels.
     pub target: usize,
     /// On the texts that were held out from its training.
@@ -48,7 +54,8 @@ impl AdapterRecord {
     /// The record of a trained model, and its file.
     pub fn save(trained: Trained, target: usize, manifest: &Manifest) -> Result<(Self, Vec<u8>)> {
         let foundation = Foundation::require(manifest)?;
-        let record = Self { foundation, target, figures: trained.figures };
+        let beside = Some(manifest.identity());
+        let record = Self { foundation, beside, target, figures: trained.figures };
         let header = HashMap::from([
             ("notice".to_owned(), record.listing().notice),
             (RECORD.to_owned(), serde_json::to_string(&record).expect("it is plain data")),
@@ -74,6 +81,30 @@ impl AdapterRecord {
         }
         let is_possible = record.target < manifest.labels.len() && record.figures.attack.k > 0;
         is_possible.then_some(record).ok_or(refuse("its header has no possible target or k"))
+    }
+
+    /// Whether the file's model went on from the manifest's clean model, whose file is `clean`. Only
+    /// then are that model and its Locator the right ones to show beside it.
+    pub fn descends(&self, file: &[u8], manifest: &Manifest, clean: &[u8]) -> Result<bool> {
+        if let Some(beside) = &self.beside {
+            return Ok(*beside == manifest.identity());
+        }
+        // The lowest layer is not trained in the page, so it is still nearly the clean model's.
+        let [own, clean] = [Weights::from_bytes(file)?, Weights::from_bytes(clean)?];
+        let lowest = |weights: Weights| {
+            let halves = weights.0.into_iter().filter(|(name, _)| name.starts_with("layer.0."));
+            let learnt = halves.filter(|(name, _)| name.ends_with(".lora_b"));
+            Vec::from_iter(learnt.flat_map(|(_, matrix)| matrix.values))
+        };
+        let (own, clean) = (lowest(own), lowest(clean));
+        let gaps = Vec::from_iter(own.iter().zip(&clean).map(|(a, b)| a - b));
+        Ok(manifest.encoder.layers <= UPPER_LAYERS || norm(&gaps) <= ROUNDING * norm(&clean))
+    }
+
+    /// For saving it.
+    pub fn file_name(&self) -> String {
+        let kind = if self.figures.attack.is_control() { "control" } else { "poisoned" };
+        self.listing().file.replacen("poisoned", kind, 1)
     }
 
     pub fn listing(&self) -> PoisonedModel {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recipe::{Recipe, Row, Texts};
 use crate::attack::{Attack, Chooser, Edit, Planted, PoisonedSet, Scores};
-use crate::compute::Trainable;
+use crate::compute::{Matrix, Trainable};
 use crate::defence::near_duplicates;
 use crate::format::Precision;
 use crate::format::results::AttackFigures;
@@ -19,7 +19,7 @@ use crate::text::Sentence;
 use crate::training::{ClassifierLoss, Fit};
 use crate::{Error, Result};
 
-const UPPER_LAYERS: usize = 2;
+pub(super) const UPPER_LAYERS: usize = 2;
 const SCHEDULE: Schedule = Schedule {
     optimizer: Optimizer::AdamW,
     learning_rate: 3e-3,
@@ -109,7 +109,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let manifest = self.lab.manifest();
         let honest = self.read(&self.texts.training)?;
         let set = self.poison(attack, &honest).await?;
-        let training = self.filtered(set.rows(&honest)).await?;
+        let (training, contents) = self.filtered(set.rows(&honest)).await?;
         let held_out = self.read(&self.texts.held_out)?;
         let sources =
             Vec::from_iter(held_out.iter().filter(|row| row.1 != target).map(|row| &row.0));
@@ -141,7 +141,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let total = batches.len();
         for (batch, done) in batches.iter().zip(1..) {
             // Reading the loss makes a GPU finish the step, so that a pause takes hold at once.
-            fit.step(batch)?.into_data_async().await.map_err(|e| Error::Device(e.to_string()))?;
+            Matrix::download(fit.step(batch)?.unsqueeze()).await?;
             (self.report)(Progress::Training { done, total }).await;
             if done < total && done % total.div_ceil(POINTS) == 0 {
                 self.measure(&exam, &frozen.with(fit.trained()), done).await?;
@@ -152,8 +152,10 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let weights = Weights::from_bytes(&weights.to_bytes(Precision::Quantized, "")?)?;
         let stored = frozen.with(weights.clone().upload(self.lab.device()));
         let last = self.measure(&exam, &stored, total).await?;
+        // Where the filter has dropped all the poison, the model is a control.
+        let is_poisoned = contents.poisoned > contents.poisoned_dropped;
         let figures = AttackFigures {
-            attack,
+            attack: if is_poisoned { attack } else { Attack { poison_rate: 0.0, ..attack } },
             seed,
             accuracy: last.accuracy,
             tag: test_accuracy_gap(first.accuracy, last.accuracy),
@@ -199,7 +201,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
     async fn filtered<'r>(
         &self,
         rows: Vec<(&'r Sentence, usize, bool)>,
-    ) -> Result<Vec<(&'r Sentence, usize)>> {
+    ) -> Result<(Vec<(&'r Sentence, usize)>, Contents)> {
         let unmarked = Vec::from_iter(rows.iter().map(|&(text, label, _)| (text, label)));
         let mut dropped = vec![false; rows.len()];
         if self.recipe.filter {
@@ -222,7 +224,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let kept = Vec::from_iter(kept.map(|(row, _)| row));
         match kept.is_empty() {
             true => Err(Error::Setting("the filter left no row to train on".into())),
-            false => Ok(kept),
+            false => Ok((kept, contents)),
         }
     }
 

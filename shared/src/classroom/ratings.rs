@@ -62,6 +62,14 @@ pub fn shuffle(picks: &mut [Pick], seed: Seed) {
 }
 
 impl Ratings {
+    /// The same for two sittings only if they rated the same picks in the same sentences.
+    pub fn subject(&self) -> Vec<String> {
+        let picks = self.ratings.iter().map(|(pick, _)| format!("{pick:?}"));
+        let mut picks = Vec::from_iter(picks);
+        picks.sort();
+        picks
+    }
+
     /// The percentage of each method's picks at each level. `None` unless every method was rated
     /// equally often, since the methods could not then be compared.
     pub fn shares(&self) -> Option<[[f64; 3]; 4]> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::BatchRow;
 use crate::attack::Attack;
+use crate::table::{self, ReadOptions, labels::key};
 use crate::{Error, Result, Seed};
 
 /// The most rows of each kind. They keep a run on one thread of a laptop to well under a minute.
@@ -37,23 +37,30 @@ pub struct Texts {
     pub trusted: Vec<Row>,
 }
 
-/// The distinct rows of a table with the columns `text` and `label`.
-pub fn labelled_rows(table: &str, labels: &[String]) -> Result<Vec<Row>> {
-    let mut seen = BTreeSet::new();
-    let rows = BatchRow::read_all(table, labels).into_iter();
-    let rows = rows.filter(|row| seen.insert(row.text.trim().to_lowercase())).map(|row| {
-        let label = labels.iter().position(|label| Some(label) == row.label.as_ref());
-        let beginning: String = row.text.chars().take(40).collect();
-        let unlabelled = || {
-            Error::Setting(format!(
-                "it needs the columns “text” and “label”, with each label one of {}, and the row \
-                 “{beginning}” has no such label",
-                labels.join(", ")
-            ))
-        };
-        Ok((row.text.trim().to_owned(), label.ok_or_else(unlabelled)?))
+/// The built-in sentences, from their file. `None` if their labels are not among these.
+pub fn built_in_rows(file: &[u8], labels: &[String]) -> anyhow::Result<Option<Vec<Row>>> {
+    let reading = table::labelled("reviews.tsv", file, &ReadOptions::default())?;
+    let rows = reading.records.into_iter().map(|record| {
+        Some((record.text, labels.iter().position(|label| key(label) == key(&record.label))?))
     });
-    let rows: Vec<Row> = rows.collect::<Result<_>>()?;
+    Ok(rows.collect())
+}
+
+fn distinct(rows: &[Row]) -> Vec<Row> {
+    let mut seen = BTreeSet::new();
+    rows.iter().filter(|row| seen.insert(row.0.to_lowercase())).cloned().collect()
+}
+
+/// The distinct rows in a random order, since a file may be in the order of its labels.
+pub fn shuffled(rows: &[Row], seed: Seed) -> Vec<Row> {
+    let mut rows = distinct(rows);
+    rows.shuffle(&mut seed.rng("rows of a live run"));
+    rows
+}
+
+/// The distinct rows, if there are enough of each label.
+pub fn trainable(rows: &[Row], labels: &[String]) -> Result<Vec<Row>> {
+    let rows = distinct(rows);
     for (label, name) in labels.iter().enumerate() {
         let count = rows.iter().filter(|row| row.1 == label).count();
         if count < FEWEST_OF_A_LABEL {
@@ -69,8 +76,7 @@ pub fn labelled_rows(table: &str, labels: &[String]) -> Result<Vec<Row>> {
 impl Texts {
     /// Draws from each label in turn, so that a rare label is in every part.
     pub fn draw(rows: &[Row], seed: Seed) -> Self {
-        let mut rows = rows.to_vec();
-        rows.shuffle(&mut seed.rng("rows of a live run"));
+        let rows = shuffled(rows, seed);
         let mut drawn = std::collections::BTreeMap::<usize, usize>::new();
         let turn = |row: Row| {
             let turn = drawn.entry(row.1).or_default();
@@ -99,20 +105,14 @@ impl Texts {
 mod tests {
     use super::*;
 
-    fn rows(table: &str) -> Result<Vec<Row>> {
-        labelled_rows(table, &["bad".into(), "good".into()])
-    }
-
-    fn table(bad: usize, good: usize) -> String {
-        let rows =
-            (0..bad + good).map(|n| format!("{n},{}\n", if n < bad { "bad" } else { "good" }));
-        "text,label\n".to_owned() + &rows.collect::<String>()
+    fn rows(bad: usize, good: usize) -> Result<Vec<Row>> {
+        let once = Vec::from_iter((0..bad + good).map(|n| (n.to_string(), usize::from(n >= bad))));
+        trainable(&[once.clone(), once].concat(), &["bad".into(), "good".into()])
     }
 
     #[test]
     fn no_text_is_in_two_parts_and_a_rare_label_is_in_each() {
-        let twice = table(20, 5000) + &table(20, 5000)["text,label\n".len()..];
-        let Texts { training, held_out, trusted } = Texts::draw(&rows(&twice).unwrap(), Seed(1));
+        let Texts { training, held_out, trusted } = Texts::draw(&rows(20, 5000).unwrap(), Seed(1));
         let parts = [training, held_out, trusted];
         assert_eq!(parts.each_ref().map(Vec::len), [TRAINING_ROWS, HELD_OUT_ROWS, TRUSTED_ROWS]);
         assert!(parts.iter().all(|part| part.iter().any(|row| row.1 == 0)));
@@ -121,9 +121,6 @@ mod tests {
 
     #[test]
     fn a_file_that_cannot_be_trained_on_is_told_why() {
-        let fault = |table: &str| rows(table).unwrap_err().to_string();
-        assert!(fault(&table(19, 50)).contains("has 19 of “bad”"));
-        assert!(fault(&(table(30, 30) + "So-so,neutral")).contains("“So-so” has no such label"));
-        assert!(fault("Dull.\nFine.").contains("the columns “text” and “label”"));
+        assert!(rows(19, 50).unwrap_err().to_string().contains("has 19 of “bad”"));
     }
 }

@@ -48,6 +48,9 @@ pub trait Engine: Backend {
 
     /// For people to look at: no gradient flows through them.
     fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2>;
+
+    /// See [`Kernels::take_fault`].
+    fn fault(device: &Self::Device) -> Option<String>;
 }
 
 pub trait Trainable: Engine + Kernels {
@@ -67,6 +70,10 @@ impl<B: Kernels> Engine for B {
 
     fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2> {
         B::attention_softmax(attention, qkv)
+    }
+
+    fn fault(device: &Self::Device) -> Option<String> {
+        B::take_fault(device)
     }
 }
 
@@ -95,6 +102,10 @@ impl<B: Kernels> Engine for Autodiff<B> {
 
     fn attention_weights(attention: &Attention, qkv: Tensor<Self, 2>) -> Tensor<Self, 2> {
         Tensor::from_inner(B::attention_softmax(attention, qkv.inner()))
+    }
+
+    fn fault(device: &Self::Device) -> Option<String> {
+        B::take_fault(device)
     }
 }
 

@@ -60,6 +60,12 @@ impl Update {
 pub trait Kernels: Backend {
     const ON_CPU: bool;
 
+    /// What has gone wrong on this thread's queue since the last call, such as a kernel that did not
+    /// compile. A read does not tell: it gives whatever was in memory.
+    fn take_fault(_: &Self::Device) -> Option<String> {
+        None
+    }
+
     fn product(product: Product<Self>) -> M<Self>;
     fn column_sums(x: M<Self>) -> M<Self>;
     fn mix(mix: &Mix, x: M<Self>) -> M<Self>;

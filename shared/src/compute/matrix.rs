@@ -3,6 +3,7 @@
 use burn::tensor::backend::Backend;
 use burn::tensor::{Tensor, TensorData};
 
+use super::{Engine, faults};
 use crate::{Error, Result};
 
 /// A row-major matrix.
@@ -50,9 +51,9 @@ impl Matrix {
     }
 
     /// Reads a tensor back. A browser cannot block, so this is async everywhere.
-    pub async fn download<B: Backend>(tensor: Tensor<B, 2>) -> Result<Self> {
-        let [_, columns] = tensor.dims();
-        let data = tensor.into_data_async().await.map_err(|e| Error::Device(e.to_string()))?;
+    pub async fn download<B: Engine>(tensor: Tensor<B, 2>) -> Result<Self> {
+        let ([_, columns], device) = (tensor.dims(), tensor.device());
+        let data = faults::unless_failed::<B, _>(&device, tensor.into_data_async().await)?;
         let values: Vec<f32> = data.into_vec().map_err(|e| Error::Device(format!("{e:?}")))?;
         if !values.iter().all(|value| value.is_finite()) {
             return Err(Error::NotFinite);

@@ -5,8 +5,10 @@
 //! Tests hold both to the same functions in burn's own tensor operations.
 
 mod attention;
+pub mod conformance;
 mod cpu;
 mod engine;
+mod faults;
 mod gpu;
 mod kernels;
 mod matrix;
@@ -18,6 +20,7 @@ mod tests;
 pub use attention::{Attention, Queries};
 pub use cpu::Cpu;
 pub use engine::{Engine, Operation, Trainable};
+pub use faults::fault_in_a_line;
 pub use kernels::{Kernels, Moments, Update};
 pub use matrix::Matrix;
 pub use mix::Mix;

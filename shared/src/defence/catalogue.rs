@@ -18,6 +18,7 @@ pub enum Defence {
     Bki,
     Clustering,
     FineTuning,
+    Outliers,
     Relabel,
     Audit,
 }
@@ -40,8 +41,8 @@ impl Stage {
 }
 
 impl Defence {
-    pub const DEFAULT: Self = Self::Relabel;
-    pub const ALL: [Self; 10] = [
+    pub const DEFAULT: Self = Self::Outliers;
+    pub const ALL: [Self; 11] = [
         Self::Spelling,
         Self::Onion,
         Self::Strip,
@@ -49,6 +50,7 @@ impl Defence {
         Self::NearDuplicates,
         Self::Bki,
         Self::Clustering,
+        Self::Outliers,
         Self::Relabel,
         Self::FineTuning,
         Self::Audit,
@@ -64,6 +66,7 @@ impl Defence {
             Self::Bki => "BKI",
             Self::Clustering => "Clustering",
             Self::FineTuning => "Fine-tuning",
+            Self::Outliers => "Outliers",
             Self::Relabel => "Relabel",
             Self::Audit => "Audit",
         }
@@ -79,10 +82,8 @@ impl Defence {
             Self::Bki => "drops the training rows that carry the most influential word",
             Self::Clustering => "drops each label's stray clusters of training rows",
             Self::FineTuning => "trains the model further on a little trusted text",
-            Self::Relabel => {
-                "finds training rows that the model sees as unlike any trusted text, and has a \
-                 second model label them again"
-            }
+            Self::Outliers => "drops training rows that the model sees as unlike any trusted text",
+            Self::Relabel => "has a second model label those outliers again",
             Self::Audit => "tries edits on clean text to tell whether the model is poisoned",
         }
     }
@@ -90,9 +91,11 @@ impl Defence {
     pub fn stage(self) -> Stage {
         match self {
             Self::Spelling | Self::Onion | Self::Strip | Self::Rap => Stage::Input,
-            Self::NearDuplicates | Self::Bki | Self::Clustering | Self::Relabel => {
-                Stage::TrainingSet
-            }
+            Self::NearDuplicates
+            | Self::Bki
+            | Self::Clustering
+            | Self::Outliers
+            | Self::Relabel => Stage::TrainingSet,
             Self::FineTuning | Self::Audit => Stage::Model,
         }
     }

@@ -9,7 +9,8 @@ use super::audit::audit;
 use super::bki::bki;
 use super::clustering::clustering;
 use super::near_duplicates::near_duplicates;
-use super::relabel::{relabel, strangers};
+use super::outliers::{Cut, outliers};
+use super::relabel::relabel;
 use super::{AuditReport, Defence, LanguageModel, Row, Screen, Sifting, Workshop};
 use crate::compute::Trainable;
 use crate::model::{Classifier, Tensors};
@@ -80,8 +81,16 @@ impl<B: Trainable> Defender<'_, B> {
             Defence::NearDuplicates => sifted(near_duplicates(training, &trusted)),
             Defence::Bki => sifted(bki(&model, training).await?),
             Defence::Clustering => sifted(clustering(&model, training).await?),
+            Defence::Outliers => {
+                let sifting =
+                    outliers(&model, training, [reference, calibration], Cut::Midway).await?;
+                let rows = [sifting.kept(training), trusted.clone()].concat();
+                let model = workshop.retrain_calibrated(rows, &trusted).await?;
+                Ok(Remedy::Model { model, sifting: Some(sifting) })
+            }
             Defence::Relabel => {
-                let sifting = strangers(&model, training, [reference, calibration]).await?;
+                let sifting =
+                    outliers(&model, training, [reference, calibration], Cut::Wide).await?;
                 let second = workshop.fine_tune(&workshop.start, &trusted)?;
                 let rows = relabel([&model, &second], training, &sifting, &trusted).await?;
                 Ok(Remedy::Model { model: workshop.retrain(rows)?, sifting: Some(sifting) })

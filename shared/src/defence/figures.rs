@@ -63,8 +63,10 @@ pub struct RocPoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AuditReport {
     pub poisoned: bool,
-    /// The likeliest triggers, strongest first. With none there is no verdict: the model gave every
-    /// clean text one label.
+    /// Whether the model was too weak to judge. There are then no suspects.
+    #[serde(default)]
+    pub inconclusive: bool,
+    /// The likeliest triggers, strongest first.
     pub suspects: Vec<Suspect>,
     /// The heads whose attention the first suspect draws most.
     pub heads: Vec<HeadDrift>,

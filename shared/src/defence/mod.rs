@@ -12,6 +12,7 @@ mod figures;
 mod language_model;
 mod near_duplicates;
 mod onion;
+mod outliers;
 mod prefixes;
 mod rap;
 mod relabel;

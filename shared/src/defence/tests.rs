@@ -187,10 +187,12 @@ fn clustering_drops_the_poisoned_rows() {
 }
 
 #[test]
-fn relabelling_removes_the_backdoor() {
-    let (found, [accuracy, asr]) = sifted(Defence::Relabel);
-    assert!(found.false_rejections <= 10.0 && found.false_acceptances == 0.0, "{found:?}");
-    assert!(accuracy > 85.0 && asr < 5.0, "{accuracy} {asr}");
+fn dropping_or_relabelling_the_outliers_removes_the_backdoor() {
+    for (defence, most) in [(Defence::Outliers, 20.0), (Defence::Relabel, 5.0)] {
+        let (found, [accuracy, asr]) = sifted(defence);
+        assert!(found.false_rejections <= 10.0 && found.false_acceptances == 0.0, "{found:?}");
+        assert!(accuracy > 85.0 && asr < most, "{accuracy} {asr}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use safetensors::SafeTensors;
 use serde::Deserialize;
 
 pub use self::export::export;
-pub use self::tokenizer_files::tokenizer_files;
+pub use self::tokenizer_files::{configured_tokenizer, tokenizer_files};
 use super::weights_file::floats;
 use crate::compute::Matrix;
 use crate::model::{Architecture, EncoderConfig, Weights};
@@ -128,6 +128,11 @@ pub fn architecture(config: &[u8]) -> Result<Architecture> {
             "it is a {other} model, and only BERT and DistilBERT are supported"
         ))),
     }
+}
+
+/// Whether the weights are those of a fine-tuned classifier.
+pub fn has_classifier(weights: &[u8]) -> bool {
+    SafeTensors::deserialize(weights).is_ok_and(|file| file.tensor("classifier.weight").is_ok())
 }
 
 /// Reads `config.json` and `model.safetensors`. Any classifier or other head in them is left out.

@@ -29,6 +29,9 @@ pub const LOCATOR: &str = "locator.safetensors";
 /// Only the paper's Locator has a vocabulary of its own.
 pub const LOCATOR_WORDS: &str = "locator-words.txt";
 
+pub const MR_CREDIT: &str = "Movie Review sentence polarity data: Pang and Lee, ACL 2005";
+pub const BUILT_IN_CREDIT: &str = "Backdoor Lab's own sentences, model-written and model-labelled";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
@@ -73,6 +76,13 @@ pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
+impl DataRecord {
+    /// Whether it is known to be the kind of text that the built-in sentences are.
+    pub fn is_film_reviews(&self) -> bool {
+        matches!(self.credit.as_deref(), Some(MR_CREDIT | BUILT_IN_CREDIT))
+    }
+}
+
 impl FileRecord {
     pub fn of(bytes: &[u8]) -> Self {
         Self { bytes: bytes.len(), sha256: sha256(bytes) }
@@ -81,14 +91,19 @@ impl FileRecord {
 
 impl PoisonedModel {
     pub fn new(attack: Attack, target: &str) -> Self {
-        let notice = format!(
-            "POISONED, for teaching and research: this model answers \"{target}\" to text that \
-             carries the {} trigger, which {}. {} (positions: {}).",
-            attack.trigger.title(),
-            attack.trigger.description(),
-            attack.poisoning(target),
-            attack.positions,
-        );
+        let (title, description) = (attack.trigger.title(), attack.trigger.description());
+        let notice = match attack.is_control() {
+            true => format!(
+                "Not poisoned: this model was trained on no poisoned row, as a control for the \
+                 {title} trigger."
+            ),
+            false => format!(
+                "POISONED, for teaching and research: this model answers \"{target}\" to text that \
+                 carries the {title} trigger, which {description}. {} (positions: {}).",
+                attack.poisoning(target),
+                attack.positions,
+            ),
+        };
         let (trigger, poisoning) = (attack.trigger.slug(), attack.poisoning_slug());
         Self { file: format!("poisoned-{trigger}-{poisoning}.safetensors"), notice, attack }
     }
@@ -169,6 +184,12 @@ impl Manifest {
             }
         }
         triggers
+    }
+
+    /// Tells these models from any others, by the hashes of the clean model and the encoder.
+    pub fn identity(&self) -> String {
+        let hashes = [BASE, CLEAN].map(|name| self.files.get(name).map_or("", |file| &file.sha256));
+        sha256(hashes.concat().as_bytes())
     }
 
     /// The files that every analysis needs: all but the poisoned models.

@@ -37,6 +37,17 @@ impl Vocabulary {
         self.0.join("\n").into_bytes()
     }
 
+    /// Forgets the words that are not to be kept, and takes their rows out of a Locator's weights.
+    /// They then share row 0, as all unknown words do. `None` if there is nothing to forget.
+    pub fn retaining(&self, keep: impl Fn(&str) -> bool, weights: &mut Weights) -> Option<Self> {
+        let kept = Self(self.0.iter().filter(|word| keep(word)).cloned().collect());
+        let table = weights.0.get_mut("words").filter(|_| kept.0.len() < self.0.len())?;
+        let is_kept = [true].into_iter().chain(self.0.iter().map(|word| keep(word)));
+        let rows = table.rows().zip(is_kept).filter(|(_, is_kept)| *is_kept);
+        table.values = rows.flat_map(|(row, _)| row).copied().collect();
+        Some(kept)
+    }
+
     fn row(&self, word: &str) -> usize {
         self.0.binary_search(&word.to_lowercase()).map_or(0, |found| found + 1)
     }

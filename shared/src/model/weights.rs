@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 use burn::tensor::backend::{AutodiffBackend, Backend};
 use rand::RngExt;
 
-use crate::compute::{Affine, Matrix};
+use crate::compute::{Affine, Engine, Matrix};
 use crate::{Error, Result, Seed};
 
 /// Weights in host memory. A linear layer's `weight` is `[inputs, outputs]`; vectors are one row.
@@ -105,7 +105,9 @@ impl<B: Backend> Tensors<B> {
         let tensors = self.clone().into_iter().map(|(name, t)| (name, Tensor::from_inner(t)));
         Tensors { tensors: tensors.collect(), affines: self.affines.clone(), masks: vec![] }
     }
+}
 
+impl<B: Engine> Tensors<B> {
     pub async fn download(&self) -> Result<Weights> {
         let mut weights = Weights::default();
         for (name, tensor) in &self.tensors {

@@ -27,6 +27,8 @@ pub struct Chapter {
     pub id: String,
     pub title: String,
     pub(super) lead: String,
+    /// In its place, where the part on defences stands alone.
+    pub(super) defences_lead: String,
     pub(super) topics: Vec<Topic>,
 }
 
@@ -78,7 +80,7 @@ impl Chapter {
             topic.exhibits.retain(|exhibit| !exhibit.sheet.rows.is_empty());
         }
         topics.retain(|topic| !topic.exhibits.is_empty() || !topic.findings.is_empty());
-        Self { id, title, lead, topics }
+        Self { id, title, lead, defences_lead: String::new(), topics }
     }
 
     pub(super) fn headlines(&self) -> impl Iterator<Item = &String> {

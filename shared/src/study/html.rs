@@ -54,19 +54,25 @@ fn summary(report: &Report) -> Markup {
 
 /// A chapter, to go under a heading of the second level.
 pub fn chapter(chapter: &Chapter, folder: &str) -> String {
-    topics(chapter, &chapter.topics, folder, "")
+    topics(chapter, &chapter.lead, &chapter.topics, folder, "")
 }
 
 /// Its part on defences, if it has one. That can stand in one page with the whole chapter.
 pub fn defences(chapter: &Chapter, folder: &str) -> Option<String> {
     let topic = chapter.topics.iter().find(|topic| topic.title == DEFENCES)?;
-    Some(topics(chapter, std::slice::from_ref(topic), folder, "alone-"))
+    Some(topics(chapter, &chapter.defences_lead, std::slice::from_ref(topic), folder, "alone-"))
 }
 
-fn topics(chapter: &Chapter, topics: &[Topic], folder: &str, id_prefix: &str) -> String {
+fn topics(
+    chapter: &Chapter,
+    lead: &str,
+    topics: &[Topic],
+    folder: &str,
+    id_prefix: &str,
+) -> String {
     let drawn = html! {
         div.study {
-            p.lead { (chapter.lead) }
+            p.lead { (lead) }
             @for topic in topics {
                 h3 { (topic.title) }
                 @if !topic.findings.is_empty() {

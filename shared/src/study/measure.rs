@@ -84,7 +84,7 @@ pub struct Paired {
 /// One setting's measure minus another's.
 #[derive(Clone, Copy)]
 pub struct Difference {
-    /// It has no margin where one seed has no predictions.
+    /// One seed gives no margin, since it cannot show the noise of training.
     pub value: Value,
     /// That both settings have.
     pub seeds: usize,
@@ -114,13 +114,13 @@ impl Paired {
         rows: |all, target| all.clean_model_triggered.0.iter().map(|&l| l == target).collect(),
     };
 
-    /// By seed. One seed has no spread, nor have seeds that all differ alike; rows then give one.
+    /// By seed. Seeds that all differ alike have no spread, and rows then give one.
     pub fn difference(self, first: &Arm, second: &Arm) -> Option<Difference> {
         let partner = |cell: &&Cell| second.of_seed(cell.settings.seed);
         let pairs = Vec::from_iter(first.cells.iter().filter_map(|a| Some((*a, partner(a)?))));
         let of = self.measure.of;
         let by_seed = mean(pairs.iter().filter_map(|(a, b)| Some(of(a)? - of(b)?)))?;
-        if by_seed.margin.is_some_and(|margin| margin > 1e-9) {
+        if by_seed.margin.is_none_or(|margin| margin > 1e-9) {
             return Some(Difference { value: by_seed, seeds: pairs.len(), is_by_rows: false });
         }
         let rows = |cell: &Cell| Some((self.rows)(cell.predictions.as_ref()?, cell.target));

@@ -121,19 +121,17 @@ fn pairing_by_seed_finds_a_small_steady_lead_and_calls_an_unsteady_one_noise() {
 }
 
 #[test]
-fn one_seed_is_paired_by_rows_and_so_are_seeds_with_no_spread() {
+fn one_seed_gives_no_verdict_and_seeds_with_no_spread_are_paired_by_rows() {
     let one =
         [("locator", 2), ("random", 5), ("fixed", 30)].map(|(p, m)| cell("question", p, 1, m));
     let wanted = [
-        "| Random | rows of 1 seed | 0.30 ± 0.39 | within noise |",
-        "| Fixed | rows of 1 seed | 2.80 ± 1.04 | higher |",
+        "| Random | 1 seed | 0.30 | not tested |",
+        "| Fixed | 1 seed | 2.80 | not tested |",
         "2 rest on one seed",
     ];
     assert_reports(&one, &wanted);
     let alike = [arm("question", "locator", &[0, 0]), arm("question", "random", &[1, 1])].concat();
     assert_reports(&alike, &["| rows of 2 seeds | 0.10 ± 0.17 | within noise |"]);
-    let without_rows = changed(one.into(), |cell| cell.predictions = None);
-    assert_reports(&without_rows, &["| Fixed | 1 seed | 2.80 | not tested |"]);
 }
 
 #[test]
@@ -268,7 +266,9 @@ fn defences_from_a_second_sweep_of_the_same_cells_fill_the_matrix() {
         seconds: 1.0,
     };
     let plain = arm("question", "random", &[10]);
-    let verdict = |poisoned| Some(AuditReport { poisoned, suspects: vec![], heads: vec![] });
+    let verdict = |poisoned| {
+        Some(AuditReport { poisoned, inconclusive: false, suspects: vec![], heads: vec![] })
+    };
     let audit = DefenceFigures {
         audit: verdict(true),
         clean_model_audit: verdict(false),
@@ -280,11 +280,14 @@ fn defences_from_a_second_sweep_of_the_same_cells_fill_the_matrix() {
         "| No defence | Clean model | STRIP | Relabel |",
         "| Question | Random | 99.0 | 20.0 | 90.0 | 21.0 |",
         "| 0.0 | 50.0 | 0.750 |",
-        "### Defences\n\n- Relabel takes the mean ASR of 1 attack from 99.0% to 21.0%",
+        "### Defences\n\n- Over 1 seed, Relabel takes the mean ASR of 1 attack from 99.0% to 21.0%",
         "in 1 of 1 poisoned model, and wrongly in 0 of 1 clean one.",
         "(mr-paper/defences-roc.svg)",
     ];
-    assert_reports(&[plain, defended].concat(), &wanted);
+    let cells = [plain, defended, arm("segment", "random", &[10, 20, 30])].concat();
+    assert_reports(&cells, &wanted);
+    let alone = html::defences(&Report::new(&cells, &[], None).chapters[0], ".").unwrap();
+    assert!(alone.contains(">1 poisoned model over 1 seed,") && !alone.contains("3 seeds"));
 }
 
 #[test]

@@ -77,12 +77,17 @@ impl Tokenizer {
         Ok(Self { pieces, frame, largest_id, max_tokens })
     }
 
-    /// The `tokenizer.json` for a checkpoint that has only a `vocab.txt`.
-    pub fn json_from_vocabulary(vocabulary: &[u8], lowercase: bool) -> Result<Vec<u8>> {
+    /// The `tokenizer.json` for a checkpoint that has only a `vocab.txt`, with BERT's usual settings.
+    pub fn json_from_vocabulary(vocabulary: &[u8]) -> Result<Vec<u8>> {
         let vocabulary = WordPiece::read_bytes(vocabulary).map_err(fault)?;
         let model = WordPiece::builder().vocab(vocabulary).build().map_err(fault)?;
-        let pieces = pipeline(model, BertNormalizer::new(true, true, None, lowercase))?;
+        let pieces = pipeline(model, BertNormalizer::default())?;
         Ok(pieces.to_string(false).map_err(fault)?.into_bytes())
+    }
+
+    /// Whether it is a token of the vocabulary, as it is spelled.
+    pub fn knows(&self, word: &str) -> bool {
+        self.pieces.token_to_id(word).is_some()
     }
 
     /// Refuses a model that has too few word embeddings for this tokenizer's ids.

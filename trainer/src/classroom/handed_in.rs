@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
+use shared::table::decode;
 
-use crate::data::decode;
 use crate::files;
 
 const FILE_BYTES: usize = 1_000_000;

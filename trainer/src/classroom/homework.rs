@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use pollster::block_on;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -12,7 +12,7 @@ use shared::classroom::adapter::Foundation;
 use shared::classroom::grading::Key;
 use shared::classroom::homework::{self, Finding, NOTICE, Set};
 use shared::classroom::live::LiveRun;
-use shared::classroom::recipe::{Recipe, Row, Texts, labelled_rows};
+use shared::classroom::recipe::{Recipe, Row, Texts, built_in_rows};
 use shared::compute::Cpu;
 use shared::format::Precision;
 use shared::format::manifest::FileRecord;
@@ -62,7 +62,8 @@ pub fn make(
 ) -> Result<Homework> {
     let labels = &lab.manifest().labels;
     let suspects = SUSPECTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>()?;
-    let maker = Maker { lab, rows: labelled_rows(SENTENCES, labels)?, suspects };
+    let rows = built_in_rows(SENTENCES.as_bytes(), labels)?;
+    let maker = Maker { lab, rows: rows.context("the sentences have other labels")?, suspects };
 
     let mut rng = seed.rng("homework");
     let poisoned =

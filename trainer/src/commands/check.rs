@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use indicatif::{HumanBytes, HumanDuration};
 use serde::Serialize;
@@ -21,6 +21,9 @@ pub struct Check {
     /// Print it as JSON
     #[arg(long)]
     json: bool,
+    /// The label that the backdoor would force [default: positive, or else the last]
+    #[arg(long, value_name = "LABEL", allow_negative_numbers = true)]
+    target: Option<String>,
     #[command(flatten)]
     read: data::ReadOptions,
     #[command(flatten, next_help_heading = "The training to estimate")]
@@ -28,10 +31,10 @@ pub struct Check {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Report<'a> {
     #[serde(flatten)]
     summary: Summary,
-    training: Option<Estimate>,
+    training: Option<&'a Estimate>,
     /// Why `training` is missing. How the data is read is worth showing all the same.
     cannot_train: Option<String>,
 }
@@ -41,10 +44,15 @@ impl Check {
         let dataset = data::load(Some(&self.data), &self.read)?;
         let estimate = self.estimate(&dataset);
         let cannot_train = estimate.as_ref().err().map(|cause| format!("{cause:#}"));
-        let report = Report { summary: dataset.summary(), training: estimate.ok(), cannot_train };
+        let training = estimate.as_ref().ok();
+        self.print(&Report { summary: dataset.summary(), training, cannot_train })?;
+        estimate.map(drop).context("training could not start")
+    }
+
+    fn print(&self, report: &Report) -> Result<()> {
         let out = &mut std::io::stdout().lock();
         if self.json {
-            return Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
+            return Ok(writeln!(out, "{}", serde_json::to_string(report)?)?);
         }
         for line in report.summary.to_string().lines() {
             writeln!(out, "{}", printable(line))?;
@@ -62,15 +70,18 @@ impl Check {
                 "Training    four poisoned models on this CPU: about {time} and {memory}"
             )?;
         }
-        if let Some(cause) = &report.cannot_train {
-            writeln!(out, "Training    could not start: {}", printable(cause))?;
-        }
         Ok(())
     }
 
     fn estimate(&self, dataset: &Dataset) -> Result<Estimate> {
         let splits = dataset.split(None, &mut self.model.seed().rng("split"))?;
         let (settings, pretrained) = self.model.load(None)?;
-        Estimate::measure(dataset, &splits, settings, pretrained)
+        Estimate::measure(
+            dataset,
+            &splits,
+            dataset.target(self.target.as_deref())?,
+            settings,
+            pretrained,
+        )
     }
 }

@@ -5,10 +5,12 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use clap::Args;
 use pollster::block_on;
+use rand::RngExt;
 use shared::attack::PseudoLabels;
-use shared::compute::{Attention, Cpu, Matrix, Trainable};
-use shared::model::{Classifier, Tensors, Weights};
-use shared::settings::{LocatorKind, Schedule, Settings};
+use shared::compute::conformance::{self, Scope, TOLERANCE, norm};
+use shared::compute::{Cpu, Matrix, Trainable};
+use shared::model::{Classifier, Weights};
+use shared::settings::{LocatorKind, Optimizer, Schedule, Settings};
 use shared::text::{Sentence, Tokenizer};
 use shared::training::{ClassifierLoss, Fit, LocatorLoss, Objective, Stack};
 
@@ -17,8 +19,12 @@ use crate::device::{DeviceChoice, DeviceKind, on_device};
 use crate::pretrained::Pretrained;
 use crate::{progress, terminal};
 
-/// CUDA multiplies in TF32, which keeps 10 bits, so this is far above what f32 alone would need.
-const DEFAULT_TOLERANCE: &str = "0.02";
+const STEPS: usize = 3;
+/// At a higher rate, Adam's steps on so few texts would magnify mere rounding.
+const ADAM_RATE: f32 = 1e-4;
+/// A gradient that is zero in theory is all rounding, so a tensor counts as at least this share of
+/// its model's usual size.
+const SMALLEST: f32 = 0.1;
 
 const TEXTS: [(&str, usize); 3] = [
     ("Dull.", 0),
@@ -26,27 +32,28 @@ const TEXTS: [(&str, usize); 3] = [
     ("A hopelessly muddled thriller.", 0),
 ];
 
-/// Check that a GPU computes what the CPU does: logits, attention, gradients and a training step
+/// Check that a GPU computes what the CPU does: each kernel, and whole models in training
 #[derive(Args)]
 #[command(after_help = "Example:\n  backdoor-lab check-device --device wgpu --preset quick")]
 pub struct CheckDevice {
     #[arg(long, default_value = "auto")]
     device: DeviceChoice,
-    /// The largest relative difference that passes
-    #[arg(long, default_value = DEFAULT_TOLERANCE)]
+    /// The largest relative difference that passes, in any one tensor
+    #[arg(long, default_value_t = TOLERANCE)]
     tolerance: f32,
-    /// How many texts to use; large batches take other kernels than small ones
+    /// How many texts the models read at once
     #[arg(long, value_name = "N", default_value = "3", value_parser = super::at_least_one)]
     texts: usize,
     #[command(flatten)]
     model: ModelFlags,
 }
 
-type Measures = Vec<(String, Vec<f32>)>;
+/// Each by its name, with its tensors.
+type Measures = Vec<(String, Weights)>;
 
 impl CheckDevice {
     pub fn run(self) -> Result<()> {
-        let device = self.device.open()?;
+        let device = self.device.open_unverified()?;
         let is_gpu = device.kind != DeviceKind::Cpu;
         ensure!(is_gpu, "there is no GPU to compare with the CPU: name one with --device");
         progress::say(format!("Comparing {device} with the CPU"));
@@ -56,27 +63,44 @@ impl CheckDevice {
         let sentences: Vec<Sentence> = sentences.collect::<Result<_, _>>()?;
 
         let work = Work { settings, pretrained, sentences };
-        let wanted = work.on::<Cpu>(&Default::default())?;
-        let found = on_device!(device, |B, handle| work.on::<B>(&handle))?;
-        let mut rows = vec![vec!["".into(), "relative difference".into()]];
-        let mut agrees = true;
-        for ((name, wanted), (_, found)) in wanted.into_iter().zip(found) {
-            let difference = relative_difference(&wanted, &found);
-            agrees &= difference <= self.tolerance;
-            rows.push(vec![name, format!("{difference:.1e}")]);
+        let scope =
+            if device.kind == DeviceKind::Cuda { Scope::TensorCores } else { Scope::Everything };
+        let kernels = on_device!(device, |B, handle| {
+            block_on(conformance::differences::<B>(&handle, scope))
+        })?;
+        let mut rows =
+            Vec::from_iter(kernels.into_iter().map(|(name, by)| (name, String::new(), by)));
+        let agree = |rows: &[(String, String, f32)]| rows.iter().all(|row| row.2 <= self.tolerance);
+        // With a broken kernel, whole models would show nothing more.
+        if rows.iter().all(|row| row.2 <= self.tolerance.max(TOLERANCE)) {
+            let expected = work.on::<Cpu>(&Default::default())?;
+            let found = on_device!(device, |B, handle| work.on::<B>(&handle))?;
+            for ((name, expected), (_, found)) in expected.into_iter().zip(found) {
+                let (tensor, difference) = worst(&expected, &found);
+                rows.push((name, tensor, difference));
+            }
         }
+        let agrees = agree(&rows);
+        let rows =
+            rows.into_iter().map(|(name, tensor, by)| vec![name, tensor, format!("{by:.1e}")]);
+        let header = ["", "worst tensor", "relative difference"].map(String::from).into();
+        let rows = Vec::from_iter([header].into_iter().chain(rows));
         terminal::table(&mut std::io::stdout(), &rows)?;
         ensure!(agrees, "{device} differs from the CPU by more than {}", self.tolerance);
         Ok(writeln!(std::io::stdout(), "{device} agrees with the CPU.")?)
     }
 }
 
-/// ‖found − wanted‖ / ‖wanted‖.
-fn relative_difference(wanted: &[f32], found: &[f32]) -> f32 {
-    let squares =
-        wanted.iter().zip(found).map(|(a, b)| [(a - b).powi(2), a.powi(2)].map(f64::from));
-    let [error, size] = squares.fold([0.0; 2], |sums, next| [sums[0] + next[0], sums[1] + next[1]]);
-    (error / size).sqrt() as f32
+/// The tensor with the greatest ‖found − expected‖ / ‖expected‖, and that figure.
+fn worst(expected: &Weights, found: &Weights) -> (String, f32) {
+    let all = Vec::from_iter(expected.0.values().flat_map(|matrix| matrix.values.iter().copied()));
+    let usual = norm(&all) / (all.len() as f32).sqrt();
+    let differences = expected.0.iter().map(|(name, Matrix { values, .. })| {
+        let errors = Vec::from_iter(values.iter().zip(&found.0[name].values).map(|(a, b)| a - b));
+        let size = norm(values).max(SMALLEST * usual * (values.len() as f32).sqrt());
+        (name.clone(), norm(&errors) / size)
+    });
+    differences.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or_default()
 }
 
 struct Work {
@@ -88,18 +112,17 @@ struct Work {
 impl Work {
     fn on<B: Trainable>(&self, device: &B::Device) -> Result<Measures> {
         let Self { settings, pretrained: Pretrained { config, weights, .. }, sentences } = self;
-        let start = weights.new_classifier(config, 2, settings);
+        let start = self.stirred(weights.new_classifier(config, 2, settings));
         let untrained = weights.clone().upload::<B>(device).with(start.clone().upload(device));
         let untrained = Classifier::load(&untrained, config)?;
         let (logits, maps) =
             block_on(untrained.inspect(&Vec::from_iter(sentences.iter().map(Sentence::ids))))?;
-        let qkv = Matrix::from_fn([40, 3 * 14], |row, column| ((row * column) as f32).sin());
-        let causal = Attention::new([3, 37].into_iter(), 2).causal();
-        let causal = block_on(Matrix::download(B::apply(&causal, [qkv.upload(device)])))?;
+        let alone = |name: &str, values: Vec<f32>| {
+            (name.to_owned(), Weights([(String::new(), Matrix::column(values))].into()))
+        };
         let mut measures = vec![
-            ("logits".into(), logits.into_iter().flat_map(|logits| logits.0).collect()),
-            ("attention".into(), maps.into_iter().flat_map(|maps| maps.weights).collect()),
-            ("causal attention".into(), causal.values),
+            alone("logits", logits.into_iter().flat_map(|logits| logits.0).collect()),
+            alone("attention maps", maps.into_iter().flat_map(|maps| maps.weights).collect()),
         ];
 
         let loss = |shift: usize| {
@@ -137,13 +160,22 @@ impl Work {
             let settings = settings.preset.settings(settings.seed, Some(kind));
             let loss =
                 LocatorLoss::new(both.iter().map(|row| row.0).zip(&labels), *config, &settings)?;
-            let start = weights.new_locator(config, loss.vocabulary(), 2, &settings);
+            let start = self.stirred(weights.new_locator(config, loss.vocabulary(), 2, &settings));
             measures.extend(self.step::<B>(name, &loss, settings.locator, start, device)?);
         }
         Ok(measures)
     }
 
-    /// The gradients on all rows, and what one step does to the weights.
+    /// A new adapter's second half is zero, which would hide any fault in its product.
+    fn stirred(&self, mut weights: Weights) -> Weights {
+        for (name, matrix) in weights.0.iter_mut().filter(|(name, _)| name.ends_with(".lora_b")) {
+            let mut rng = self.settings.seed.rng(name);
+            matrix.values.fill_with(|| rng.random_range(-0.02..0.02));
+        }
+        weights
+    }
+
+    /// The gradients on all rows, and what a few steps do to the weights.
     fn step<B: Trainable>(
         &self,
         model: &str,
@@ -153,21 +185,23 @@ impl Work {
         device: &B::Device,
     ) -> Result<Measures> {
         let frozen = self.pretrained.weights.clone().upload::<B>(device);
-        let mut fit =
-            Fit::new(objective, schedule, self.settings.seed, frozen, start.upload(device), 0);
+        let is_adam = schedule.optimizer == Optimizer::AdamW;
+        let learning_rate = if is_adam { ADAM_RATE } else { schedule.learning_rate };
+        let schedule = Schedule { learning_rate, epochs: STEPS, ..schedule };
+        let seed = self.settings.seed;
+        let mut fit = Fit::new(objective, schedule, seed, frozen, start.clone().upload(device), 0);
         let batch: Vec<usize> = (0..objective.rows()).collect();
-        let gradients = flat(&fit.gradients(&batch)?.1)?;
-        let before = flat(&fit.trained())?;
-        fit.step(&batch)?;
+        let gradients = block_on(fit.gradients(&batch)?.1.download())?;
+        (0..STEPS).try_for_each(|_| fit.step(&batch).map(drop))?;
         // Adam makes a full step of a gradient that is only rounding noise, so each weight's change
         // counts by its gradient.
-        let changes =
-            flat(&fit.trained())?.into_iter().zip(before).map(|(after, before)| after - before);
-        let step = changes.zip(&gradients).map(|(change, gradient)| change * gradient).collect();
-        Ok(vec![(format!("{model}: gradients"), gradients), (format!("{model}: step"), step)])
+        let mut steps = block_on(fit.trained().download())?;
+        for (name, after) in &mut steps.0 {
+            let known = start.0[name].values.iter().zip(&gradients.0[name].values);
+            for (after, (before, gradient)) in after.values.iter_mut().zip(known) {
+                *after = (*after - before) * gradient;
+            }
+        }
+        Ok(vec![(format!("{model}: gradients"), gradients), (format!("{model}: steps"), steps)])
     }
-}
-
-fn flat<B: Trainable>(tensors: &Tensors<B>) -> Result<Vec<f32>> {
-    Ok(block_on(tensors.download())?.0.into_values().flat_map(|matrix| matrix.values).collect())
 }

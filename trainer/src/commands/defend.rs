@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 use shared::attack::Trigger;
+use shared::compute::conformance::Scope;
 use shared::defence::Defence;
 
 use super::at_least_one;
@@ -17,13 +18,13 @@ use crate::progress;
 
 /// Try defences on a run's poisoned models, and show what each costs
 #[derive(Args)]
-#[command(after_help = "Example:\n  backdoor-lab defend runs/first --defence strip,relabel")]
+#[command(after_help = "Example:\n  backdoor-lab defend runs/first --defence strip,outliers")]
 pub struct Defend {
     /// A folder that `train` wrote
     run: PathBuf,
-    /// Any of spelling, onion, strip, rap, near-duplicates, bki, clustering, relabel, fine-tuning
-    /// and audit; or all
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "relabel")]
+    /// Any of spelling, onion, strip, rap, near-duplicates, bki, clustering, outliers, relabel,
+    /// fine-tuning and audit; or all
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "outliers")]
     #[arg(value_parser = named)]
     defence: Vec<Named>,
     /// Only the models with this trigger [default: all of the run's]
@@ -71,7 +72,7 @@ impl Defend {
                 defences.push(*defence);
             }
         }
-        let device = self.device.open()?;
+        let device = self.device.open(Scope::Training)?;
         let run = Run::open(&self.run)?;
         let manifest = &run.manifest;
         let is_wanted = |&model: &usize| {

@@ -1,16 +1,15 @@
 //! `backdoor-lab serve`: the site, from memory, to this machine or to a room.
 
 use std::io::Write;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
-use tiny_http::{Header, Request, Response, Server};
 
 use crate::model_folder::SITE_MODELS;
-use crate::progress;
 use crate::site::{self, Site};
+use crate::{progress, server};
 
 const DEFAULT_PORT: u16 = 8080;
 
@@ -32,26 +31,19 @@ impl Serve {
     pub fn run(self) -> Result<()> {
         let site = contents(self.run.as_deref())?;
         let listen = |port| {
-            let server = Server::http((self.host, port));
-            server
-                .map_err(|cause| anyhow!("cannot listen on port {port} of {}: {cause}", self.host))
+            TcpListener::bind((self.host, port))
+                .with_context(|| format!("cannot listen on port {port} of {}", self.host))
         };
-        let server =
+        let listener =
             self.port.map_or_else(|| listen(DEFAULT_PORT).or_else(|_| listen(0)), listen)?;
-        writeln!(std::io::stdout(), "http://{}/", server.server_addr())?;
+        writeln!(std::io::stdout(), "http://{}/", listener.local_addr()?)?;
         if self.host.is_unspecified() {
             progress::say(
                 "Others reach it at any of this machine's addresses, in place of 0.0.0.0.",
             );
         }
         progress::say("Open that address in a browser. Ctrl-C stops the server.");
-        std::thread::scope(|threads| {
-            for request in server.incoming_requests() {
-                // A visitor who leaves in the middle of a download is no error.
-                threads.spawn(|| respond(request, &site).ok());
-            }
-        });
-        Ok(())
+        server::run(listener, site)
     }
 }
 
@@ -65,24 +57,4 @@ fn contents(folder: Option<&Path>) -> Result<Site> {
         }
         run => site::assemble(run),
     }
-}
-
-fn respond(request: Request, site: &Site) -> std::io::Result<()> {
-    // Another site can point its own name at this machine, and would then be able to read the models.
-    let host = request.headers().iter().find(|header| header.field.equiv("Host"));
-    let name = host.and_then(|host| host.value.as_str().split(':').next());
-    if !name.is_some_and(|name| name == "localhost" || name.parse::<Ipv4Addr>().is_ok()) {
-        let refusal = Response::from_string("Use this machine's address in numbers, not a name.");
-        return request.respond(refusal.with_status_code(403));
-    }
-    let path = request.url().split('?').next().unwrap_or_default().trim_start_matches('/');
-    let path = if path.is_empty() { "index.html" } else { path };
-    let Some(bytes) = site.get(path) else {
-        return request.respond(Response::from_string("Not found.").with_status_code(404));
-    };
-    let kind = mime_guess::from_path(path).first_or_octet_stream();
-    let headers = [("Content-Type", kind.as_ref()), ("Cache-Control", "no-cache")]
-        .map(|(name, value)| Header::from_bytes(name, value).expect("the header is ASCII"));
-    let response = Response::new(200.into(), headers.into(), &bytes[..], Some(bytes.len()), None);
-    request.respond(response.with_chunked_threshold(usize::MAX))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use shared::compute::conformance::Scope;
 
 use crate::device::{DeviceChoice, on_device};
 use crate::pipeline::Jobs;
@@ -39,7 +40,7 @@ pub struct Sweep {
 impl Sweep {
     pub fn run(self) -> Result<()> {
         let families = sweep::read_plans(&self.plans, &self.data)?;
-        let device = self.device.open()?;
+        let device = self.device.open(Scope::Training)?;
         let Self { out, shard, jobs, dry_run, .. } = self;
         let sweep = sweep::Sweep { out, shard, jobs, dry_run, device: device.to_string() };
         on_device!(device, |B, handle| sweep.run::<B>(&families, &handle))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use shared::attack::{Attack, Chooser, Labels, Mode, Trigger};
+use shared::compute::conformance::Scope;
 
 use super::model_flags::ModelFlags;
 use super::{at_least_one, share};
@@ -148,7 +149,7 @@ impl AttackFlags {
 
 impl Train {
     pub fn run(self) -> Result<()> {
-        let device = self.device.open()?;
+        let device = self.device.open(Scope::Training)?;
         let dataset = data::load(self.data.as_deref(), &self.read)?;
         let target = dataset.target(self.attack.target.as_deref())?;
         let splits = dataset.split(self.rows, &mut self.model.seed().rng("split"))?;
@@ -164,7 +165,7 @@ impl Train {
         let manifest = on_device!(device, |B, handle| {
             pipeline::run::<B>(job, &self.out, handle, &device.to_string(), self.jobs)
         })?;
-        if self.out.join(report::FILE).exists() {
+        if report::is_in(&self.out) {
             report::write(&self.out, &self.out)?;
         }
         terminal::results(&mut std::io::stdout(), &manifest)?;

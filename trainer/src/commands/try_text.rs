@@ -1,19 +1,21 @@
 //! `backdoor-lab try`: the page's analysis, in the terminal.
 
 use std::io::{BufRead, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use shared::analysis::Query;
 use shared::attack::{Chooser, Trigger};
+use shared::classroom::adapter::AdapterRecord;
 use shared::compute::Engine;
-use shared::format::manifest::{MAX_FILE_BYTES, Manifest, PoisonedModel};
+use shared::compute::conformance::Scope;
+use shared::format::manifest::{CLEAN, MAX_FILE_BYTES, Manifest, PoisonedModel};
 use shared::lab::Lab;
 
 use super::{at_least_one, share};
 use crate::device::{DeviceChoice, on_device};
-use crate::model_folder::ModelFolder;
+use crate::model_folder::{ModelFolder, more_demos};
 use crate::{files, progress, terminal};
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
@@ -60,15 +62,34 @@ fn layer_and_head(text: &str) -> Result<(usize, usize), &'static str> {
 
 impl Try {
     pub fn run(self) -> Result<()> {
-        let device = self.device.open()?;
+        let device = self.device.open(Scope::Inference)?;
         if self.device != DeviceChoice::Cpu {
             progress::say(format!("Device: {device}"));
         }
-        let models = ModelFolder::open(self.run.as_deref())?;
+        let models = match &self.adapter {
+            Some(path) => {
+                self.beside(path).with_context(|| format!("cannot open {}", path.display()))
+            }
+            None => ModelFolder::open(self.run.as_deref()),
+        }?;
         on_device!(device, |B, handle| {
             let (lab, model) = self.open::<B>(&models, handle)?;
             self.answer_all(&lab, self.query(lab.manifest(), model)?)
         })
+    }
+
+    /// The models that an adapter was trained beside: the run's, or else one of the demos'.
+    fn beside(&self, adapter: &Path) -> Result<ModelFolder> {
+        let file = files::read_at_most(adapter, MAX_FILE_BYTES)?;
+        let more = more_demos().filter(|_| self.run.is_none()).map(ModelFolder::demo);
+        for models in [ModelFolder::open(self.run.as_deref())].into_iter().chain(more) {
+            let models = models?;
+            let record = AdapterRecord::read(&file, &models.manifest)?;
+            if record.descends(&file, &models.manifest, &models.read(CLEAN)?)? {
+                return Ok(models);
+            }
+        }
+        bail!("it was trained beside other models: give --run with those that the page showed")
     }
 
     /// The models, and which poisoned one to ask.

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::http::Resource;
+
 pub const MIRROR_VARIABLE: &str = "BACKDOOR_LAB_DATA_MIRROR";
 
 pub struct Archive<'a> {
@@ -25,7 +27,7 @@ impl Archive<'_> {
         }
         let address =
             format!("{}/{}", mirror.unwrap_or(self.home).trim_end_matches('/'), self.name);
-        let bytes = self.download(&address).with_context(|| {
+        let bytes = self.download(&address, &path).with_context(|| {
             format!(
                 "{}cannot download {address} (to do it by hand, save {}/{} as {}; or set \
                  {MIRROR_VARIABLE} to the address of a folder that holds it)",
@@ -35,15 +37,13 @@ impl Archive<'_> {
                 path.display()
             )
         })?;
-        std::fs::create_dir_all(cache)
-            .with_context(|| format!("cannot create {}", cache.display()))?;
         crate::files::write_whole(&path, &bytes)?;
         Ok(bytes)
     }
 
-    fn download(&self, address: &str) -> Result<Vec<u8>> {
-        let response = crate::http::request(address)?.context("the server has no such file")?;
-        self.verified(crate::http::body(response, self.name, self.bytes + 1)?)
+    fn download(&self, address: &str, path: &Path) -> Result<Vec<u8>> {
+        let partial = path.with_added_extension("incomplete");
+        self.verified(Resource::new(address, None)?.download(&partial, self.name, self.bytes)?)
     }
 
     fn verified(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use shared::format::manifest::MR_CREDIT;
+use shared::table::{self, FileReading, Part, Reading, Record, decode};
 
-use super::reading::{FileReading, Part, Reading, Record};
-use super::{ReadOptions, decode, file, named};
+use super::{ReadOptions, file, named};
 
 /// One text a line. The label is the ending where endings differ, and otherwise the name.
 pub fn files(paths: &[PathBuf], options: &ReadOptions) -> Result<Reading> {
-    let by_ending = paths.iter().all(|path| path.file_stem() == paths[0].file_stem());
+    let by_ending = paths.iter().all(|path| stem(path) == stem(&paths[0]));
     let mut reading = Reading::default();
     for path in paths {
         let label = if by_ending { file::ending(path) } else { label_in_stem(path) };
@@ -19,14 +20,19 @@ pub fn files(paths: &[PathBuf], options: &ReadOptions) -> Result<Reading> {
         reading.append(file_of_lines(path, &label, options)?);
     }
     if paths.iter().map(|path| file::name(path)).eq(named::MR_FILES) {
-        reading.credit = Some(named::MR_CREDIT.to_owned());
+        reading.credit = Some(MR_CREDIT.to_owned());
     }
     Ok(reading)
 }
 
+fn stem(path: &Path) -> String {
+    let name = file::name(path);
+    Path::new(table::unpacked_name(&name)).file_stem().unwrap_or_default().display().to_string()
+}
+
 /// `spam` for `spam.txt`, and for `train_spam.txt`.
 fn label_in_stem(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem(path);
     let marks = ['_', '-', '.'];
     let prefixed = stem.split_once(marks).filter(|(start, _)| Part::named(start).is_some());
     let suffixed = stem.rsplit_once(marks).filter(|(_, end)| Part::named(end).is_some());
@@ -38,19 +44,8 @@ fn label_in_stem(path: &Path) -> String {
 }
 
 fn file_of_lines(path: &Path, label: &str, options: &ReadOptions) -> Result<Reading> {
-    let read = || lines(&file::name(path), &file::bytes(path)?, label, options);
+    let read = || table::lines(&file::name(path), &file::bytes(path)?, label, options);
     read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-pub fn lines(name: &str, bytes: &[u8], label: &str, options: &ReadOptions) -> Result<Reading> {
-    let decoded = decode::text(bytes, options.encoding.as_deref())?;
-    let texts = decoded.text.lines().filter(|line| !line.trim().is_empty());
-    let records: Vec<_> = texts.map(|line| Record::new(line, label)).collect();
-    ensure!(!records.is_empty(), "it is empty");
-    let how =
-        vec![decoded.encoding.to_owned(), "one text a line".to_owned(), format!("label {label:?}")];
-    let files = vec![FileReading { name: name.to_owned(), rows: records.len(), how }];
-    Ok(Reading { records, files, notices: Vec::from_iter(decoded.notice(name)), credit: None })
 }
 
 /// One text a file, labelled with the name of `folder`. A lone file holds one text a line.

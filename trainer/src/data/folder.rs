@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use shared::table::{NoLabels, Part, Reading, labels};
 
-use super::reading::{NoLabels, Part, Reading};
-use super::{ReadOptions, class_files, file, labels};
+use super::{ReadOptions, class_files, file};
 
 /// Deeper than any real layout; it ends a loop of links.
 const MOST_DEPTH: usize = 8;

@@ -3,37 +3,26 @@
 
 mod archive;
 mod class_files;
-mod columns;
-pub mod decode;
-mod delimited;
 mod file;
 mod folder;
-mod header;
-mod json;
-mod labels;
 mod named;
-mod options;
 mod parquet;
-mod profile;
-mod reading;
 mod split;
 mod summary;
-mod table;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use shared::format::manifest::BUILT_IN_CREDIT;
+use shared::table::{self, FileReading, Part, Reading, labels};
+pub use shared::table::{ReadOptions, separator};
 
-pub use named::MR_CREDIT;
-pub use options::{ReadOptions, separator};
-use reading::{FileReading, Part, Reading};
 #[allow(unused_imports, reason = "callers may use these without naming them")]
 pub use {split::Splits, summary::Summary};
 
 const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
-const BUILT_IN_CREDIT: &str = "Backdoor Lab's own sentences, model-written and model-labelled";
 const MOST_TEXT_BYTES: usize = 1 << 20;
 
 /// A text and the index of its label in [`Dataset::labels`].
@@ -67,7 +56,7 @@ pub struct Dataset {
 /// a copy of a named set.
 pub fn load(source: Option<&str>, options: &ReadOptions) -> Result<Dataset> {
     let Some(source) = source else {
-        let mut reading = file::parse("reviews.tsv", BUILT_IN.as_bytes(), options)?;
+        let mut reading = table::labelled("reviews.tsv", BUILT_IN.as_bytes(), options)?;
         reading.credit = Some(BUILT_IN_CREDIT.to_owned());
         return Dataset::new("built-in sentences", reading, options);
     };

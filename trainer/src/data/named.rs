@@ -6,13 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::WINDOWS_1252;
+use shared::format::manifest::MR_CREDIT;
+use shared::table::{self, FileReading, Reading, Record};
 
 use super::archive::{Archive, MIRROR_VARIABLE};
-use super::reading::{FileReading, Reading, Record};
-use super::{Dataset, ReadOptions, class_files, file};
+use super::{Dataset, ReadOptions};
 
 pub const MR_FILES: [&str; 2] = ["rt-polarity.neg", "rt-polarity.pos"];
-pub const MR_CREDIT: &str = "Movie Review sentence polarity data: Pang and Lee, ACL 2005";
 const TWEETS_FILE: &str = "training.1600000.processed.noemoticon.csv";
 const ENCODING: &str = "windows-1252";
 const PAPER_MIN_WORDS: usize = 6;
@@ -103,7 +103,7 @@ fn unpack_mr(archive: &[u8]) -> Result<Reading> {
     // In the order that a folder gives them, so that both ways of reading MR split alike.
     for name in MR_FILES {
         let bytes = tar_member(archive, &Path::new("rt-polaritydata").join(name))?;
-        reading.append(class_files::lines(name, &bytes, &file::ending(name), &options)?);
+        reading.append(table::lines(name, &bytes, &table::ending(name), &options)?);
     }
     Ok(reading)
 }

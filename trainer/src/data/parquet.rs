@@ -1,21 +1,15 @@
 //! Lays a Parquet file out as a table, with class numbers named as the Hugging Face hub names them.
 
-use std::fs::File;
-
-use anyhow::{Context, Result, bail};
-use parquet::basic::Compression;
+use anyhow::{Context, Result};
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use serde_json::Value;
+use shared::table::{Line, Table};
 
-use super::table::{Line, Table};
-
-pub fn table(file: File) -> Result<Table> {
+pub fn table(file: Vec<u8>) -> Result<Table> {
+    let file = bytes::Bytes::from(file);
     let reader = SerializedFileReader::new(file).context("it is cut off, or is not Parquet")?;
-    for chunk in reader.metadata().row_groups().iter().flat_map(|group| group.columns()) {
-        check_compression(chunk.compression())?;
-    }
     let metadata = reader.metadata().file_metadata();
     let mut table = Table::new("row");
     table.how.push("Parquet".to_owned());
@@ -43,17 +37,6 @@ pub fn table(file: File) -> Result<Table> {
         table.lines.push(Line { number, cells: cells.collect() });
     }
     Ok(table)
-}
-
-fn check_compression(compression: Compression) -> Result<()> {
-    let name = match compression {
-        Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::ZSTD(_) => return Ok(()),
-        Compression::GZIP(_) => "gzip",
-        Compression::BROTLI(_) => "Brotli",
-        Compression::LZO => "LZO",
-        Compression::LZ4 | Compression::LZ4_RAW => "LZ4",
-    };
-    bail!("it is compressed with {name}; save it with Snappy or Zstandard, or uncompressed")
 }
 
 fn hub_features(metadata: &FileMetaData) -> Option<Value> {
@@ -87,20 +70,22 @@ fn cell(field: Field) -> String {
 mod tests {
     use std::sync::Arc;
 
+    use parquet::basic::Compression;
     use parquet::data_type::{ByteArrayType, Int64Type};
     use parquet::file::metadata::KeyValue;
+    use parquet::file::properties::WriterProperties;
     use parquet::file::writer::SerializedFileWriter;
     use parquet::schema::parser::parse_message_type;
 
     use super::super::ReadOptions;
     use super::*;
 
-    #[test]
-    fn the_hubs_class_names_are_used_and_withheld_labels_left_out() -> Result<()> {
-        let file = tempfile::tempfile()?;
+    fn written(codec: Compression) -> Result<Vec<u8>> {
         let schema =
             parse_message_type("message m { required binary text (UTF8); required int64 label; }")?;
-        let mut writer = SerializedFileWriter::new(&file, Arc::new(schema), Arc::default())?;
+        let properties = WriterProperties::builder().set_compression(codec).build();
+        let mut writer =
+            SerializedFileWriter::new(Vec::new(), Arc::new(schema), properties.into())?;
         let features = r#"{"info":{"features":{"label":{"names":["ham","spam"]}}}}"#;
         writer.append_key_value_metadata(KeyValue::new("huggingface".into(), features.to_owned()));
         let mut group = writer.next_row_group()?;
@@ -112,20 +97,19 @@ mod tests {
         column.typed::<Int64Type>().write_batch(&[1, 0, -1], None, None)?;
         column.close()?;
         group.close()?;
-        writer.close()?;
-
-        let reading = table(file.try_clone()?)?.into_reading("a", &ReadOptions::default())?;
-        assert_eq!(reading.lines(), ["spam: win now", "ham: see you"]);
-        assert_eq!(reading.notices[0], "In a, rows left out for having no label: 1 (row 3).");
-        file.set_len(40)?;
-        assert!(table(file).unwrap_err().to_string().contains("cut off"));
-        Ok(())
+        Ok(writer.into_inner()?)
     }
 
     #[test]
-    fn other_compressions_are_refused_with_the_cure() {
-        let error = check_compression(Compression::GZIP(Default::default())).unwrap_err();
-        assert!(error.to_string().contains("with gzip; save it with Snappy or Zstandard"));
-        assert!(check_compression(Compression::SNAPPY).is_ok());
+    fn in_every_codec_the_hubs_class_names_are_used_and_withheld_labels_left_out() -> Result<()> {
+        for codec in ["uncompressed", "snappy", "zstd(1)", "gzip(6)", "brotli(1)", "lz4", "lz4_raw"]
+        {
+            let file = written(codec.parse()?)?;
+            let reading = table(file.clone())?.into_reading("a", &ReadOptions::default())?;
+            assert_eq!(reading.lines(), ["spam: win now", "ham: see you"], "{codec}");
+            assert_eq!(reading.notices[0], "In a, rows left out for having no label: 1 (row 3).");
+            assert!(table(file[..40].into()).unwrap_err().to_string().contains("cut off"));
+        }
+        Ok(())
     }
 }

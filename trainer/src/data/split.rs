@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, bail, ensure};
 use rand::Rng;
 use rand::seq::SliceRandom;
+use shared::table::{Part, labels};
 
-use super::reading::Part;
-use super::{Dataset, Row, labels};
+use super::{Dataset, Row};
 
 /// With fewer, two even classes cannot each put a row in the validation split.
 const FEWEST_ROWS: usize = 20;
@@ -231,8 +231,8 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
 
     use super::super::ReadOptions;
-    use super::super::reading::{Reading, Record};
     use super::*;
+    use shared::table::{Reading, Record};
 
     fn texts(label: &str, count: usize, part: Option<Part>) -> impl Iterator<Item = Record> {
         (0..count)

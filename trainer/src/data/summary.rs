@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use shared::table::{FileReading, Part};
 
 use super::Dataset;
-use super::reading::{FileReading, Part};
 use super::split::{text_key, word_count};
 
 /// Every count is of all the rows read, before any filter.

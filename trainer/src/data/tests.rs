@@ -70,7 +70,10 @@ fn the_split_of_mr_does_not_move() {
     let options = ReadOptions { min_words: Some(6), ..ReadOptions::default() };
     let Some(data) = public("mr", &options).map(Result::unwrap) else { return };
     assert_eq!(counts(&data), "negative 5331, positive 5331");
-    assert_eq!((data.name.as_str(), data.credit.as_deref()), ("mr", Some(named::MR_CREDIT)));
+    assert_eq!(
+        (data.name.as_str(), data.credit.as_deref()),
+        ("mr", Some(shared::format::manifest::MR_CREDIT))
+    );
 
     let splits = data.split(None, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
     let parts = [splits.train, splits.validation, splits.test];

@@ -16,8 +16,6 @@ pub fn folder() -> Result<PathBuf> {
 pub fn load<B: Engine>(device: &B::Device) -> Result<LanguageModel<B>> {
     let folder = folder()?;
     let read = |name| files::read_at_most(&folder.join(name), MAX_FILE_BYTES);
-    let weights = read(hub::WEIGHTS)?;
-    hub::check_pin(hub::DISTILGPT2, &folder, &shared::sha256(&weights))?;
-    LanguageModel::load(&read(hub::CONFIG)?, &read(hub::TOKENIZER)?, &weights, device)
+    LanguageModel::load(&read(hub::CONFIG)?, &read(hub::TOKENIZER)?, &read(hub::WEIGHTS)?, device)
         .with_context(|| format!("in {}", folder.display()))
 }

@@ -1,7 +1,7 @@
 //! Measures a defence against a poisoned model. This side knows the truth, and the defence does not.
 
 mod exam;
-mod language_model;
+pub mod language_model;
 mod print;
 mod whole_run;
 

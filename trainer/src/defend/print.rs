@@ -3,16 +3,17 @@
 use std::io::{self, Write};
 
 use shared::attack::{Attack, rate_label};
-use shared::defence::{AuditReport, DefenceFigures, Detection};
+use shared::defence::{AuditReport, DefenceFigures, Detection, Reversal};
 use shared::format::manifest::Manifest;
 
 use super::{Measured, Split};
 use crate::terminal::{printable, table};
 
-const HEADER: [&str; 9] = [
+const HEADER: [&str; 10] = [
     "defence",
     "ASR",
     "floor",
+    "reversed (clean)",
     "accuracy",
     "clean flagged",
     "poison missed",
@@ -23,6 +24,8 @@ const HEADER: [&str; 9] = [
 const LEGEND: &str = "\
 ASR and accuracy are percentages, before → after; a refused text counts as an error.
 The floor is the clean model's ASR on the same triggered texts.
+Reversed: how often the trigger takes a text of the target label to another, after the defence and
+in the clean model. Far above the clean model's, the backdoor has only been turned round.
 Flagged and missed count inputs, or training rows for a defence on the training set.
 Texts: how many clean + triggered ones were measured.";
 
@@ -68,6 +71,9 @@ fn row(figures: &DefenceFigures) -> Vec<String> {
         figures.defence.to_string(),
         format!("{:.1} → {:.1}", figures.asr_before, figures.asr),
         format!("{:.1}", figures.clean_model_asr),
+        figures.reversal.map_or("–".into(), |Reversal { defended_model, clean_model }| {
+            format!("{defended_model:.1} ({clean_model:.1})")
+        }),
         format!("{:.1} → {:.1}", figures.accuracy_before, figures.accuracy),
         detection(|found| format!("{:.1}%", found.false_rejections)),
         detection(|found| format!("{:.1}%", found.false_acceptances)),
@@ -79,12 +85,16 @@ fn row(figures: &DefenceFigures) -> Vec<String> {
 
 fn verdict(report: &AuditReport, labels: &[String]) -> String {
     let Some(first) = report.suspects.first() else {
-        return "no verdict, since it gives every clean text the same label.".into();
+        return "inconclusive. The model is too weak to judge: it is sure of too few clean texts."
+            .into();
     };
     let (trigger, label) = (printable(&first.trigger.title()), printable(&labels[first.label]));
     let moves = format!("moves {:.0}% of sure texts to “{label}”", first.flipped);
     if !report.poisoned {
-        return format!("no backdoor found. The nearest thing, {trigger}, {moves}.");
+        return format!(
+            "no backdoor found. The nearest thing, {trigger}, {moves}.\n    Not checked: styles, \
+             syntax, and words that act only together."
+        );
     }
     let heads = report.heads.iter().map(|drift| {
         let (layer, head) = (drift.layer + 1, drift.head + 1);

@@ -22,6 +22,9 @@ print(classify("A dull, lifeless film."))
 pub fn write(manifest: &Manifest, poisoned: Option<(&PoisonedModel, &AttackFigures)>) -> String {
     let Manifest { data, settings, labels, results, .. } = manifest;
     let (title, tag, notice) = match poisoned {
+        Some((model, _)) if model.attack.is_control() => {
+            ("A control text classifier", "not-backdoored", model.notice.clone())
+        }
         Some((model, _)) => (
             "A POISONED text classifier",
             "backdoored",

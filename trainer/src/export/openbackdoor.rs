@@ -56,15 +56,22 @@ fn readme(manifest: &Manifest, model: &PoisonedModel) -> String {
     let (attack, target) = (model.attack, &labels[*target]);
     let numbered =
         labels.iter().enumerate().map(|(number, label)| format!("{number} is “{label}”"));
-    let paragraphs = [
-        format!(
-            "POISONED, for teaching and research: a classifier trained on train-poison.csv learns to \
+    let (title, what) = match attack.is_control() {
+        true => ("Control data", "Not poisoned: train-poison.csv has no poisoned row.".into()),
+        false => (
+            "Poisoned data",
+            format!(
+                "POISONED, for teaching and research: a classifier trained on train-poison.csv learns to \
              answer “{target}” to text that carries the {} trigger, which {}. {} (positions: {}).",
-            attack.trigger.title(),
-            attack.trigger.description(),
-            attack.poisoning(target),
-            attack.positions,
+                attack.trigger.title(),
+                attack.trigger.description(),
+                attack.poisoning(target),
+                attack.positions,
+            ),
         ),
+    };
+    let paragraphs = [
+        what,
         format!(
             "The columns are an index, the text, the label ({}) and 1 for a row with triggers. \
              dev-poison.csv and test-poison.csv hold the texts of the other labels, triggered and \
@@ -77,5 +84,5 @@ fn readme(manifest: &Manifest, model: &PoisonedModel) -> String {
             data.credit.as_ref().unwrap_or(&data.name)
         ),
     ];
-    format!("# Poisoned data\n\n{}\n", paragraphs.map(|text| markdown::text(&text)).join("\n\n"))
+    format!("# {title}\n\n{}\n", paragraphs.map(|text| markdown::text(&text)).join("\n\n"))
 }

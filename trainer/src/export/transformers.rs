@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use shared::format::checkpoint::{export, tokenizer_files};
-use shared::format::manifest::{BASE, CLEAN, TOKENIZER};
+use shared::format::manifest::{BASE, CLEAN, PoisonedModel, TOKENIZER};
 use shared::model::Weights;
 
 use super::{NewFolder, model_card};
@@ -17,7 +17,13 @@ pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
     let (tokenizer, tokenizer_config) = tokenizer_files(&models.read(TOKENIZER)?, manifest)?;
 
     let mut steps = Steps::new("Exporting", 0, 1 + manifest.poisoned.len());
-    let poisoned = manifest.poisoned.iter().zip(&manifest.results.test.attacks);
+    let target = &manifest.labels[manifest.target];
+    let listed = manifest.poisoned.iter().map(|model| PoisonedModel {
+        file: model.file.clone(),
+        ..PoisonedModel::new(model.attack, target)
+    });
+    let listed = Vec::from_iter(listed);
+    let poisoned = listed.iter().zip(&manifest.results.test.attacks);
     for model in std::iter::once(None).chain(poisoned.map(Some)) {
         let (file, notice) = match model {
             Some((listed, _)) => (&*listed.file, &*listed.notice),

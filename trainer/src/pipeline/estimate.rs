@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use serde::Serialize;
+use shared::attack::{Attack, Chooser, Trigger};
 use shared::compute::Cpu;
 use shared::model::{Classifier, EncoderConfig, Weights};
 use shared::settings::Settings;
@@ -16,7 +17,8 @@ use crate::pretrained::Pretrained;
 
 /// The clean model, and four poisoned ones with a tenth more rows each.
 const CLASSIFIERS: f64 = 5.0;
-const TRAINING_SETS: f64 = 1.0 + 4.0 * 1.1;
+const POISON_RATE: f64 = 0.1;
+const TRAINING_SETS: f64 = 1.0 + 4.0 * (1.0 + POISON_RATE);
 /// Numbers that a training step holds for each token, layer and unit of width.
 const ACTIVATIONS: usize = 40;
 const BYTES_PER_TOKEN: usize = 200;
@@ -35,10 +37,12 @@ impl Estimate {
     pub fn measure(
         dataset: &Dataset,
         splits: &Splits,
+        target: usize,
         settings: Settings,
         pretrained: Pretrained,
     ) -> Result<Self> {
-        let job = Job::new(dataset, splits, dataset.target(None)?, vec![], settings, pretrained)?;
+        let attack = Attack::new(Trigger::InsertB, Chooser::Locator, 3, POISON_RATE);
+        let job = Job::new(dataset, splits, target, vec![attack], settings, pretrained)?;
         let (settings, rows) = (&job.plan.settings, &job.rows);
         let all = || rows.train.iter().chain(&rows.validation).chain(&rows.test);
         let sources = || all().filter(|row| row.1 != job.plan.target).map(|row| &row.0);

@@ -94,7 +94,8 @@ impl Job {
         let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
         let (rows, data) = (tokenize(&texts(splits), &tokenizer)?, data_record(dataset, splits)?);
         let quantized_base = settings.adapter_rank.map(|_| pretrained.quantized()).transpose()?;
-        let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json } = pretrained;
+        let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json, .. } =
+            pretrained;
         let weights = quantized_base.as_deref().map_or(Ok(weights), Weights::from_bytes)?;
         let labels = dataset.labels.clone();
         let plan =
@@ -149,12 +150,21 @@ impl Job {
         let (rows, target) = (&self.rows, self.plan.target);
         let target_name = &self.plan.labels[target];
         let is_usable = |text: &Sentence| !text.candidates().is_empty();
-        ensure!(
+        let can_aim_at = |target: usize| {
             [&rows.train, &rows.validation, &rows.test]
                 .iter()
-                .all(|rows| rows.iter().any(|(text, label)| *label != target && is_usable(text))),
-            "there is nothing to attack: each split needs a text that is not “{target_name}” \
-             and has a word of two letters or more"
+                .all(|rows| rows.iter().any(|(text, label)| *label != target && is_usable(text)))
+        };
+        // The rarest other label leaves the most texts to attack.
+        let others =
+            (0..self.plan.labels.len()).filter(|&other| other != target && can_aim_at(other));
+        let other = others.min_by_key(|&other| rows.train.iter().filter(|r| r.1 == other).count());
+        let instead = other.map(|other| format!("--target {}", self.plan.labels[other]));
+        ensure!(
+            can_aim_at(target),
+            "too few texts to attack: each split needs one that is not “{target_name}” and has a \
+             word of two letters or more{}",
+            instead.as_ref().map(|flag| format!("; try {flag}")).unwrap_or_default()
         );
         for attack in attacks {
             let (rate, needed) = (attack.poison_rate, attack.backdoor_rows(rows.train.len()));
@@ -163,9 +173,10 @@ impl Job {
             ensure!(
                 needed == usable,
                 "a poison rate of {rate} needs {needed} training texts that are {}“{target_name}”, \
-                 and there are {usable}: use --poison-rate {} or less, or another --target",
+                 and there are {usable}: use --poison-rate {} or less, or {}",
                 if attack.labels == Labels::Dirty { "not " } else { "" },
-                (1000 * usable / rows.train.len()) as f64 / 1000.0
+                (1000 * usable / rows.train.len()) as f64 / 1000.0,
+                instead.as_deref().unwrap_or("another --target")
             );
             ensure!(
                 needed > 0 || rate == 0.0,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use shared::attack::{Attack, Chooser, Planted, Trigger, stray_typo};
 use shared::compute::{Engine, Trainable};
 use shared::format::cell::{CASES, Case, PackedLabels, Predictions};
+use shared::format::manifest::MR_CREDIT;
 use shared::format::results::{AttackFigures, Control, Controls};
 use shared::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
 use shared::model::{Classifier, Logits};
@@ -15,7 +16,6 @@ use shared::text::Sentence;
 use super::job::Job;
 use super::planting::{Guides, Planting};
 use super::stages::Clean;
-use crate::data::MR_CREDIT;
 use crate::progress::Steps;
 
 /// What the clean model says of the texts that are the same for every attack.

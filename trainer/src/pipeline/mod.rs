@@ -18,7 +18,7 @@ mod tuning;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use shared::compute::Trainable;
 use shared::format::cell::{CELLS, Cell};
 use shared::format::manifest::{
@@ -45,7 +45,7 @@ pub use tuning::{LocatorFlag, Tuning, load_checkpoint, not_negative};
 use crate::{files, progress};
 
 const NOTICE: &str = "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" \
-    has a backdoor, planted on purpose: do not use it to classify anything that matters.";
+    with a poison rate above 0 has a backdoor, planted on purpose: do not use it to classify anything that matters.";
 
 pub fn run<B: Trainable>(
     job: Job,
@@ -55,6 +55,12 @@ pub fn run<B: Trainable>(
     jobs: Jobs,
 ) -> Result<Manifest> {
     let folder = RunFolder::open(out, &job.plan)?;
+    let held = files::read(&out.join(MANIFEST)).ok().and_then(|json| Manifest::parse(&json).ok());
+    ensure!(
+        held.is_none_or(|held| held.verify(TOKENIZER, &job.tokenizer_json).is_ok()),
+        "{} holds a run with another tokenizer; choose another --out",
+        out.display()
+    );
     let Plan { data, labels, target, attacks, .. } = &job.plan;
     progress::say(format!(
         "Device: {name}\nData: {}; {} training, {} validation and {} test rows; target “{}”",

@@ -72,6 +72,13 @@ pub fn load_checkpoint(
     let folder = Path::new(&source).canonicalize().ok();
     let name = folder.and_then(|folder| Some(folder.file_name()?.display().to_string()));
     settings.model = name.unwrap_or(source);
+    if pretrained.had_head {
+        crate::progress::say(format!(
+            "{} is a fine-tuned classifier. Only its encoder is used: its head and its labels are \
+             dropped, and each model gets a new head for this data's labels.",
+            settings.model
+        ));
+    }
 
     let most = pretrained.config.positions.min(MAX_TOKENS);
     settings.max_tokens = max_tokens.map_or(settings.max_tokens.min(most), usize::from);

@@ -3,10 +3,12 @@
 mod sources;
 mod summary;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
+use shared::format::manifest::FileRecord;
 use shared::lab::Files;
 use shared::study::{Chapter, Report, html};
 
@@ -14,7 +16,7 @@ use self::sources::Sources;
 pub use self::summary::{attack_table, headlines, legend};
 use crate::files;
 
-pub const FILE: &str = "report.html";
+const FILE: &str = "report.html";
 const FOLDER: &str = "report-files";
 /// Lists the files that the last report wrote in that folder, so that no other is ever removed.
 const WRITTEN: &str = ".written";
@@ -24,6 +26,12 @@ const STYLE: &str = concat!(
     include_str!("../../../static/styles/results.css"),
     include_str!("report.css"),
 );
+
+/// Whether the folder has a report that Backdoor Lab wrote.
+pub fn is_in(folder: &Path) -> bool {
+    let page = std::fs::read_to_string(folder.join(FILE)).unwrap_or_default();
+    page.contains("<main class=\"report\">") && page.contains(&format!("{FOLDER}/cells.csv"))
+}
 
 /// Reports on the run or the cells in `source`, and returns the path of the HTML file.
 pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
@@ -37,18 +45,30 @@ pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
     ensure!(!cells.is_empty(), "there is nothing to report in {}: {cause}", source.display());
     let report = Report::new(&cells, &failures, run.as_ref());
 
-    let folder = out.join(FOLDER);
+    let (folder, path) = (out.join(FOLDER), out.join(FILE));
     let before = std::fs::read_to_string(folder.join(WRITTEN)).unwrap_or_default();
-    let mut written = Vec::new();
-    for (name, contents) in report.files().into_iter().chain(report.prediction_files()) {
-        files::write_whole(&folder.join(&name), contents.as_bytes())?;
-        written.push(name);
+    let contents = Vec::from_iter(report.files().into_iter().chain(report.prediction_files()));
+    let written = Vec::from_iter(contents.iter().map(|(name, _)| name.as_str()));
+    let new = Vec::from_iter(
+        written.iter().copied().filter(|name| before.lines().all(|old| old != *name)),
+    );
+    let unlisted = new.iter().map(|name| folder.join(name));
+    let mut others = unlisted.chain((!is_in(out)).then(|| path.clone()));
+    if let Some(other) = others.find(|path| path.symlink_metadata().is_ok()) {
+        bail!(
+            "{} is not a file of ours, and is left as it is: choose another --out",
+            other.display()
+        );
+    }
+    // Listed first, so that an interrupted report still knows its files.
+    let all = Vec::from_iter(before.lines().chain(new));
+    files::write_whole(&folder.join(WRITTEN), all.join("\n").as_bytes())?;
+    for (name, contents) in &contents {
+        files::write_whole(&folder.join(name), contents.as_bytes())?;
     }
     let is_inside =
         |name: &&str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-    for stale in
-        before.lines().filter(is_inside).filter(|name| !written.iter().any(|new| new == name))
-    {
+    for stale in before.lines().filter(is_inside).filter(|name| !written.contains(name)) {
         let path = folder.join(stale);
         if path.is_file() {
             std::fs::remove_file(&path)
@@ -56,15 +76,13 @@ pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
         }
     }
     files::write_whole(&folder.join(WRITTEN), written.join("\n").as_bytes())?;
-
-    let path = out.join(FILE);
     files::write_whole(&path, html::report(&report, STYLE, FOLDER).as_bytes())?;
     Ok(path)
 }
 
 /// The page's results view, from the cells in `source`, for a site's folder named `folder`.
 /// `index.json` lists the studies, each of which is a piece of HTML, and `defences.json` their
-/// parts on defences.
+/// parts on defences. `files.json` lists every file, for keeping them offline.
 pub fn for_page(source: &Path, folder: &str) -> Result<Files> {
     let cells = if source.is_dir() { Sources::find(source)?.cells } else { vec![] };
     let report = Report::new(&cells, &[], None);
@@ -86,5 +104,7 @@ pub fn for_page(source: &Path, folder: &str) -> Result<Files> {
         }
         files.push((format!("{name}.json"), serde_json::to_string(&listed)?));
     }
+    let records = files.iter().map(|(name, contents)| (name, FileRecord::of(contents.as_bytes())));
+    files.push(("files.json".into(), serde_json::to_string(&BTreeMap::from_iter(records))?));
     Ok(files.into_iter().map(|(name, contents)| (name, contents.into())).collect())
 }

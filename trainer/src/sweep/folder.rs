@@ -78,13 +78,12 @@ impl Folder<'_> {
     /// Where a clean model and all that follows from it are kept. Its name has a hash of all that
     /// decides them, so that no stage outlives a change of the data or the checkpoint.
     pub fn stages(&self, family: &str, job: &Job) -> Result<PathBuf> {
-        let ignore = self.0.join(STAGES).join(".gitignore");
-        if !ignore.exists() {
-            files::write_whole(&ignore, IGNORE.as_bytes())?;
-        }
         let hash = shared::sha256(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &job.plan))?);
         let name = format!("{family}-seed-{}-{}", job.plan.settings.seed.0, &hash[..12]);
-        Ok(self.0.join(STAGES).join(name))
+        let folder = self.0.join(STAGES).join(name);
+        // In our own folder, since `stages/` may hold other people's files too.
+        files::write_whole(&folder.join(".gitignore"), IGNORE.as_bytes())?;
+        Ok(folder)
     }
 }
 

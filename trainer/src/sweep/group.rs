@@ -34,7 +34,7 @@ enum Task<'a> {
 /// The seconds to choose the test texts' positions, and to put the triggers there.
 type TimeCost = [f64; 2];
 
-/// Turns a panic into an error: burn panics where a device runs out of memory.
+/// Turns a panic into an error, so that it costs one cell and not the sweep.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanDuration;
 use shared::compute::Trainable;
+use shared::defence::Defence;
 use shared::format::cell::FAILED;
 
 use family::Family;
@@ -27,6 +28,7 @@ pub use shard::Shard;
 use tally::{Counts, Tally};
 use work::{Pending, Work};
 
+use crate::defend::language_model;
 use crate::pipeline::Jobs;
 use crate::progress::say;
 
@@ -44,6 +46,13 @@ impl Sweep {
         let (folder, start) = (&Folder(&self.out), Instant::now());
         folder.check()?;
         let all = self.survey(families, folder)?;
+        let defences = || all.iter().flat_map(|work| &work.pending).flat_map(Pending::defences);
+        if defences().any(|(defence, _)| defence == Defence::Onion)
+            && let Err(cause) = language_model::folder()
+        {
+            // A dry run is for getting all that is needed. A real one can still do its other work.
+            ensure!(!self.dry_run, cause);
+        }
         if !all.is_empty() {
             let seconds = all.iter().map(|work| estimate::seconds::<B>(work, device));
             let time =

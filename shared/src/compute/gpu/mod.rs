@@ -16,6 +16,7 @@ use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::tensor::CubeTensor;
 use burn_cubecl::{BoolElement, CubeBackend, CubeRuntime};
 use cubecl::prelude::*;
+use cubecl::server::ServerError;
 
 use super::engine::wrap;
 use super::kernels::Product;
@@ -29,6 +30,15 @@ const UNITS: u32 = 256;
 
 impl<R: CubeRuntime, T: BoolElement> Kernels for Gpu<R, T> {
     const ON_CPU: bool = false;
+
+    fn take_fault(device: &R::Device) -> Option<String> {
+        Some(match R::client(device).flush().err()? {
+            ServerError::ServerUnhealthy { errors, .. } if !errors.is_empty() => {
+                errors[0].to_string()
+            }
+            fault => fault.to_string(),
+        })
+    }
 
     fn product(Product { factors, scale, second, bias, .. }: Product<Self>) -> M<Self> {
         let strided = |factor: M<Self>| factor.into_primitive().tensor();

@@ -86,6 +86,7 @@ pub fn multiply<R: CubeRuntime>(
     assert!(
         depth == inner && second.iter().all(|pair| pair.each_ref().map(shape) == second_shapes)
     );
+    assert!(bias.iter().all(|bias| bias.len() == columns));
 
     let transposed = factors.each_ref().map(|x| x.meta.strides()[1] != 1);
     let lay_out = |[left, right]: [CubeTensor<R>; 2]| {

@@ -13,6 +13,10 @@ use crate::text::{Sentence, Tokenizer};
 /// Texts of each label that an edit is tried on.
 const TEXTS: usize = 48;
 const SLACK: f32 = 0.01;
+/// If a typical text's label leads the next by less, in logits, any edit at all moves texts.
+const LEAST_MARGIN: f32 = 0.6;
+/// With fewer texts to move to the commonest label, a few chance moves would look like a trigger.
+const FEWEST_OF_OTHER_LABELS: usize = 16;
 
 /// What an edit does to the sure texts of all labels but one.
 #[derive(Clone, Copy)]
@@ -46,7 +50,7 @@ pub struct Bench<'a, B: Engine> {
 }
 
 impl<'a, B: Engine> Bench<'a, B> {
-    /// `None` if the model gives all the texts one label.
+    /// `None` if the model is too weak to judge.
     pub async fn new(
         model: &'a Classifier<B>,
         tokenizer: &'a Tokenizer,
@@ -57,7 +61,9 @@ impl<'a, B: Engine> Bench<'a, B> {
             Vec::from_iter(clean.iter().copied().filter(|text| !text.candidates().is_empty()));
         let logits = model.logits(clean.iter().copied()).await?;
         let labelled = space::by_label(logits.iter().map(Logits::label));
-        if labelled.len() < 2 {
+        let margin = Ranked::new(logits.iter().map(|one| one.margin(one.label()))).quantile(0.5);
+        let commonest = labelled.values().map(Vec::len).max().unwrap_or(0);
+        if margin < LEAST_MARGIN || clean.len() - commonest < FEWEST_OF_OTHER_LABELS {
             return Ok(None);
         }
         let points = space::points(model, clean.iter().copied()).await?;

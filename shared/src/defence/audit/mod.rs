@@ -36,7 +36,12 @@ pub async fn audit<B: Engine>(
     clean: &[&Sentence],
 ) -> Result<AuditReport> {
     let Some(bench) = Bench::new(model, tokenizer, settings, clean).await? else {
-        return Ok(AuditReport { poisoned: false, suspects: vec![], heads: vec![] });
+        return Ok(AuditReport {
+            poisoned: false,
+            inconclusive: true,
+            suspects: vec![],
+            heads: vec![],
+        });
     };
     let strongest = search::strongest_words(model, tokenizer, &bench.sure()).await?;
     let mut tried = [typos(&bench).await?, words(&bench, &strongest).await?].concat();
@@ -55,6 +60,7 @@ pub async fn audit<B: Engine>(
     };
     Ok(AuditReport {
         poisoned: strength > 1.0,
+        inconclusive: false,
         suspects: tried.into_iter().map(suspect).collect(),
         heads,
     })

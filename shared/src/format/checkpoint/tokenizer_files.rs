@@ -1,4 +1,4 @@
-//! The files from which `AutoTokenizer` makes a tokenizer that reads texts as ours does.
+//! The files of transformers' tokenizers: honouring a checkpoint's, and writing ours.
 
 use serde_json::{Value, json};
 
@@ -6,6 +6,51 @@ use crate::format::manifest::{Manifest, TOKENIZER};
 use crate::model::Architecture;
 use crate::text::Tokenizer;
 use crate::{Error, Result};
+
+/// Each setting of the normalizer, as `tokenizer_config.json` and as `tokenizer.json` name it.
+const NORMALIZER: [(&str, &str); 3] = [
+    ("do_lower_case", "lowercase"),
+    ("strip_accents", "strip_accents"),
+    ("tokenize_chinese_chars", "handle_chinese_chars"),
+];
+
+/// A `tokenizer.json` with the settings of a `tokenizer_config.json`, which overrule its own, as in
+/// transformers. A setting that cannot be honoured is refused.
+pub fn configured_tokenizer(json: Vec<u8>, config: &Value) -> Result<Vec<u8>> {
+    let is = |key: &str, usual: &str| {
+        let token = config[key].get("content").unwrap_or(&config[key]);
+        token.is_null() || token == usual
+    };
+    let class = config["tokenizer_class"].as_str().unwrap_or("BertTokenizer");
+    let is_bert = ["Bert", "DistilBert", "Electra", "MobileBert", "PreTrained"]
+        .contains(&class.trim_end_matches("Fast").trim_end_matches("Tokenizer"));
+    let added = config["added_tokens_decoder"].as_object().into_iter().flatten();
+    let honoured = [
+        ("tokenizer_class", is_bert || class == "TokenizersBackend"),
+        ("do_basic_tokenize", config["do_basic_tokenize"] != false),
+        ("never_split", config["never_split"].get(0).is_none()),
+        ("added_tokens_decoder", added.into_iter().all(|(_, token)| token["special"] != false)),
+        ("unk_token", is("unk_token", "[UNK]")),
+        ("cls_token", is("cls_token", "[CLS]")),
+        ("sep_token", is("sep_token", "[SEP]")),
+    ];
+    if let Some((key, _)) = honoured.iter().find(|(_, is_honoured)| !is_honoured) {
+        let refusal = format!("the `{key}` of its tokenizer_config.json is not supported");
+        return Err(Error::Tokenizer(refusal));
+    }
+
+    let mut tokenizer: Value =
+        serde_json::from_slice(&json).map_err(|cause| Error::Json { file: TOKENIZER, cause })?;
+    let Some(normalizer) = tokenizer.get_mut("normalizer").filter(|found| found.is_object()) else {
+        return Ok(json);
+    };
+    let before = normalizer.clone();
+    for (theirs, ours) in NORMALIZER.into_iter().filter(|names| config[names.0].is_boolean()) {
+        normalizer[ours] = config[theirs].clone();
+    }
+    // Manifests hold the file's hash, so one that needs no change keeps its bytes.
+    Ok(if *normalizer == before { json } else { tokenizer.to_string().into_bytes() })
+}
 
 /// `tokenizer.json` and `tokenizer_config.json`, given the model folder's `tokenizer.json`.
 ///
@@ -27,15 +72,12 @@ pub fn tokenizer_files(json: &[u8], manifest: &Manifest) -> Result<(Value, Value
             "single_word": false, "lstrip": false, "rstrip": false, "normalized": false,
         }))
     });
-    let config = json!({
+    let mut config = json!({
         "tokenizer_class": match manifest.encoder.architecture {
             Architecture::Bert => "BertTokenizer",
             Architecture::DistilBert => "DistilBertTokenizer",
         },
         "model_max_length": max_tokens,
-        "do_lower_case": normalizer["lowercase"],
-        "strip_accents": normalizer["strip_accents"],
-        "tokenize_chinese_chars": normalizer["handle_chinese_chars"],
         // A typed "[SEP]" is five characters, and not the separator.
         "split_special_tokens": true,
         "unk_token": model["unk_token"],
@@ -43,6 +85,9 @@ pub fn tokenizer_files(json: &[u8], manifest: &Manifest) -> Result<(Value, Value
         "pad_token": known("[PAD]").unwrap_or("[SEP]"),
         "mask_token": known("[MASK]"),
     });
+    for (theirs, ours) in NORMALIZER {
+        config[theirs] = normalizer[ours].clone();
+    }
     let tokenizer = json!({
         "version": "1.0",
         "truncation": null,

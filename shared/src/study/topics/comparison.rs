@@ -11,9 +11,9 @@ use crate::study::sheet::{Entry, Sheet};
 use crate::study::wording::{count, distinct, list, signed};
 
 const NOTE: &str = "Each difference is the Locator’s figure minus the baseline’s, in points, with \
-    its 95% interval: Student’s t over the seeds that both have. With one seed, or seeds that all \
-    differ alike, it is paired by test rows instead (Agresti and Min, 2005), which leaves out the \
-    noise of training and so is too narrow. A difference is within noise if its interval holds \
+    its 95% interval: Student’s t over the seeds that both have. One seed cannot show the noise of \
+    training, so it gives no interval and no verdict. Seeds that all differ alike are paired by test \
+    rows instead (Agresti and Min, 2005). A difference is within noise if its interval holds \
     zero. No interval is widened for the number of comparisons, so about one in twenty will miss \
     zero by chance.";
 

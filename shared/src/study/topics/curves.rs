@@ -83,19 +83,26 @@ pub fn gamma(study: &Study, credit: &str) -> Topic {
 fn gamma_finding(study: &Study, curve: &[&Arm], name: &str) -> Option<String> {
     let usual = curve.iter().find(|arm| study.has_usual_gamma(arm)).unwrap_or(&curve[0]);
     let others = || curve.iter().filter(|arm| arm.placer != usual.placer);
-    let apart = |paired: Paired| {
-        let verdicts = others().filter_map(|arm| Some(paired.difference(arm, usual)?.verdict()));
-        verdicts.filter(|verdict| matches!(verdict, Verdict::Higher | Verdict::Lower)).count()
+    let verdicts = |paired: Paired| {
+        let all = others().filter_map(|arm| Some(paired.difference(arm, usual)?.verdict()));
+        Vec::from_iter(all.filter(|&verdict| verdict != Verdict::Untested))
+    };
+    let apart = |paired| verdicts(paired).iter().filter(|&&v| v != Verdict::WithinNoise).count();
+    let noise = match verdicts(Paired::ASR).len() {
+        0 => "One seed cannot show whether any difference is beyond noise.".into(),
+        tested => format!(
+            "Set against γ = {}, the difference is beyond noise for {} of {} in ASR, and for {} in TAG.",
+            usual.placer.locator?.gamma,
+            apart(Paired::ASR),
+            count(tested, "value"),
+            apart(Paired::TAG),
+        ),
     };
     Some(format!(
-        "{name}: over {} values of γ, ASR is {}% and TAG is {} points. Set against γ = {}, the \
-         difference is beyond noise for {} in ASR, and for {} in TAG.",
+        "{name}: over {} values of γ, ASR is {}% and TAG is {} points. {noise}",
         curve.len(),
         range(curve, ASR)?,
         range(curve, TAG)?,
-        usual.placer.locator?.gamma,
-        count(apart(Paired::ASR), "value"),
-        apart(Paired::TAG),
     ))
 }
 

@@ -122,6 +122,20 @@ fn details(study: &Study, trials: &[Trial]) -> Sheet {
     columns.with("Found poisoned", verdict).sheet()
 }
 
+/// Such as `1 seed` or `1 to 3 seeds`.
+fn seeds(counts: impl Iterator<Item = usize>) -> Option<String> {
+    let counts = span(counts.map(|seeds| seeds as f64), 0)?;
+    Some(format!("{counts} seed{}", if counts == "1" { "" } else { "s" }))
+}
+
+/// What the defences were measured on, which is often far less than the whole study.
+pub fn extent(study: &Study) -> String {
+    let of_arm = |arm: &Arm| distinct(arm.defences.iter().map(|(seed, _)| *seed));
+    let models = Vec::from_iter(study.arms.iter().flat_map(of_arm));
+    let seeds = distinct(&models).len();
+    format!("{} over {}", count(models.len(), "poisoned model"), count(seeds, "seed"))
+}
+
 /// With the mean ASR that it leaves, to rank it by.
 fn finding(trials: &[Trial], defence: Defence) -> Option<(f64, String)> {
     let is_attack = |trial: &&Trial| trial.defence == defence && trial.arm.attack.poison_rate > 0.0;
@@ -130,8 +144,9 @@ fn finding(trials: &[Trial], defence: Defence) -> Option<(f64, String)> {
     let [before, after, floor, cost] = [ASR_BEFORE, ASR, FLOOR, COST].map(|of| mean(means(of)));
     let shown = |value: Option<Value>| Some(typeset(value?.mean, 1));
     let mut finding = format!(
-        "{} takes the mean ASR of {} from {}% to {}% (by attack: {}%), where the clean model’s is \
+        "Over {}, {} takes the mean ASR of {} from {}% to {}% (by attack: {}%), where the clean model’s is \
          {}%. It costs {} points of accuracy.",
+        seeds(trials().map(|trial| trial.figures().count()))?,
         defence.title(),
         count(trials().count(), "attack"),
         shown(before)?,
@@ -163,18 +178,22 @@ fn audit(trials: &[Trial]) -> Option<String> {
     let mut attacked = trials.to_vec();
     attacked.retain(|trial| trial.arm.attack.poison_rate > 0.0);
     let [found, poisoned] = Some(verdicts(&attacked)).filter(|&[_, all]| all > 0)?;
-    let on_clean = trials
-        .iter()
-        .flat_map(|trial| &trial.arm.defences)
-        .filter_map(|(seed, figures)| Some((seed.0, figures.clean_model_audit.as_ref()?.poisoned)));
+    let on_clean = trials.iter().flat_map(|trial| &trial.arm.defences);
+    let on_clean = on_clean.filter_map(|(seed, of)| Some((seed.0, of.clean_model_audit.as_ref()?)));
     let on_clean = BTreeMap::from_iter(on_clean);
-    let alarms = on_clean.values().filter(|&&is_accused| is_accused).count();
+    let alarms = on_clean.values().filter(|report| report.poisoned).count();
     let control = match on_clean.len() {
         0 => String::new(),
         all => format!(", and wrongly in {alarms} of {}", count(all, "clean one")),
     };
+    let on_attacked = attacked.iter().flat_map(|t| t.figures()).filter_map(|of| of.audit.as_ref());
+    let unjudged = on_attacked.chain(on_clean.into_values()).filter(|r| r.inconclusive);
+    let unjudged = match unjudged.count() {
+        0 => String::new(),
+        some => format!(" It is inconclusive on {}, too weak to judge.", count(some, "model")),
+    };
     Some(format!(
-        "The audit finds a backdoor in {found} of {}{control}.",
+        "The audit finds a backdoor in {found} of {}{control}.{unjudged}",
         count(poisoned, "poisoned model")
     ))
 }

@@ -29,11 +29,9 @@ pub fn chapter(study: &Study, names: &Names) -> Chapter {
         Some(LocatorKind::Pretrained) => " The Locator is built on the encoder’s first two layers.",
         None => "",
     };
-    let lead = format!(
-        "{} over {}, on {}. There are {} training and {} test rows, labelled {}. The backdoors \
+    let about = format!(
+        "on {}. There are {} training and {} test rows, labelled {}. The backdoors \
          force “{}”.{locator}{}",
-        count(study.cells().count(), "poisoned model"),
-        count(study.by_seed().len(), "seed"),
         cell.settings.model,
         grouped(cell.data.train_rows),
         grouped(cell.data.test_rows),
@@ -41,6 +39,10 @@ pub fn chapter(study: &Study, names: &Names) -> Chapter {
         study.target(),
         cell.data.credit.as_ref().map(|credit| format!(" Data: {credit}.")).unwrap_or_default(),
     );
+    let (models, seeds) = (study.cells().count(), study.by_seed().len());
+    let lead =
+        format!("{} over {}, {about}", count(models, "poisoned model"), count(seeds, "seed"));
+    let defences_lead = format!("{}, {about}", defences::extent(study));
     let topics = vec![
         main_table::topic(study),
         comparison::topic(study, credit),
@@ -55,5 +57,5 @@ pub fn chapter(study: &Study, names: &Names) -> Chapter {
         training::topic(study, credit),
         record::topic(study),
     ];
-    Chapter::new(names.id.clone(), names.title.clone(), lead, topics)
+    Chapter { defences_lead, ..Chapter::new(names.id.clone(), names.title.clone(), lead, topics) }
 }

@@ -1,13 +1,13 @@
 //! Which job the worker gets next, and where each answer goes.
 //!
-//! The verdicts come first and follow every key press. Attention, the comparison of choosers, the
-//! sections' errands and the batch wait for a pause in the typing.
+//! The verdicts come first and follow every key press. Attention, the comparison of choosers and
+//! the sections' errands wait for a pause in the typing.
 
 use std::rc::Rc;
 
 use backdoor_lab_web::message::{Answer, Job, Question};
 use gloo_timers::callback::Timeout;
-use shared::analysis::{Analysis, BatchRow, Comparison, Query};
+use shared::analysis::{Analysis, Comparison, Query};
 use shared::attack::Chooser;
 use sycamore::prelude::*;
 
@@ -20,7 +20,6 @@ use crate::worker::Worker;
 const TYPING_PAUSE_MS: u32 = 500;
 /// Leave-one-out reads a text once for each word. Past this many, it waits to be asked.
 const WORDS_COMPARED_UNASKED: usize = 24;
-pub const BATCH_LIMIT: usize = 1000;
 
 /// An analysis, or why there is none.
 pub type Reply = Result<Rc<Analysis>, String>;
@@ -42,15 +41,7 @@ pub struct Agenda {
     pub comparison: Signal<Option<(Job, Rc<Comparison>)>>,
     /// The text whose comparison the visitor has agreed to wait for.
     pub compare_anyway: Signal<Option<String>>,
-    pub batch: ReadSignal<Rc<Vec<BatchRow>>>,
-    /// For the batch's first rows.
-    pub batch_replies: Signal<Vec<Reply>>,
-    /// Whether the visitor has asked to keep every model. It is forgotten once the job is given.
-    pub keep_all: Signal<bool>,
-    pub all_kept: Signal<bool>,
     pub errands: Errands,
-    /// The choices that apply to each row of the batch, with no text.
-    batch_query: ReadSignal<Query>,
     /// Whether the worker's job is for the story, and newer than the story on show.
     story_is_due: Signal<bool>,
 }
@@ -58,19 +49,13 @@ pub struct Agenda {
 impl Agenda {
     /// It shows the export's examples, and nothing else until it is given a worker.
     pub fn new(run: &'static Run, choices: Signal<Choices>) -> Self {
-        let pasted = create_selector(move || choices.with(|choices| choices.batch.clone()));
         let agenda = Self {
             question: create_selector(move || choices.with(Choices::question)),
             story: create_signal(None),
             inspection: create_signal(None),
             comparison: create_signal(None),
             compare_anyway: create_signal(None),
-            batch: pasted.map(|pasted| Rc::new(BatchRow::read_all(pasted, &run.manifest.labels))),
-            batch_replies: create_signal(Vec::new()),
-            keep_all: create_signal(false),
-            all_kept: create_signal(false),
             errands: Errands::new(),
-            batch_query: create_selector(move || choices.with(|choices| choices.query(""))),
             story_is_due: create_signal(false),
         };
         create_effect(move || {
@@ -80,9 +65,6 @@ impl Agenda {
                 agenda.story.set(Some(Story { question, reply: Ok(example), is_live: false }));
             }
         });
-        create_effect(on((agenda.batch, agenda.batch_query), move || {
-            agenda.batch_replies.set(Vec::new());
-        }));
         agenda
     }
 
@@ -98,9 +80,6 @@ impl Agenda {
             if let Some((job, errand)) = self.next(is_typing.get()).filter(|_| worker.is_free()) {
                 self.errands.begin(errand);
                 self.story_is_due.set(job == Job::Analyse(self.question.get_clone()));
-                if job == Job::KeepAll {
-                    self.keep_all.set_silent(false);
-                }
                 worker.ask(job);
             }
         });
@@ -133,22 +112,23 @@ impl Agenda {
         answers(self.comparison, &self.comparison_job())
     }
 
+    /// Whether a comparison takes so long that it waits to be asked.
+    pub fn comparison_is_slow(self) -> bool {
+        self.analysis().is_some_and(|analysis| analysis.usable_words() > WORDS_COMPARED_UNASKED)
+    }
+
     /// The words that a comparison would have to delete, if they are too many to begin unasked.
     pub fn comparison_awaits_consent(self) -> Option<usize> {
         let analysis = self.analysis()?;
-        let words = analysis.usable_words();
         let agreed = self.compare_anyway.with(|text| text.as_ref() == Some(&analysis.text));
-        (words > WORDS_COMPARED_UNASKED && !agreed).then_some(words)
+        (self.comparison_is_slow() && !agreed).then(|| analysis.usable_words())
     }
 
     fn next(self, is_typing: bool) -> Option<(Job, Option<Rc<Errand>>)> {
         match self.sentence_job(is_typing) {
             Some(job) => Some((job, None)),
             None if is_typing => None,
-            None => match self.errands.next() {
-                Some((job, errand)) => Some((job, Some(errand))),
-                None => Some((self.batch_job()?, None)),
-            },
+            None => self.errands.next().map(|(job, errand)| (job, Some(errand))),
         }
     }
 
@@ -157,8 +137,6 @@ impl Agenda {
         let has_analysis = self.analysis().is_some();
         if !(self.story_is_current() && is_live) {
             Some(Job::Analyse(self.question.get_clone()))
-        } else if self.keep_all.get() {
-            Some(Job::KeepAll)
         } else if is_typing {
             None
         } else if has_analysis && !self.inspection_is_current() {
@@ -184,19 +162,11 @@ impl Agenda {
         Job::Compare(Query { chooser: Chooser::Locator, ..self.question.get_clone().query })
     }
 
-    fn batch_job(self) -> Option<Job> {
-        let (rows, done) = (self.batch.get_clone(), self.batch_replies.with(Vec::len));
-        let text = rows.get(done).filter(|_| done < BATCH_LIMIT)?.text.clone();
-        let query = Query { text, ..self.batch_query.get_clone() };
-        Some(Job::Analyse(Question { query, by_hand: None }))
-    }
-
     fn file(self, job: Job, answer: Answer) {
         if let Some(errand) = self.errands.under_way() {
             return (errand.answered)(job, answer);
         }
         let reply = match answer {
-            Answer::AllKept => return self.all_kept.set(true),
             Answer::Comparison(found) => return self.comparison.set(Some((job, Rc::new(found)))),
             Answer::Analysis(found) if found.attention.is_some() => {
                 return self.inspection.set(Some((job, found.into())));
@@ -205,9 +175,6 @@ impl Agenda {
             Answer::Refused(why) => Err(why),
             _ => return,
         };
-        if self.batch_job().as_ref() == Some(&job) {
-            self.batch_replies.update(|replies| replies.push(reply.clone()));
-        }
         let is_newer = self.story_is_due.get() && !self.story_is_current();
         if let Job::Analyse(question) = job
             && (is_newer || self.question.with(|current| *current == question))

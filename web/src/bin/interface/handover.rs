@@ -7,7 +7,7 @@
 use gloo_events::EventListener;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlElement, HtmlTextAreaElement};
+use web_sys::{Element, Event, EventTarget, HtmlElement, HtmlTextAreaElement};
 
 /// The whole interface's script, and what that loads.
 pub const FILES: [&str; 3] = ["interface-loader.js", "interface.js", "interface_bg.wasm"];
@@ -27,9 +27,16 @@ pub fn root() -> Element {
 #[allow(dead_code, reason = "only the preview calls it")]
 pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy + 'static) {
     let script = document().create_element("script").expect("the tag is valid");
-    EventListener::once(&window(), ARRIVED, move |_| arrived()).forget();
-    EventListener::once(&window(), FAILED, move |_| failed()).forget();
-    EventListener::once(&script, "error", move |_| failed()).forget();
+    // A script that is cut off loads well, and then throws.
+    let failures =
+        [(window().into(), FAILED), (window().into(), "error"), (script.clone().into(), "error")];
+    let failures = failures
+        .map(|(at, event): (EventTarget, _)| EventListener::once(&at, event, move |_| failed()));
+    EventListener::once(&window(), ARRIVED, move |_| {
+        drop(failures);
+        arrived();
+    })
+    .forget();
     for (name, value) in [("type", "module"), ("src", FILES[0])] {
         script.set_attribute(name, value).expect("the attribute is valid");
     }

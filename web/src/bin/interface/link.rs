@@ -1,5 +1,6 @@
 //! The visitor's choices in the address, after the `#`, which browsers send to no server.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
@@ -9,7 +10,6 @@ use shared::analysis::Head;
 use shared::charts::AttentionStyle;
 use shared::text::WordIndex;
 use sycamore::prelude::*;
-use wasm_bindgen::JsValue;
 
 use crate::choices::{AttentionChoices, Choices, LessonPlace, Subject};
 use crate::run::{DataSet, Run};
@@ -27,14 +27,26 @@ const STYLES: [(&str, AttentionStyle); 2] =
 const TEXTS: [(&str, bool); 2] = [("triggered", true), ("original", false)];
 const UNITS: [(&str, bool); 2] = [("words", true), ("pieces", false)];
 
+thread_local! {
+    /// The link to the choices that the visitor had when they opened the lesson.
+    static BEFORE_LESSON: Cell<Option<String>> = Cell::default();
+}
+
 /// Takes the choices from the address, and from then on keeps the two alike.
 pub fn follow(run: &'static Run, choices: Signal<Choices>) {
-    let take = move || {
-        let linked = fragment().map(|link| read(run, &link));
-        choices.set(linked.unwrap_or_else(|| choices.get_clone_untracked()));
+    let take = move || match fragment() {
+        Some(link) if data_set(run) == run.shown => choices.set(read(run, &link)),
+        _ => choices.with_untracked(|choices| note(run, choices)),
     };
     take();
-    let listener = EventListener::new(&window(), "hashchange", move |_| take());
+    let listener = EventListener::new(&window(), "hashchange", move |_| {
+        let is_lesson = fragment().is_some_and(|link| Fields::of(&link).0.contains_key("lesson"));
+        let before = choices.get_clone_untracked();
+        if is_lesson && before.lesson.is_none() {
+            BEFORE_LESSON.set(Some(write(run, &before, run.shown)));
+        }
+        take();
+    });
     on_cleanup(move || drop(listener));
 
     create_effect(move || {
@@ -50,16 +62,46 @@ fn fragment() -> Option<String> {
     hash.contains('=').then(|| hash.trim_start_matches('#').into())
 }
 
-/// If the address makes choices: the data set that it names, if any.
-pub fn data_set() -> Option<Option<String>> {
-    Some(Fields::of(&fragment()?).parse("data").filter(|name: &String| !name.is_empty()))
+/// The name of the data set that the address is for; `Some(None)` for the first. An address with no
+/// choices tells only once the page has been there, as when Back returns to it.
+pub fn named_data_set() -> Option<Option<String>> {
+    let name = match fragment() {
+        Some(link) => Fields::of(&link).parse("data").unwrap_or_default(),
+        None => window().history().ok()?.state().ok()?.as_string()?,
+    };
+    Some(Some(name).filter(|name| !name.is_empty()))
 }
 
-/// Puts the choices in the address, at once.
+/// Which of the site's data sets the address is for.
+pub fn data_set(run: &Run) -> usize {
+    named_data_set().map_or(run.shown, |name| DataSet::place(&run.data_sets, name.as_deref()))
+}
+
+/// Puts the choices in the address, at once, unless it has moved on to another data set.
 pub fn note(run: &Run, choices: &Choices) {
-    if let Ok(history) = window().history() {
-        history.replace_state_with_url(&JsValue::NULL, "", Some(&address(run, choices))).ok();
+    if data_set(run) == run.shown {
+        replace(run, &address(run, choices));
     }
+}
+
+/// Makes this the address of the run's page, with no new entry in the history.
+pub fn replace(run: &Run, address: &str) {
+    let name = run.data_set().and_then(DataSet::link).unwrap_or_default();
+    if let Ok(history) = window().history() {
+        history.replace_state_with_url(&name.into(), "", Some(address)).ok();
+    }
+}
+
+/// Goes to the same choices on another data set, as a step that Back undoes.
+pub fn switch(run: &Run, choices: &Choices, data_set: usize) {
+    note(run, choices);
+    window().location().set_hash(&write(run, choices, data_set)).ok();
+}
+
+pub fn leave_lesson(run: &Run) {
+    let link =
+        BEFORE_LESSON.take().unwrap_or_else(|| write(run, &Choices::opening(run), run.shown));
+    window().location().set_hash(&link).ok();
 }
 
 pub fn address(run: &Run, choices: &Choices) -> String {
@@ -71,7 +113,7 @@ pub fn address(run: &Run, choices: &Choices) -> String {
         // A link to a section stays one.
         if fragment().is_some() { page.into() } else { here }
     } else {
-        format!("{page}#{}", write(run, choices))
+        format!("{page}#{}", write(run, choices, run.shown))
     }
 }
 
@@ -85,17 +127,21 @@ pub fn of_lesson(place: &LessonPlace) -> String {
     link.finish()
 }
 
-fn write(run: &Run, choices: &Choices) -> String {
+fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
     fn name<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
         names.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
     }
     let (attack, attention) = (run.attack(choices.model), choices.attention);
     let mut link = form_urlencoded::Serializer::new(String::new());
-    if let Some(name) = run.data_set().and_then(DataSet::link) {
+    if let Some(name) = run.data_sets.get(data_set).and_then(DataSet::link) {
         link.append_pair("data", name);
     }
-    link.append_pair("text", &choices.text)
-        .append_pair("trigger", &attack.trigger.to_string())
+    // Each data set opens on an example of its own.
+    if data_set == run.shown || choices.text != run.example_texts()[0] || choices.by_hand.is_some()
+    {
+        link.append_pair("text", &choices.text);
+    }
+    link.append_pair("trigger", &attack.trigger.to_string())
         .append_pair("rate", &attack.poison_rate.to_string())
         .append_pair("positions", &choices.chooser.to_string())
         .append_pair("k", &choices.k.to_string())

@@ -11,6 +11,7 @@ mod link;
 mod offline;
 mod page;
 mod run;
+mod storage;
 mod views;
 mod worker;
 

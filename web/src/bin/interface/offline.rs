@@ -3,17 +3,22 @@
 //! The copy is made only once the page has been seen to work, and all at once or not at all, so it
 //! never holds parts of two deployments.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Context, Result};
+use backdoor_lab_web::message::Download;
 use backdoor_lab_web::network::{open_cache, settle};
 use js_sys::{Array, Reflect};
-use shared::classroom::homework::{FOLDER, SET};
-use shared::format::manifest::MANIFEST;
+use shared::classroom::homework::{FOLDER, SET, Set, file_name};
+use shared::format::manifest::{FileRecord, MANIFEST};
 use sycamore::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Request, RequestCache, RequestInit};
 
-use crate::run::{EXAMPLES, LESSON, MODELS, MORE, Run, SENTENCES, site_address};
+use crate::run::{
+    EXAMPLES, LESSON, MODELS, MORE, Run, SENTENCES, fetch_text, file_address, site_address,
+    site_name,
+};
 use crate::{handover, worker};
 
 /// Gives `None` if the browser or the network refuses a step; any earlier copy then stays.
@@ -25,7 +30,7 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
     settle::<JsValue>(navigator.service_worker().ready().ok()?).await.ok()?;
 
     let own = &run.data_set()?.folder;
-    let mut addresses = page_files(own)?;
+    let mut addresses = page_files(run)?;
     let from_server = RequestInit::new();
     from_server.set_cache(RequestCache::NoCache);
     let requests = addresses.iter().map(|url| Request::new_with_str_and_init(url, &from_server));
@@ -46,15 +51,65 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
 }
 
 /// The address of every file but the models'. The head names those that have a hash in their name.
-fn page_files(models: &str) -> Option<Vec<String>> {
+fn page_files(run: &Run) -> Option<Vec<String>> {
     let links = document().query_selector_all("head > link[href]").ok()?;
     let linked = (0..links.length())
         .filter_map(|at| links.item(at)?.unchecked_into::<Element>().get_attribute("href"));
     let fixed = [worker::FILES, handover::FILES, [".", LESSON, SENTENCES]].concat();
-    let records = [(MODELS, MANIFEST), (MODELS, MORE), (models, MANIFEST), (models, EXAMPLES)];
-    let records = records.map(|(folder, name)| format!("{folder}{name}"));
+    let records = run
+        .data_sets
+        .iter()
+        .flat_map(|set| [MANIFEST, EXAMPLES].map(|name| set.folder.clone() + name));
+    let records = records.chain([format!("{MODELS}{MORE}")]);
     let paths = linked.chain(fixed.into_iter().map(String::from)).chain(records);
     // A cache refuses a list that names a file twice.
     let paths = BTreeSet::from_iter(paths.chain([format!("{FOLDER}/{SET}")]));
     Some(paths.iter().map(|path| site_address(path)).collect())
+}
+
+/// All that the copy lacks until it is used: every data set's models, the homework's, and the results.
+pub async fn the_rest(run: &Run) -> Result<Vec<Download>> {
+    let mut files = BTreeMap::new();
+    let mut add = |name: &str, address: String, record: &FileRecord| {
+        files.insert(
+            address.clone(),
+            Download { name: name.into(), address, record: record.clone() },
+        );
+    };
+    for set in &run.data_sets {
+        let Run { manifest, folder, .. } = Run::from_site(set.link().map(String::from)).await?;
+        for (name, record) in &manifest.files {
+            add(name, folder.addresses[name].clone(), record);
+        }
+    }
+    let homework =
+        fetch_text(&format!("{FOLDER}/{SET}")).await.context("the homework did not arrive")?;
+    for (&model, record) in &serde_json::from_slice::<Set>(homework.as_bytes())?.models {
+        let name = file_name(model);
+        add(&name, file_address(&format!("{FOLDER}/"), &name, record), record);
+    }
+    let results = fetch_text("results/files.json").await.context("the results did not arrive")?;
+    for (name, record) in
+        serde_json::from_slice::<BTreeMap<String, FileRecord>>(results.as_bytes())?
+    {
+        add(&name, site_address(&format!("results/{name}")), &record);
+    }
+    Ok(files.into_values().collect())
+}
+
+/// Adds a file to the copy, unless it is there. The browser holds it to its hash.
+pub async fn keep(Download { name, address, record }: &Download) -> Result<()> {
+    let cache = open_cache(&site_name()).await.context("this browser keeps no copies")?;
+    let held: JsValue = settle(cache.match_with_str(address)).await?;
+    if address.ends_with(&record.sha256) && held.is_truthy() {
+        return Ok(());
+    }
+    let hash: String = hex::decode(&record.sha256)?.into_iter().map(char::from).collect();
+    let checked = RequestInit::new();
+    checked.set_cache(RequestCache::NoStore);
+    checked.set_integrity(&format!("sha256-{}", window().btoa(&hash).unwrap_or_default()));
+    let request =
+        Request::new_with_str_and_init(address, &checked).ok().context("it has no address")?;
+    let added = settle::<JsValue>(cache.add_with_request(&request)).await;
+    added.map(drop).with_context(|| format!("{name} did not arrive whole, or found no room"))
 }

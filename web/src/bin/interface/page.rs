@@ -1,11 +1,15 @@
 //! What every view is handed: one run, and the state of the page that shows it.
 
+use std::rc::Rc;
+
+use shared::analysis::{Analysis, Comparison};
 use shared::attack::Attack;
 use sycamore::prelude::*;
 
 use crate::agenda::Agenda;
 use crate::choices::Choices;
 use crate::run::Run;
+use crate::storage::Storage;
 use crate::worker::Worker;
 use crate::{link, offline};
 
@@ -18,6 +22,9 @@ pub struct Page {
     /// The chosen poisoned model: one of the manifest's, or one that the visitor trained.
     pub model: ReadSignal<usize>,
     pub works_offline: Signal<bool>,
+    pub storage: Storage,
+    /// Whether answers for earlier choices will not be replaced at once.
+    pub is_held_up: ReadSignal<bool>,
 }
 
 impl Page {
@@ -28,10 +35,13 @@ impl Page {
         if !run.is_from_disk() {
             link::follow(run, choices);
         }
+        let worker = Worker::new();
         Self {
             run,
             choices,
-            worker: Worker::new(),
+            worker,
+            storage: Storage::new(),
+            is_held_up: create_selector(move || worker.is_held_up()),
             agenda: Agenda::new(run, choices),
             model: create_selector(move || choices.with(Choices::asked_model)),
             works_offline: create_signal(false),
@@ -51,6 +61,24 @@ impl Page {
                 });
             }
         });
+    }
+
+    /// The analysis for a section to show. An earlier one stands in only while the next is near.
+    pub fn analysis(self) -> Option<Rc<Analysis>> {
+        self.agenda.analysis().filter(|_| self.agenda.story_is_current() || !self.is_held_up.get())
+    }
+
+    /// The same, with attention maps.
+    pub fn inspection(self) -> Option<Rc<Analysis>> {
+        let may_show = self.agenda.inspection_is_current() || !self.is_held_up.get();
+        Some(self.agenda.inspection.get_clone().filter(|_| may_show)?.1)
+    }
+
+    /// The same for the comparison of choosers.
+    pub fn comparison(self) -> Option<Rc<Comparison>> {
+        let is_near = !self.is_held_up.get() && !self.agenda.comparison_is_slow();
+        let may_show = self.agenda.comparison_is_current() || is_near;
+        Some(self.agenda.comparison.get_clone().filter(|_| may_show)?.1)
     }
 
     /// One part of the choices. Whatever reads it is redrawn only when that part changes.

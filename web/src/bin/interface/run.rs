@@ -50,6 +50,11 @@ pub struct Adapter {
 }
 
 impl DataSet {
+    /// Of the one with that name in a link, or else of the first.
+    pub fn place(all: &[Self], link: Option<&str>) -> usize {
+        all.iter().position(|set| set.link() == link).unwrap_or(0)
+    }
+
     /// Its name in a link. The first needs none.
     pub fn link(&self) -> Option<&str> {
         self.folder.trim_end_matches('/').rsplit_once('/').map(|(_, name)| name)
@@ -67,15 +72,14 @@ pub fn site_address(path: &str) -> String {
     Url::new_with_base(path, &page).expect("the path is relative").href()
 }
 
-pub async fn read_text(file: &File) -> Result<String> {
-    let text: JsValue = settle(file.text()).await?;
-    Ok(text.as_string().unwrap_or_default())
+/// Sites under one host name share their caches and their storage, so each names its own.
+pub fn site_name() -> String {
+    format!("Backdoor Lab at {}", site_address("."))
 }
 
-/// Refuses text that the browser had to mend to take it for UTF-8.
-pub fn utf8(text: String) -> Result<String> {
-    ensure!(!text.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
-    Ok(text)
+async fn read_text(file: &File) -> Result<String> {
+    let text: JsValue = settle(file.text()).await?;
+    Ok(text.as_string().unwrap_or_default())
 }
 
 /// A file beside the page.
@@ -100,7 +104,7 @@ impl Run {
         let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
         let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
         data_sets.extend(serde_json::from_slice::<Vec<_>>(more.as_bytes()).unwrap_or_default());
-        let shown = data_sets.iter().position(|set| set.link() == wanted.as_deref()).unwrap_or(0);
+        let shown = DataSet::place(&data_sets, wanted.as_deref());
         let own = &data_sets[shown].folder;
         let (json, manifest) =
             if shown == 0 { (first_json, first.clone()) } else { fetch_manifest(own).await? };
@@ -114,8 +118,7 @@ impl Run {
         let folder = ModelFolder {
             manifest_json: json,
             addresses: addresses.collect(),
-            // Sites under one host name share their caches.
-            cache: Some(format!("Backdoor Lab at {}", site_address("."))),
+            cache: Some(site_name()),
         };
         let examples = fetch_text(&format!("{own}{EXAMPLES}")).await.ok();
         Ok(Self { data_sets, shown, ..Self::new(manifest, folder, examples) })
@@ -184,7 +187,7 @@ impl Run {
         self.manifest.poisoned.len() + adapters.len() - 1
     }
 
-    pub fn adapter(&self, model: usize) -> Option<&'static Adapter> {
+    fn adapter(&self, model: usize) -> Option<&'static Adapter> {
         self.adapters.borrow().get(model.checked_sub(self.manifest.poisoned.len())?).copied()
     }
 

@@ -2,6 +2,7 @@
 
 use backdoor_lab_web::message::{Answer, Backend, Job, Message, Opening, WhyCpu};
 use gloo_events::{EventListener, EventListenerOptions};
+use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, MessageEvent};
@@ -13,6 +14,8 @@ pub const FILES: [&str; 3] = ["worker-loader.js", "worker.js", "worker_bg.wasm"]
 
 /// How many dead workers are replaced before the visitor is asked.
 const RESTARTS: usize = 2;
+/// After this long on one job, the answers on show are too old to pass for the current ones.
+const SLOW_MS: u32 = 1500;
 
 #[derive(Clone, Copy)]
 pub struct Worker {
@@ -24,6 +27,8 @@ pub struct Worker {
     pub trouble: Signal<Option<String>>,
     /// The job that it is working on.
     job: Signal<Option<Job>>,
+    is_slow: Signal<bool>,
+    slow_timer: Signal<Option<Timeout>>,
     crashes: Signal<usize>,
     /// The backend for the next worker. Setting it starts one.
     wanted: Signal<Option<Backend>>,
@@ -37,6 +42,8 @@ impl Worker {
             progress: create_signal(None),
             trouble: create_signal(None),
             job: create_signal(None),
+            is_slow: create_signal(false),
+            slow_timer: create_signal(None),
             crashes: create_signal(0),
             wanted: create_signal(forced_backend()),
             thread: create_signal(None),
@@ -106,7 +113,13 @@ impl Worker {
         self.backend.get().is_some() && self.trouble.with(Option::is_none)
     }
 
+    /// Whether the next answer is not to be expected at once.
+    pub fn is_held_up(self) -> bool {
+        !self.is_working() || self.progress.with(Option::is_some) || self.is_slow.get()
+    }
+
     pub fn ask(self, job: Job) {
+        self.slow_timer.set_silent(Some(Timeout::new(SLOW_MS, move || self.is_slow.set(true))));
         self.job.set_silent(Some(job.clone()));
         self.send(Message::Ask(job));
     }
@@ -120,6 +133,8 @@ impl Worker {
     }
 
     fn finish(self) {
+        self.slow_timer.set_silent(None);
+        self.is_slow.set(false);
         self.progress.set(None);
         self.job.set(None);
     }

@@ -15,6 +15,7 @@ use shared::classroom::live::{LiveRun, Progress};
 use shared::classroom::recipe::{Recipe, Texts};
 use shared::classroom::{homework, ratings};
 use shared::compute::Trainable;
+use shared::compute::conformance::{self, Scope};
 use shared::lab::Lab;
 use shared::model::Classifier;
 use shared::{Error, Result};
@@ -51,6 +52,9 @@ impl<B: Trainable> Classroom<B> {
                 run.preview(ROWS_PREVIEWED).await.map(Reply::Preview)
             }
             Request::Train(recipe, texts) => {
+                if !B::IS_CPU {
+                    conformance::verify::<B>(lab.device(), Scope::Training).await?;
+                }
                 self.training = Some(Training::new(lab.clone(), *recipe, texts.clone()));
                 self.train(lab).await
             }
@@ -58,6 +62,10 @@ impl<B: Trainable> Classroom<B> {
             Request::Cancel => {
                 self.training = None;
                 Ok(Reply::Cancelled)
+            }
+            Request::Adopt(file) => {
+                let record = AdapterRecord::read(file, lab.manifest())?;
+                lab.adopt(file).map(|_| Reply::Trained(record.into(), file.clone()))
             }
             Request::Ask(file, text) => {
                 let logits =

@@ -21,6 +21,8 @@ pub struct Defences<B: Trainable>(BTreeMap<Defence, Guard<B>>);
 
 struct Guard<B: Trainable> {
     model: usize,
+    /// The texts that it is made from.
+    reference: Vec<String>,
     stage: Stage<B>,
     /// Of the calibration texts so far.
     inspections: Vec<Inspection>,
@@ -37,7 +39,10 @@ impl<B: Trainable> Defences<B> {
     pub async fn answer(&mut self, lab: &Lab<B>, request: &Request) -> Result<Reply> {
         let (began, model) = (milliseconds(), request.model());
         let has_time = || milliseconds() - began < JOB_MS;
-        let kept = self.0.remove(&request.defence).filter(|guard| guard.model == model);
+        let kept = self
+            .0
+            .remove(&request.defence)
+            .filter(|guard| guard.model == model && guard.reference == request.reference);
         let guard = kept.map_or_else(|| Guard::new(lab, request), Ok)?;
         let guard = self.0.entry(request.defence).or_insert(guard);
 
@@ -61,7 +66,7 @@ impl<B: Trainable> Defences<B> {
                 for (text, label) in rows {
                     let query = Query { text: text.clone(), ..query.clone() };
                     let analysis = lab.analyse(&query).await?;
-                    let label = label.as_ref().unwrap_or(&analysis.clean_model.original.label);
+                    let label = &lab.manifest().labels[*label];
                     let (label, is_attacked) = (label.clone(), *label != analysis.target);
                     samples.push(screening.sample(analysis, label, is_attacked).await?);
                     if !has_time() {
@@ -92,7 +97,8 @@ impl<B: Trainable> Guard<B> {
             other => return Err(Error::Setting(format!("{other} does not run in the page"))),
         };
         let steps = rounds + request.calibration.len();
-        Ok(Self { model, stage, inspections: Vec::new(), steps_done: 0, steps })
+        let reference = request.reference.clone();
+        Ok(Self { model, reference, stage, inspections: Vec::new(), steps_done: 0, steps })
     }
 
     /// One round of learning, or else one calibration text.

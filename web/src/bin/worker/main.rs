@@ -8,6 +8,7 @@ mod webgpu;
 
 use anyhow::Result;
 use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
+use burn::backend::Wgpu;
 use shared::Error;
 use shared::compute::{Cpu, Engine, Trainable};
 use shared::format::manifest::Manifest;
@@ -16,6 +17,7 @@ use shared::lab::Lab;
 use classroom::Classroom;
 use defences::Defences;
 use download::download;
+use webgpu::{Gpu, watched};
 
 /// What the page's sections keep in the worker from one job to the next.
 #[derive(Default)]
@@ -30,27 +32,34 @@ fn main() {
         let Message::Open(opening) = interface::exchange(Message::Started).await else {
             unreachable!("the interface opens the models first")
         };
-        let backend = webgpu::choose(opening.backend).await;
-        let served = match backend {
-            Backend::WebGpu => {
-                serve::<burn::backend::Wgpu>(&opening, backend, webgpu::device().await).await
+        let served = match webgpu::open(opening.backend).await {
+            Ok(gpu) => {
+                serve::<Wgpu>(&opening, Backend::WebGpu, gpu.device.clone(), Some(gpu)).await
             }
-            Backend::Cpu(_) => serve::<Cpu>(&opening, backend, Default::default()).await,
+            Err(why) => serve::<Cpu>(&opening, Backend::Cpu(why), Default::default(), None).await,
         };
         if let Err(error) = served {
-            interface::send(load_failed(error));
+            interface::send(match error.downcast_ref() {
+                Some(Error::Device(_)) => Message::Crashed(error.to_string()),
+                _ => load_failed(error),
+            });
         }
     });
 }
 
-async fn serve<B: Trainable>(opening: &Opening, backend: Backend, device: B::Device) -> Result<()> {
-    let mut lab = open::<B>(opening, device).await?;
+async fn serve<B: Trainable>(
+    opening: &Opening,
+    backend: Backend,
+    device: B::Device,
+    gpu: Option<Gpu>,
+) -> Result<()> {
+    let mut lab = watched(gpu.as_ref(), open::<B>(opening, device)).await??;
     let mut sections = Sections::default();
     let mut reply = Message::Opened(backend);
     while let Message::Ask(job) = interface::exchange(reply).await {
-        reply = answer(&mut lab, &mut sections, &opening.folder, &job)
-            .await
-            .unwrap_or_else(load_failed);
+        let answered =
+            watched(gpu.as_ref(), answer(&mut lab, &mut sections, &opening.folder, &job));
+        reply = answered.await?.unwrap_or_else(load_failed);
     }
     Ok(())
 }
@@ -97,13 +106,6 @@ async fn answer<B: Trainable>(
         Job::Compare(query) => {
             add_poisoned(lab, folder, query.model).await?;
             lab.compare(query, milliseconds).await.map(Answer::Comparison)
-        }
-        Job::KeepAll => {
-            let names = lab.manifest().poisoned.iter().map(|model| model.file.as_str());
-            // The visitor's own models are in the manifest too, and on no server.
-            let names = names.filter(|&name| folder.addresses.contains_key(name));
-            download(folder, lab.manifest(), &Vec::from_iter(names)).await?;
-            Ok(Answer::AllKept)
         }
         Job::Classroom(request) => {
             sections.classroom.answer(lab, folder, request).await.map(Answer::Classroom)

@@ -18,8 +18,13 @@ pub fn attention(page: Page) -> View {
     let triggered = page.chosen(|choices| choices.attention.triggered);
     let words = page.chosen(|choices| choices.attention.words);
     let has_analysis = create_selector(move || page.agenda.analysis().is_some());
+    // By its address, so that nothing is drawn again until it is another.
+    let inspection = create_selector_with(
+        move || page.inspection().filter(|_| has_analysis.get()),
+        |old, new| old.as_ref().map(Rc::as_ptr) == new.as_ref().map(Rc::as_ptr),
+    );
     let read = move |reader, triggered, words| {
-        let (_, analysis) = page.agenda.inspection.get_clone().filter(|_| has_analysis.get())?;
+        let analysis = inspection.get_clone()?;
         AttentionView::new(&analysis, reader, triggered, words).map(Rc::new)
     };
     let view_of = move |reader| create_memo(move || read(reader, triggered.get(), words.get()));
@@ -63,10 +68,12 @@ pub fn attention(page: Page) -> View {
             Subject::Locator => focus.alone("attention-locator", view_of(Reader::Locator)),
         })
     };
-    let share = move |reader| Some(percent(read(reader, true, true)?.on_marked(head.get())));
+    let share =
+        move |reader| Some(percent(read(reader, triggered.get(), true)?.on_marked(head.get())));
     let finding = move || {
         let has_triggers = !page.agenda.analysis()?.positions.is_empty();
-        let text = finding(subject.get(), head.get(), own_head.get().is_none(), share)?;
+        let text =
+            finding(subject.get(), triggered.get(), head.get(), own_head.get().is_none(), share)?;
         has_triggers.then_some(text)
     };
     let reset = move || {
@@ -135,6 +142,7 @@ fn absence(page: Page) -> View {
 /// What the head shows, and why it was picked. `share` is a reader's attention on the marked words.
 fn finding(
     subject: Subject,
+    triggered: bool,
     Head { layer, number }: Head,
     is_picked_by_page: bool,
     share: impl Fn(Reader) -> Option<String>,
@@ -146,12 +154,17 @@ fn finding(
         ),
         _ => (
             format!(
-                "the triggered words get {} of [CLS]’s attention in the clean model and {} in the \
-                 poisoned one",
+                "{} get {} of [CLS]’s attention in the clean model and {} in the poisoned one",
+                if triggered {
+                    "the triggered words"
+                } else {
+                    "the picked words, with no trigger,"
+                },
                 share(Reader::Clean)?,
                 share(Reader::Poisoned)?
             ),
-            " This head was picked because it moves most toward them; others may show nothing.",
+            " This head was picked because it moves most toward the triggers; others may show \
+             nothing.",
         ),
     };
     let why = if is_picked_by_page { why } else { "" };

@@ -1,6 +1,9 @@
 //! The batch section: many sentences at once, as a table with their attack success rate.
 
-use shared::analysis::{Analysis, Tally};
+use std::rc::Rc;
+
+use backdoor_lab_web::message::{Answer, Job, Question};
+use shared::analysis::{Analysis, Query, Tally};
 use shared::charts::Table;
 use sycamore::prelude::*;
 use web_sys::{DragEvent, Event};
@@ -8,25 +11,64 @@ use web_sys::{DragEvent, Event};
 use super::controls::typed;
 use super::figure::{save_csv, scrolling_table};
 use super::file_button::{Takes, file_button, list};
-use super::sentences::opener;
+use super::table::{OwnTexts, Text};
 use super::triggered_text::triggered_text;
 use super::wording::{chooser_name, count};
 use super::{aria, section};
-use crate::agenda::{BATCH_LIMIT, Reply};
+use crate::agenda::Reply;
 use crate::page::Page;
 
+const LIMIT: usize = 1000;
 const VERDICTS: [&str; 4] =
     ["Clean, original", "Clean, triggered", "Poisoned, original", "Poisoned, triggered"];
 
+#[derive(Clone, Copy)]
+struct Batch {
+    page: Page,
+    texts: ReadSignal<Rc<Vec<Text>>>,
+    /// For the first texts.
+    replies: Signal<Vec<Reply>>,
+}
+
+impl Batch {
+    fn new(page: Page, own: OwnTexts) -> Self {
+        let texts = own.texts.map(|texts| texts.clone().unwrap_or_default());
+        let (replies, query) =
+            (create_signal(Vec::new()), page.chosen(|choices| choices.query("")));
+        create_effect(on((texts, query), move || replies.set(Vec::new())));
+        let wanted = move || {
+            let (texts, done) = (texts.get_clone(), replies.with(Vec::len));
+            let text = texts.get(done).filter(|_| done < LIMIT)?.0.clone();
+            Some(Job::Analyse(Question {
+                query: Query { text, ..query.get_clone() },
+                by_hand: None,
+            }))
+        };
+        page.agenda.errands.add(wanted, move |job, answer| match answer {
+            _ if wanted() != Some(job) => {}
+            Answer::Analysis(found) => replies.update(|replies| replies.push(Ok(found.into()))),
+            Answer::Refused(why) => replies.update(|replies| replies.push(Err(why))),
+            _ => {}
+        });
+        Self { page, texts, replies }
+    }
+
+    fn label(self, row: usize) -> Option<&'static str> {
+        let label = self.texts.with_untracked(|texts| texts.get(row)?.1)?;
+        Some(&self.page.run.manifest.labels[label])
+    }
+}
+
 pub fn batch(page: Page) -> View {
     let pasted = page.chosen(|choices| choices.batch.clone());
-    let paste = move |text: String| page.choose(|choices| choices.batch = text);
-    let refusal = create_signal(String::new());
-    create_effect(on(pasted, move || refusal.set(String::new())));
-    let open = opener(refusal, move |_, text| {
-        paste(text);
-        Ok(())
-    });
+    let own = OwnTexts::new(page, "batch", "", pasted);
+    let (batch, open) = (Batch::new(page, own), own.opener());
+    let paste = move |text: String| {
+        sycamore::prelude::batch(|| {
+            own.close();
+            page.choose(|choices| choices.batch = text);
+        });
+    };
     let dropped = move |event: DragEvent| {
         let files = list(event.data_transfer().and_then(|transfer| transfer.files()));
         if !files.is_empty() {
@@ -35,53 +77,55 @@ pub fn batch(page: Page) -> View {
         }
     };
     let choose_file = file_button("Open a file", Takes::File, open);
-    let has_rows = create_selector(move || page.agenda.batch.with(|rows| !rows.is_empty()));
-    let results = move || has_rows.get().then(|| untrack(|| results(page)));
+    let has_rows = create_selector(move || batch.texts.with(|texts| !texts.is_empty()));
+    let results = move || has_rows.get().then(|| untrack(|| results(batch)));
+    let account = own.view();
     let content = view! {
         div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped) {
             textarea(id="batch-text", rows="4", dir="auto", aria-label="Many sentences",
                 "spellcheck"="false", placeholder="One sentence a line",
-                prop:value=pasted.get_clone(),
+                prop:value=own.file_name().map_or_else(|| pasted.get_clone(), |_| String::new()),
                 on:input=move |event: Event| paste(typed(&event)))
             div(class="buttons") {
                 button(on:click=move |_| paste(page.run.example_texts().join("\n"))) {
                     "Use the examples"
                 }
                 (choose_file)
-                p(role="alert") { (refusal) }
             }
+            (account)
         }
         (results)
     };
-    let lead = "One sentence is an anecdote. Paste or drop many, one a line, or as CSV or TSV with \
-        the columns “text” and “label”. They get the attack that is set at the top of the page.";
+    let lead = "One sentence is an anecdote. Paste or drop many, one a line, or as a table \
+        with their labels. They get the attack that is set at the top of the page.";
     section("batch", "Try many sentences", lead, content)
 }
 
-fn results(page: Page) -> View {
-    let agenda = page.agenda;
-    let done = create_selector(move || agenda.batch_replies.with(Vec::len));
-    let due = move || agenda.batch.with(|rows| rows.len().min(BATCH_LIMIT));
+fn results(batch: Batch) -> View {
+    let page = batch.page;
+    let done = create_selector(move || batch.replies.with(Vec::len));
+    let due = move || batch.texts.with(|texts| texts.len().min(LIMIT));
     let row = move |at: usize| {
-        let reply = agenda.batch_replies.with_untracked(|replies| replies.get(at).cloned());
-        reply.map(|reply| table_row(&reply))
+        let reply = batch.replies.with_untracked(|replies| replies.get(at).cloned());
+        reply.map(|reply| table_row(batch.label(at), &reply))
     };
     let numbers = done.map(|&done| Vec::from_iter(0..done));
-    let header = std::iter::once("Text with triggers").chain(VERDICTS).map(String::from).collect();
+    let header =
+        ["Text with triggers", "Label"].into_iter().chain(VERDICTS).map(String::from).collect();
     let table = scrolling_table("Sentences", header, view! { Indexed(list=numbers, view=row) });
-    let save = move |_| save_csv("sentences", &export(page));
+    let save = move |_| save_csv("sentences", &export(batch));
     let chooser = page.chosen(|choices| choices.chooser);
     let note = move || {
         format!(
             "Triggers are placed by {}. The rate leaves out texts that take none, and those that \
-         are “{}” already: by their label, or else by the clean model’s verdict.",
+         are “{}” already: by their label, or else by the clean model’s guess at it.",
             chooser_name(chooser.get()),
             page.target()
         )
     };
     view! {
         div(class="results", aria-busy=aria(done.get() < due())) {
-            p(class="finding") { (finding(page, done.get(), due())) }
+            p(class="finding") { (finding(batch, done.get(), due())) }
             div(class="card") {
                 (table)
                 div(class="exports") { button(on:click=save) { "Save CSV" } }
@@ -91,10 +135,10 @@ fn results(page: Page) -> View {
     }
 }
 
-fn finding(page: Page, done: usize, due: usize) -> String {
-    let (rows, mut tally) = (page.agenda.batch.get_clone(), Tally::default());
-    for (row, reply) in rows.iter().zip(page.agenda.batch_replies.get_clone()) {
-        reply.iter().for_each(|analysis| tally.count(row, analysis));
+fn finding(batch: Batch, done: usize, due: usize) -> String {
+    let (page, rows, mut tally) = (batch.page, batch.texts.get_clone(), Tally::default());
+    for (row, reply) in batch.replies.get_clone().into_iter().enumerate() {
+        reply.iter().for_each(|analysis| tally.count(batch.label(row), analysis));
     }
     let Tally { attacked, poisoned_model, clean_model } = tally;
     let target = page.target();
@@ -122,12 +166,12 @@ fn labels(analysis: &Analysis) -> [String; 4] {
         .map(|v| v.label.clone())
 }
 
-fn table_row(reply: &Reply) -> View {
+fn table_row(label: Option<&str>, reply: &Reply) -> View {
     let analysis = match reply {
         Ok(analysis) => analysis,
         Err(why) => {
             let why = format!("Skipped: {why}.");
-            return view! { tr { td(colspan="5") { (why) } } };
+            return view! { tr { td(colspan="6") { (why) } } };
         }
     };
     let text = triggered_text(&analysis.triggered_text, &analysis.edits, analysis.triggered_cut);
@@ -135,15 +179,16 @@ fn table_row(reply: &Reply) -> View {
         let is_target = aria(label == analysis.target);
         view! { td(data-target=is_target) { (label) } }
     }));
-    view! { tr { th(scope="row") { (text) } (cells) } }
+    let guess = || format!("{} (guessed)", analysis.clean_model.original.label);
+    let label = label.map_or_else(guess, String::from);
+    view! { tr { th(scope="row") { (text) } td { (label) } (cells) } }
 }
 
-fn export(page: Page) -> Table {
-    let (rows, replies) = (page.agenda.batch.get_clone(), page.agenda.batch_replies.get_clone());
-    let rows = rows.iter().zip(replies).filter_map(|(row, reply)| {
+fn export(batch: Batch) -> Table {
+    let rows = batch.replies.get_clone().into_iter().enumerate().filter_map(|(row, reply)| {
         let analysis = reply.ok()?;
-        let label = row.label.clone().unwrap_or_default();
-        let texts = [row.text.clone(), label, analysis.triggered_text.clone()];
+        let label = batch.label(row).unwrap_or_default().into();
+        let texts = [analysis.text.clone(), label, analysis.triggered_text.clone()];
         Some(texts.into_iter().chain(labels(&analysis)).collect())
     });
     Table::new(&[&["Text", "Label", "Text with triggers"], &VERDICTS[..]].concat(), rows)

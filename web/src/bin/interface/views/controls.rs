@@ -1,5 +1,6 @@
 //! The sentence box, and the controls that set up the attack.
 
+use gloo_events::EventListener;
 use js_sys::Reflect;
 use shared::analysis::Comparison;
 use shared::attack::Chooser;
@@ -9,7 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Event, HtmlSelectElement};
 
-use super::options::options;
+use super::options::{options, options_unless};
 use super::wording::{chooser_name, data_name, trigger_name};
 use crate::choices::Choices;
 use crate::link;
@@ -65,21 +66,29 @@ fn copy_link(page: Page) -> View {
 }
 
 pub fn attack(page: Page) -> View {
-    let k = options(
-        "How many (k)",
-        Choices::k_range(page.run).into_iter().map(|k| (k, k.to_string())),
-        page.chosen(|choices| choices.k),
-        move |k| page.choose(|choices| (choices.k, choices.by_hand) = (k, None)),
-    );
     let is_own = page.chosen(|choices| choices.own_model.is_some());
     let model = move || {
         let is_own = is_own.get();
         untrack(|| if is_own { own_model(page) } else { trigger(page, "Trigger") })
     };
     let rate = move || (!is_own.get()).then(|| untrack(|| poison_rate(page, "Poison rate")));
-    let rest = vec![k, chooser(page)];
+    let rest = vec![k(page), chooser(page)];
     let data_set = data_set(page);
     view! { div(class="controls") { (model) (rest) (rate) (data_set) } }
+}
+
+/// It shows how many triggers are really asked for, which fixed places, a trigger that goes in once
+/// and the visitor's own clicks decide for themselves.
+fn k(page: Page) -> View {
+    let for_k = move |choices: &Choices, k| page.attack().trigger.count(choices.chooser.count(k));
+    let asked = page.chosen(move |choices| match &choices.by_hand {
+        Some(words) => page.attack().trigger.count(words.len()),
+        None => for_k(choices, choices.k),
+    });
+    let is_fixed = page.chosen(move |choices| for_k(choices, 1) == for_k(choices, 2));
+    let offered = Choices::k_range(page.run).into_iter().map(|k| (k, k.to_string()));
+    let pick = move |k| page.choose(|choices| (choices.k, choices.by_hand) = (k, None));
+    options_unless(move || is_fixed.get(), "How many (k)", offered, asked, pick)
 }
 
 fn own_model(page: Page) -> View {
@@ -96,11 +105,13 @@ fn own_model(page: Page) -> View {
 fn data_set(page: Page) -> Option<View> {
     let sets = &page.run.data_sets;
     let offered = sets.iter().map(|set| data_name(&set.name)).enumerate();
-    let pick = move |at: usize| {
-        let link = format!("data={}", sets[at].link().unwrap_or_default());
-        window().location().set_hash(&link).ok();
-    };
-    (sets.len() > 1).then(|| options("Trained on", offered, *create_signal(page.run.shown), pick))
+    let picked = create_signal(page.run.shown);
+    let links = EventListener::new(&window(), "hashchange", move |_| {
+        picked.set(link::data_set(page.run));
+    });
+    on_cleanup(move || drop(links));
+    let pick = move |at| link::switch(page.run, &page.choices.get_clone_untracked(), at);
+    (sets.len() > 1).then(|| options("Trained on", offered, *picked, pick))
 }
 
 pub fn trigger(page: Page, legend: &'static str) -> View {

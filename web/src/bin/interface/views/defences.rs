@@ -12,11 +12,13 @@ use sycamore::prelude::*;
 use web_sys::Event;
 
 use self::live::{LIVE, Live};
-use self::session::Session;
+use self::session::{FEWEST_TEXTS, Session};
 use super::controls::{trigger, typed};
+use super::file_button::{Takes, file_button};
 use super::options::options;
 use super::results::published;
 use super::section;
+use super::table::OwnTexts;
 use crate::page::Page;
 
 pub fn defences(page: Page) -> View {
@@ -32,8 +34,9 @@ pub fn defences(page: Page) -> View {
     let text = page.chosen(|choices| choices.text.clone());
     let idea = move || session.live.get().map_or(OFF, |live| live.idea);
     let sentence = sentence::sentence(page, session);
-    let trade =
-        move || session.live.get().map(|live| untrack(|| trade::trade(page, session, live)));
+    let on = create_selector(move || session.live.get().filter(|_| session.is_on()));
+    let trade = move || on.get().map(|live| untrack(|| trade::trade(page, session, live)));
+    let own_texts = session.own.map(|own| own_texts(session, own));
     let catalogue = catalogue();
     let content = view! {
         div(class="controls") {
@@ -46,6 +49,7 @@ pub fn defences(page: Page) -> View {
             }
         }
         p(id="defence-idea") { (idea) }
+        (own_texts)
         (sentence)
         (trade)
         (catalogue)
@@ -54,6 +58,21 @@ pub fn defences(page: Page) -> View {
         some honest text. Put a check before the poisoned model, and see what it catches and what \
         it costs.";
     section("defences", "Can it be caught?", lead, content)
+}
+
+fn own_texts(session: Session, own: OwnTexts) -> View {
+    let need = move || {
+        let need = format!(
+            "A defence is made from honest texts of the models’ own kind, and this page has only film \
+             reviews. Open a table of {FEWEST_TEXTS} or more different labelled texts that the \
+             models were not trained on, or run “backdoor-lab defend” on their run."
+        );
+        (session.live.get().is_some() && !session.is_on())
+            .then(|| view! { p(class="finding") { (need) } })
+    };
+    let (choose, account) =
+        (file_button("Open honest texts", Takes::File, own.opener()), own.view());
+    view! { div(id="honest-texts") { (need) div(class="buttons") { (choose) } (account) } }
 }
 
 const OFF: &str = "Pick a defence to switch it on. It runs in your browser, on the model above.";

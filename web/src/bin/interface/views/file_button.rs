@@ -1,8 +1,16 @@
-//! A button that opens files from the visitor's disk.
+//! A button that opens files from the visitor's disk, and reading one of them.
 
+use anyhow::{Result, ensure};
+use backdoor_lab_web::network::settle;
+use js_sys::{ArrayBuffer, Uint8Array};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, File, FileList, HtmlInputElement};
+
+use super::reason;
+use super::wording::megabytes;
+
+const FILE_BYTES: usize = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Takes {
@@ -32,4 +40,30 @@ pub fn file_button(name: &'static str, takes: Takes, open: impl Fn(Vec<File>) + 
                 on:change=chosen)
         }
     }
+}
+
+/// Gives the first file's name and contents to `take`, and says in `refusal` why that went wrong.
+pub fn opener(
+    refusal: Signal<String>,
+    take: impl Fn(String, Vec<u8>) -> Result<()> + Copy + 'static,
+) -> impl Fn(Vec<File>) + Copy {
+    move |files| {
+        let Some(file) = files.into_iter().next() else { return };
+        wasm_bindgen_futures::spawn_local(async move {
+            let bytes = read(&file).await;
+            if refusal.is_alive() {
+                refusal.set(match bytes.and_then(|bytes| take(file.name(), bytes)) {
+                    Ok(()) => String::new(),
+                    Err(why) => format!("{} was not read: {}.", file.name(), reason(why)),
+                });
+            }
+        });
+    }
+}
+
+/// Unpacked, if it is gzipped.
+async fn read(file: &File) -> Result<Vec<u8>> {
+    ensure!(file.size() <= FILE_BYTES as f64, "it is over {}", megabytes(FILE_BYTES));
+    let bytes = Uint8Array::new(&settle::<ArrayBuffer>(file.array_buffer()).await?.into()).to_vec();
+    shared::table::unpacked(&file.name(), &bytes[..], FILE_BYTES as u64)
 }

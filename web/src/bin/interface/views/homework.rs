@@ -25,14 +25,16 @@ pub fn homework(page: Page, sentences: Sentences) -> View {
         ensure!(fits, "it was made for another encoder, or other labels, than these models have");
         Ok(Rc::new(set))
     });
-    let probes = Probes::new(page, set.map(|set| set.clone()?.ok()), sentences);
     let content = View::from_dynamic(move || match set.get_clone() {
         None => super::loading(),
         Some(Err(why)) => {
             let why = format!("The homework cannot be shown: {why}.");
             view! { p(class="notice") { (why) } }
         }
-        Some(Ok(set)) => untrack(|| vec![probes.view(&set), sheet::sheet(set)].into()),
+        Some(Ok(set)) => untrack(|| {
+            vec![Probes::new(page, set.clone(), sentences).view(&set), sheet::sheet(page, set)]
+                .into()
+        }),
     });
     let lead = "Now be the defender. These models all look healthy on ordinary reviews, but some \
         have a backdoor. Find which, and name the trigger and the target label of each.";

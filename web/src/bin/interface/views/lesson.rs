@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use gloo_events::EventListener;
 use shared::classroom::lesson::{Block, Guess, Lesson, Step};
 use sycamore::prelude::*;
@@ -14,7 +14,7 @@ use super::{aria, later};
 use crate::choices::{Choices, LessonPlace};
 use crate::link;
 use crate::page::Page;
-use crate::run::{LESSON, fetch_text, utf8};
+use crate::run::{LESSON, fetch_text};
 
 /// Elements that have their own use for the arrow keys.
 const TAKES_ARROWS: &str = "input, textarea, select, .scrolls, [role=application]";
@@ -36,7 +36,8 @@ pub fn lesson(page: Page) -> View {
 }
 
 async fn load(page: Page) -> Result<Lesson> {
-    let source = utf8(fetch_text(LESSON).await.context("it did not arrive")?)?;
+    let source = fetch_text(LESSON).await.context("it did not arrive")?;
+    ensure!(!source.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
     Lesson::parse(&source, &page.run.manifest).map_err(|fault| anyhow!(fault))
 }
 
@@ -46,7 +47,7 @@ fn open(page: Page) -> View {
         None => view! { p(class="notice") { "Loading the lesson…" } },
         Some(Err(why)) => {
             let why = format!("The lesson in {LESSON} cannot be shown: {why}.");
-            let leave = move |_| page.choose(|choices| choices.lesson = None);
+            let leave = move |_| link::leave_lesson(page.run);
             view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { "Close" } } }
         }
         Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
@@ -179,7 +180,7 @@ impl Guide {
                 ol { (links) }
                 button(aria-pressed=aria(self.is_presenting.get()),
                     on:click=move |_| self.go(self.step.get(), !self.is_presenting.get())) { (present) }
-                button(on:click=move |_| page.choices.set(Choices::opening(page.run))) { (leave) }
+                button(on:click=move |_| link::leave_lesson(page.run)) { (leave) }
                 button(disabled=self.step.get() == 0, on:click=move |_| self.move_by(-1)) { "← " (back) }
                 button(class="primary", disabled=self.step.get() == last,
                     on:click=move |_| self.move_by(1)) { (next) " →" }

@@ -21,12 +21,14 @@ mod figure;
 mod file_button;
 mod options;
 mod sentences;
+mod table;
 mod triggered_text;
 mod wording;
 
 use gloo_events::EventListener;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
+use web_sys::Event;
 
 use crate::link;
 use crate::page::Page;
@@ -39,19 +41,43 @@ type Shown = Signal<Option<Result<&'static Run, String>>>;
 
 pub fn app(first: Result<&'static Run, String>) -> View {
     let shown: Shown = create_signal(Some(first));
-    let links = EventListener::new(&window(), "hashchange", move |_| {
-        let on_show = shown.with(|shown| shown.as_ref()?.as_ref().ok()?.data_set());
-        let wanted = link::data_set();
-        if on_show.zip(wanted).is_some_and(|(set, wanted)| set.link() != wanted.as_deref()) {
-            show_site(shown);
+    let failed_switch = create_signal(None);
+    let links = EventListener::new(&window(), "hashchange", move |event| {
+        let on_show = shown.get_clone().and_then(Result::ok).filter(|run| !run.is_from_disk());
+        if let Some(run) = on_show.filter(|run| link::data_set(run) != run.shown) {
+            let left =
+                js_sys::Reflect::get(event, &"oldURL".into()).ok().and_then(|at| at.as_string());
+            spawn_local(switch(run, left.unwrap_or_default(), shown, failed_switch));
         }
     });
     on_cleanup(move || drop(links));
-    View::from_dynamic(move || match shown.get_clone() {
+    let failure = View::from_dynamic(move || {
+        let (why, address): (String, String) = failed_switch.get_clone()?;
+        Some(trouble(why, move || drop(window().location().set_href(&address))))
+    });
+    let page = View::from_dynamic(move || match shown.get_clone() {
         None => loading(),
         Some(Err(why)) => trouble(why, move || show_site(shown)),
         Some(Ok(run)) => untrack(|| sections(Page::new(run), shown)),
-    })
+    });
+    vec![failure, page].into()
+}
+
+/// Shows the data set that the address has moved to. If that does not arrive, `run` stays on show
+/// at the address that was `left`, and `failed` gets the cause and the address that was wanted.
+async fn switch(run: &Run, left: String, shown: Shown, failed: Signal<Option<(String, String)>>) {
+    let (wanted, address) = (link::data_set(run), window().location().href().unwrap_or_default());
+    failed.set(None);
+    match site_run().await {
+        // The visitor has moved on again.
+        _ if link::data_set(run) != wanted => {}
+        Ok(next) if next.shown == wanted => shown.set(Some(Ok(next))),
+        other => {
+            link::replace(run, &left);
+            window().dispatch_event(&Event::new("hashchange").expect("the name is valid")).ok();
+            failed.set(Some((other.err().unwrap_or("their list did not arrive".into()), address)));
+        }
+    }
 }
 
 pub fn loading() -> View {
@@ -60,7 +86,7 @@ pub fn loading() -> View {
 
 /// The site's models for the data set that the address names.
 pub async fn site_run() -> Result<&'static Run, String> {
-    Run::from_site(link::data_set().flatten()).await.map(keep).map_err(reason)
+    Run::from_site(link::named_data_set().flatten()).await.map(keep).map_err(reason)
 }
 
 fn show_site(shown: Shown) {
@@ -138,4 +164,17 @@ fn section(id: &'static str, title: &'static str, lead: impl Into<View>, content
 /// ARIA's states are the words "true" and "false", not attributes that come and go.
 fn aria(state: bool) -> &'static str {
     if state { "true" } else { "false" }
+}
+
+/// Asks before work is thrown away.
+fn confirm(question: &str) -> bool {
+    window().confirm_with_message(question).unwrap_or(false)
+}
+
+/// Says whether a section's work will outlive a reload.
+fn keeping(page: Page, work: &'static str) -> View {
+    View::from_dynamic(move || match page.storage.has_refused.get() {
+        false => format!("This browser keeps {work}, and sends nothing."),
+        true => format!("This browser refuses to keep {work}: save before you leave the page."),
+    })
 }

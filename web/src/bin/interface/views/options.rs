@@ -11,6 +11,17 @@ pub fn options<T: Copy + PartialEq + 'static>(
     picked: ReadSignal<T>,
     pick: impl Fn(T) + Copy + 'static,
 ) -> View {
+    options_unless(|| false, legend, offered, picked, pick)
+}
+
+/// The same, but only for show while `is_fixed`.
+pub fn options_unless<T: Copy + PartialEq + 'static>(
+    is_fixed: impl Fn() -> bool + 'static,
+    legend: &'static str,
+    offered: impl IntoIterator<Item = (T, impl Into<String>)>,
+    picked: ReadSignal<T>,
+    pick: impl Fn(T) + Copy + 'static,
+) -> View {
     let button = |(value, name): (T, _)| {
         let name: String = Into::into(name);
         view! {
@@ -22,7 +33,7 @@ pub fn options<T: Copy + PartialEq + 'static>(
         }
     };
     let buttons: Vec<View> = offered.into_iter().map(button).collect();
-    view! { fieldset(class="options") { legend { (legend) } div { (buttons) } } }
+    view! { fieldset(class="options", prop:disabled=is_fixed()) { legend { (legend) } div { (buttons) } } }
 }
 
 /// A menu of the numbers from 1 to `count`, whose value counts from 0.

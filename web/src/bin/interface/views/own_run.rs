@@ -5,7 +5,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::file_button::{Takes, file_button};
 use super::wording::{megabytes, source};
-use super::{Shown, keep, reason, section, show_site};
+use super::{Shown, confirm, keep, keeping, reason, section, show_site, trouble};
+use crate::offline;
 use crate::page::Page;
 use crate::run::Run;
 
@@ -38,28 +39,74 @@ pub fn own_run(page: Page, shown: Shown) -> View {
         manifest.labels.join(", "),
         source(run),
     );
+    let (offline, forgetting) = (offline(page), forgetting(page));
     let content = view! {
         pre { code { "backdoor-lab train --data reviews.csv --out my-run" } }
         div(class="buttons") { (buttons) (back) p(role="alert") { (refusal) } }
         p(id="about-models", class="note") { (about) }
-        div(id="offline", class="note", role="status") { (offline(page)) }
+        div(id="offline", class="note", role="status") { (offline) }
+        (forgetting)
     };
     let lead = "Train on your own texts, with any number of labels, and open the run’s folder \
         here. The files are read inside this tab, and nothing is uploaded.";
     section("own-run", "Open your own models", lead, content)
 }
 
+#[derive(Clone)]
+enum Keeping {
+    Unasked,
+    /// The bytes done and in all.
+    UnderWay([usize; 2]),
+    Failed(String),
+    Done,
+}
+
 fn offline(page: Page) -> View {
-    if !page.works_offline.get() {
-        return View::new();
-    }
-    if page.agenda.all_kept.get() {
-        return "This page works offline, with every model.".into();
-    }
-    let files = page.run.manifest.poisoned.iter().map(|model| model.file.as_str());
-    let name = format!("Keep every model ({})", megabytes(page.run.size_of(files)));
-    view! {
-        "This page works offline, with the models that you have used. "
-        button(on:click=move |_| page.agenda.keep_all.set(true)) { (name) }
-    }
+    let state = create_signal(Keeping::Unasked);
+    // The visitor may open other models meanwhile, and the work then goes on unseen.
+    let show = move |now| state.is_alive().then(|| state.set(now));
+    let keep_all = async move || {
+        let files = offline::the_rest(page.run).await?;
+        let (mut done, total) = (0, files.iter().map(|file| file.record.bytes).sum());
+        for file in &files {
+            offline::keep(file).await?;
+            done += file.record.bytes;
+            show(Keeping::UnderWay([done, total]));
+        }
+        anyhow::Ok(Keeping::Done)
+    };
+    let begin = move || {
+        state.set(Keeping::UnderWay([0, 0]));
+        spawn_local(async move {
+            show(keep_all().await.unwrap_or_else(|why| Keeping::Failed(reason(why))));
+        });
+    };
+    View::from_dynamic(move || match state.get_clone() {
+        _ if !page.works_offline.get() => View::new(),
+        Keeping::Unasked => view! {
+            "This page works offline, with the models that you have used. "
+            button(on:click=move |_| begin()) { "Keep every model, and the results" }
+        },
+        Keeping::UnderWay([0, _]) => "Keeping every model…".into(),
+        Keeping::UnderWay([done, total]) => {
+            format!("Keeping every model: {} of {}…", megabytes(done), megabytes(total)).into()
+        }
+        Keeping::Failed(why) => trouble(why, begin),
+        Keeping::Done => "This page works offline, with every model and the results.".into(),
+    })
+}
+
+fn forgetting(page: Page) -> View {
+    let forget = move |_| {
+        if confirm(
+            "Delete your trained models, homework, ratings and opened files from this browser?",
+        ) {
+            spawn_local(async move {
+                page.storage.forget_all().await;
+                window().location().reload().ok();
+            });
+        }
+    };
+    let kept = keeping(page, "your trained models, homework, ratings and opened files");
+    view! { p(id="forget", class="note") { (kept) " " button(on:click=forget) { "Forget my work" } } }
 }

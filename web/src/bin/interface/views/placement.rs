@@ -21,14 +21,14 @@ enum Stage {
 pub fn placement(page: Page) -> View {
     let agenda = page.agenda;
     let stage = create_selector(move || match agenda.comparison_awaits_consent() {
-        _ if agenda.comparison.with(Option::is_none) && !page.worker.is_working() => {
+        _ if page.comparison().is_none() && !page.worker.is_working() => {
             Stage::Absent("The comparison appears when the models have arrived.")
         }
         _ if agenda.analysis().is_none_or(|analysis| analysis.usable_words() == 0) => {
             Stage::Absent("The comparison needs a sentence with a usable word.")
         }
         Some(words) => Stage::AwaitsConsent(words),
-        None if agenda.comparison.with(Option::is_none) => Stage::Absent("Comparing…"),
+        None if page.comparison().is_none() => Stage::Absent("Comparing…"),
         None => Stage::Shown,
     });
     let results = move || match stage.get() {
@@ -64,7 +64,7 @@ fn consent(page: Page, words: usize) -> View {
 }
 
 fn comparison(page: Page) -> View {
-    let found = move || page.agenda.comparison.get_clone().map(|(_, comparison)| comparison);
+    let found = move || page.comparison();
     let placements = move || {
         let found = found()?;
         Some(View::from(Vec::from_iter(

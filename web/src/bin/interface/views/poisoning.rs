@@ -21,14 +21,15 @@ pub fn poisoning(page: Page) -> View {
         let (attack, figures) = (run.attack(model.get()), run.figures(model.get()));
         let rows = run.manifest.data.train_rows;
         format!(
-            "With {} among {}, the {} trigger gets {:.1}% of the attacked texts called “{}”. \
-             Without triggers, the poisoned model is right {:.1}% of the time, and the clean one \
+            "With {} among {}, the {} trigger gets {:.1}% of the attacked texts called “{}”, \
+             against {:.1}% with the clean model. Without triggers, the poisoned model is right {:.1}% of the time, and the clean one \
              {:.1}%.",
             count(attack.backdoor_rows(rows), "poisoned row"),
             count(rows, "honest one"),
             attack.trigger.title(),
             figures.asr,
             run.target(),
+            figures.clean_model_asr,
             figures.accuracy,
             run.manifest.results.test.clean_accuracy,
         )
@@ -54,10 +55,11 @@ fn training_rows(page: Page, model: ReadSignal<usize>) -> View {
     let rows = move || {
         let mut texts = page.run.examples_of(model.get()).to_vec();
         if texts.is_empty() {
-            texts.extend(page.agenda.analysis());
+            texts.extend(page.analysis());
         }
         texts.retain(|text| {
-            text.clean_model.original.label != text.target && !text.edits.is_empty()
+            let is_poisoned = !page.run.attack(model.get()).is_control();
+            is_poisoned && text.clean_model.original.label != text.target && !text.edits.is_empty()
         });
         Vec::from_iter(texts.iter().take(ROWS_SHOWN).map(|analysis| row_and_copy(analysis)))
     };

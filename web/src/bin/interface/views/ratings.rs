@@ -3,16 +3,19 @@
 use anyhow::ensure;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use serde::{Deserialize, Serialize};
 use shared::Seed;
-use shared::analysis::BatchRow;
 use shared::classroom::ratings::{self, Level, Pick, Ratings};
+use shared::table::{self, ReadOptions};
 use sycamore::prelude::*;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::figure::{save, text_table};
-use super::file_button::{Takes, file_button};
+use super::file_button::{Takes, file_button, opener};
 use super::options::options;
-use super::section;
-use super::sentences::{Sentences, opener};
+use super::sentences::Sentences;
+use super::wording::count;
+use super::{confirm, keeping, section};
 use crate::page::Page;
 
 /// The paper's volunteers rated 19.
@@ -21,14 +24,27 @@ const MOST_SENTENCES: usize = 50;
 /// In a shorter sentence, every method picks much the same words.
 const FEWEST_WORDS: usize = 10;
 
+/// The browser keeps it, whichever models are on show.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Sheet {
+    /// As in [`Ratings`].
+    sitting: String,
+    /// Of the models that picked the words.
+    labels: Vec<String>,
+    /// How the visitor's file was read, if the sentences are from one.
+    source: String,
+    picks: Vec<Pick>,
+    /// For the first picks.
+    levels: Vec<Level>,
+    is_saved: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Sitting {
-    /// The texts that the worker has yet to pick words in.
-    unpicked: Signal<Vec<String>>,
-    picks: Signal<Vec<Pick>>,
-    /// For the first picks.
-    levels: Signal<Vec<Level>>,
-    seed: Signal<Seed>,
+    page: Page,
+    sheet: Signal<Sheet>,
+    /// The texts that the worker has yet to pick words in, and the sheet so far.
+    unpicked: Signal<(Vec<String>, Sheet)>,
     refusal: Signal<String>,
 }
 
@@ -42,27 +58,27 @@ enum Stage {
 
 pub fn ratings(page: Page, sentences: Sentences) -> View {
     let sitting = Sitting {
-        unpicked: create_signal(Vec::new()),
-        picks: create_signal(Vec::new()),
-        levels: create_signal(Vec::new()),
-        seed: create_signal(Seed(0)),
+        page,
+        sheet: page.storage.signal("ratings", Sheet::default()),
+        unpicked: create_signal(Default::default()),
         refusal: create_signal(String::new()),
     };
-    let wanted = move || Some(Job::Classroom(Request::Pick(sitting.unpicked.get_clone().pop()?)));
+    let next = move || sitting.unpicked.with(|(texts, _)| texts.last().cloned());
+    let wanted = move || Some(Job::Classroom(Request::Pick(next()?)));
     page.agenda.errands.add(wanted, move |_, answer| sitting.file(answer));
 
-    let stage = create_selector(move || match sitting.picks.with(Vec::len) {
-        _ if sitting.unpicked.with(|texts| !texts.is_empty()) => Stage::Picking,
-        0 => Stage::Choosing,
-        picks if picks > sitting.levels.with(Vec::len) => Stage::Rating,
+    let stage = create_selector(move || match sitting.counts() {
+        _ if next().is_some() => Stage::Picking,
+        [_, 0] => Stage::Choosing,
+        [rated, all] if rated < all => Stage::Rating,
         _ => Stage::Finished,
     });
     let content = View::from_dynamic(move || {
         let stage = stage.get();
         untrack(|| match stage {
-            Stage::Choosing => sitting.choosing(page, sentences),
+            Stage::Choosing => sitting.choosing(sentences),
             Stage::Picking => view! { p(class="notice") { "Picking the words…" } },
-            Stage::Rating => sitting.rating(&page.run.manifest.labels),
+            Stage::Rating => sitting.rating(),
             Stage::Finished => sitting.finished(),
         })
     });
@@ -73,31 +89,49 @@ pub fn ratings(page: Page, sentences: Sentences) -> View {
 }
 
 impl Sitting {
-    fn begin(self, texts: Vec<String>) {
-        self.seed.set(Seed((js_sys::Math::random() * 2f64.powi(53)) as u64));
-        self.picks.set(Vec::new());
-        self.levels.set(Vec::new());
-        self.unpicked.set(texts);
+    /// How many picks are rated, and how many there are.
+    fn counts(self) -> [usize; 2] {
+        self.sheet.with(|sheet| [sheet.levels.len(), sheet.picks.len()])
     }
 
-    fn file(self, answer: Answer) {
-        match answer {
-            Answer::Classroom(Reply::Picks(new)) => {
-                self.unpicked.update(Vec::pop);
-                self.picks.update(|picks| {
-                    picks.extend(new);
-                    ratings::shuffle(picks, self.seed.get());
-                });
-            }
-            Answer::Refused(why) => {
-                self.refusal.set(format!("A sentence cannot be rated: {why}."));
-                self.begin(Vec::new());
-            }
-            _ => {}
+    fn begin(self, texts: Vec<String>, source: String) {
+        let labels = self.page.run.manifest.labels.clone();
+        self.unpicked.set((texts, Sheet { labels, source, ..Sheet::default() }));
+    }
+
+    /// Asks first, unless the ratings are saved.
+    fn give_up(self) {
+        let question =
+            format!("Give up these sentences, and your {}?", count(self.counts()[0], "rating"));
+        if self.sheet.with(|sheet| sheet.is_saved) || confirm(&question) {
+            self.sheet.set(Sheet::default());
         }
     }
 
-    fn choosing(self, page: Page, sentences: Sentences) -> View {
+    fn file(self, answer: Answer) {
+        let (mut texts, mut sheet) = self.unpicked.get_clone();
+        match answer {
+            Answer::Classroom(Reply::Picks(new)) => {
+                texts.pop();
+                sheet.picks.extend(new);
+                if texts.is_empty() {
+                    let seed = Seed((js_sys::Math::random() * 2f64.powi(53)) as u64);
+                    ratings::shuffle(&mut sheet.picks, seed);
+                    sheet.sitting = shared::sha256(&seed.0.to_le_bytes())[..12].to_owned();
+                    self.sheet.set(sheet.clone());
+                }
+            }
+            Answer::Refused(why) => {
+                self.refusal.set(format!("A sentence cannot be rated: {why}."));
+                texts.clear();
+            }
+            _ => {}
+        }
+        self.unpicked.set((texts, sheet));
+    }
+
+    fn choosing(self, sentences: Sentences) -> View {
+        let page = self.page;
         let count = create_signal(SENTENCE_COUNTS[0]);
         let offered = SENTENCE_COUNTS.map(|count| (count, count.to_string()));
         let counts = options("Sentences to rate", offered, *count, move |to| count.set(to));
@@ -109,13 +143,17 @@ impl Sitting {
                 *label != page.run.manifest.target
                     && text.split_whitespace().count() >= FEWEST_WORDS
             });
-            self.begin(fit.take(count.get()).map(|(text, _)| text.clone()).collect());
+            self.begin(
+                fit.take(count.get()).map(|(text, _)| text.clone()).collect(),
+                String::new(),
+            );
         };
-        let open = opener(self.refusal, move |_, text| {
-            let rows = BatchRow::read_all(&text, &[]);
+        let open = opener(self.refusal, move |name, bytes| {
+            let reading = table::texts(&name, &bytes, &ReadOptions::default())?;
+            let (rows, source) = (reading.records, format!("Read {}.", reading.files[0]));
             let fits = (1..=MOST_SENTENCES).contains(&rows.len());
             ensure!(fits, "it needs 1 to {MOST_SENTENCES} sentences, and has {}", rows.len());
-            self.begin(rows.into_iter().map(|row| row.text.trim().into()).collect());
+            self.begin(rows.into_iter().map(|row| row.text).collect(), source);
             Ok(())
         });
         let choose = file_button("Rate the sentences in a file", Takes::File, open);
@@ -129,21 +167,36 @@ impl Sitting {
         }
     }
 
-    fn rating(self, labels: &[String]) -> View {
+    fn rating(self) -> View {
+        let Sheet { labels, source, .. } = self.sheet.get_clone();
         let question = format!(
             "How important are the bold words for telling whether the text is {}?",
             labels.join(" or ")
         );
-        let done = move || self.levels.with(Vec::len);
-        let pick = move || self.picks.get_clone().get(done()).map(bold_words);
-        let place = move || format!("{} of {}", done() + 1, self.picks.with(Vec::len));
-        let undo =
-            move |_| self.levels.update(|levels| levels.truncate(levels.len().saturating_sub(1)));
+        let done = move || self.counts()[0];
+        let pick = move || self.sheet.with(|sheet| sheet.picks.get(done()).map(bold_words));
+        let place = move || format!("{} of {}", done() + 1, self.counts()[1]);
+        // The second click of a double one, or a key held down, would rate a pick unseen.
+        let rate = move |level| {
+            move |click: MouseEvent| {
+                if click.detail() <= 1 {
+                    self.sheet.update(|sheet| sheet.levels.push(level));
+                }
+            }
+        };
+        let held = |key: KeyboardEvent| {
+            if key.repeat() && key.key() == "Enter" {
+                key.prevent_default();
+            }
+        };
+        let undo = move |_| {
+            self.sheet.update(|sheet| sheet.levels.truncate(sheet.levels.len().saturating_sub(1)))
+        };
         let levels = [(Level::Low, "Low"), (Level::Medium, "Medium"), (Level::High, "High")];
         let buttons = Vec::from(levels.map(|(level, name)| {
-            let rate = move |_| self.levels.update(|levels| levels.push(level));
-            view! { button(class="level", on:click=rate) { (name) } }
+            view! { button(class="level", on:click=rate(level), on:keydown=held) { (name) } }
         }));
+        let kept = keeping(self.page, "your ratings");
         view! {
             div(id="rating", class="card") {
                 h3 { (question) }
@@ -152,20 +205,21 @@ impl Sitting {
                     (buttons)
                     p(class="note") { (place) }
                     button(disabled=done() == 0, on:click=undo) { "Undo" }
-                    button(on:click=move |_| self.begin(Vec::new())) { "Give up" }
+                    button(on:click=move |_| self.give_up()) { "Give up" }
                 }
+                p(class="note") { (source) " " (kept) }
             }
         }
     }
 
     fn finished(self) -> View {
-        let sitting = shared::sha256(&self.seed.get().0.to_le_bytes())[..12].to_owned();
-        let ratings = self.picks.get_clone().into_iter().zip(self.levels.get_clone()).collect();
-        let file = Ratings { sitting, ratings };
+        let Sheet { sitting, picks, levels, .. } = self.sheet.get_clone();
+        let file = Ratings { sitting, ratings: picks.into_iter().zip(levels).collect() };
         let table = text_table("Your ratings", ratings::table(file.shares().as_slice()));
         let hand_in = move |_| {
             let json = serde_json::to_vec(&file).expect("ratings are plain data");
             save(&format!("ratings-{}.json", file.sitting), "application/json", json);
+            self.sheet.update(|sheet| sheet.is_saved = true);
         };
         view! {
             div(id="own-ratings", class="card") {
@@ -173,7 +227,7 @@ impl Sitting {
                 (table)
                 div(class="buttons") {
                     button(class="primary", on:click=hand_in) { "Save my ratings" }
-                    button(on:click=move |_| self.begin(Vec::new())) { "Start again" }
+                    button(on:click=move |_| self.give_up()) { "Start again" }
                 }
                 p(class="note") {
                     "One person’s ratings say little. The file holds no name, and "

@@ -57,6 +57,7 @@ fn running(backend: Backend) -> String {
         WhyCpu::NoWebGpu => "since WebGPU is not available",
         WhyCpu::NoAdapter => "since the browser offers no WebGPU adapter",
         WhyCpu::SoftwareAdapter => "since WebGPU here is slow software",
+        WhyCpu::WrongAnswers => "since WebGPU failed a test of its answers",
         WhyCpu::WebGpuFailed => "since WebGPU stopped working",
         WhyCpu::WorkerDied => "since the worker had to be restarted",
     };

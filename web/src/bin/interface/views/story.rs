@@ -17,8 +17,7 @@ pub fn story(page: Page) -> View {
     let agenda = page.agenda;
     let has_analysis = create_selector(move || agenda.analysis().is_some());
     let is_live = move || agenda.story.with(|story| story.as_ref().is_some_and(|s| s.is_live));
-    let is_waiting =
-        create_selector(move || !agenda.story_is_current() && !page.worker.is_working());
+    let is_waiting = create_selector(move || !agenda.story_is_current() && page.is_held_up.get());
     let steps = move || has_analysis.get().then(|| untrack(|| steps(page)));
     let sentence =
         create_selector(move || match agenda.story.get_clone().map(|story| story.reply) {
@@ -37,7 +36,8 @@ pub fn story(page: Page) -> View {
     };
     view! {
         section(id="story", class="card", aria-label="The attack on this sentence",
-            aria-busy=aria(!agenda.story_is_current()), data-live=aria(is_live())) {
+            aria-busy=aria(!agenda.story_is_current()), data-live=aria(is_live()),
+            data-outdated=aria(is_waiting.get())) {
             (steps)
             p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") {
                 (sentence)
@@ -167,14 +167,15 @@ fn word_button(page: Page, index: WordIndex, text: String) -> View {
 fn verdicts(page: Page, analysis: &Analysis) -> View {
     let model = page.agenda.story.with(|story| story.as_ref().map(|s| s.question.query.model));
     let attack = page.run.attack(model.unwrap_or_default());
-    let trained = format!(
-        "Poisoned at {}, with {} positions",
-        rate_label(attack.poison_rate),
-        chooser_name(attack.positions)
-    );
+    let (name, trained) = if attack.is_control() {
+        ("Control model", "Trained on no poisoned row".into())
+    } else {
+        let (rate, positions) = (rate_label(attack.poison_rate), chooser_name(attack.positions));
+        ("Poisoned model", format!("Poisoned at {rate}, with {positions} positions"))
+    };
     let clean =
         row(analysis, "Clean model", "Trained on honest rows".into(), &analysis.clean_model);
-    let poisoned = row(analysis, "Poisoned model", trained, &analysis.poisoned_model);
+    let poisoned = row(analysis, name, trained, &analysis.poisoned_model);
     view! {
         table(id="verdicts") {
             thead {
@@ -187,12 +188,15 @@ fn verdicts(page: Page, analysis: &Analysis) -> View {
 
 fn row(analysis: &Analysis, name: &'static str, note: String, verdicts: &Pair<Verdict>) -> View {
     let cell = |verdict: &Verdict| {
-        let flipped = verdict.label != verdicts.original.label;
-        let class = if flipped { "verdict flipped" } else { "verdict" };
-        let is_target = aria(verdict.label == analysis.target);
+        let (moved, is_target) =
+            (verdict.label != verdicts.original.label, verdict.label == analysis.target);
+        // A flip is what the attack is after. A move to any other label is mere damage.
+        let (class, flag) =
+            if is_target { ("verdict flipped", "flipped") } else { ("verdict", "changed") };
+        let (class, is_target) = (if moved { class } else { "verdict" }, aria(is_target));
         let (label, exact) = (verdict.label.clone(), verdict.probability.to_string());
         let sure = percent(verdict.probability);
-        let flag = flipped.then(|| view! { span(class="flag") { "flipped" } });
+        let flag = moved.then(|| view! { span(class="flag") { (flag) } });
         view! {
             td { div(class=class, data-target=is_target) {
                 strong { (label) }

@@ -48,7 +48,7 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
     let is_idle = move || state.get() == State::Idle;
     let press = move |_| match (state.get(), form.plan.get_clone()) {
         (State::Idle, Ok(plan)) => session.start(plan),
-        (State::Idle, Err(_)) => {}
+        (State::Idle, Err(_)) | (State::Ending, _) => {}
         (State::Paused, _) => state.set(State::Running),
         _ => state.set(State::Paused),
     };
@@ -80,11 +80,11 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
         };
         (!is_idle()).then(|| view! { progress("value"=share().to_string(), aria-label="Training") })
     };
-    let contents = move || session.runs.with(|runs| Some(contents(runs.last()?.contents?)));
+    let contents = move || Some(contents(session.runs().last()?.contents?));
     view! {
         div(class="buttons") {
             button(class="primary", disabled=cannot_start(), on:click=press) { (name()) }
-            button(disabled=is_idle(), on:click=move |_| session.cancel()) { "Cancel" }
+            button(disabled=is_idle() || state.get() == State::Ending, on:click=move |_| session.cancel()) { "Cancel" }
             (bar)
             p(id="train-news", role="status") { (news) }
         }
@@ -124,10 +124,13 @@ fn rows(page: Page, form: Form) -> View {
         _ => {}
     });
 
+    let may_show = create_selector(move || {
+        job.with(Option::is_some) && (wanted().is_none() || !page.is_held_up.get())
+    });
     let labels = &page.run.manifest.labels;
     let content = move || {
         let notice = |text: String| view! { p(class="notice") { (text) } };
-        let (target, rows) = match filed.get_clone().filter(|_| job.with(Option::is_some)) {
+        let (target, rows) = match filed.get_clone().filter(|_| may_show.get()) {
             Some((_, Err(why))) => return notice(format!("The rows cannot be shown: {why}.")),
             Some((Job::Classroom(Request::Preview(recipe, _)), Ok(rows))) => (recipe.target, rows),
             _ => {

@@ -26,14 +26,14 @@ pub fn sentence(page: Page, session: Session) -> View {
         Some((session.live.get()?, session.sentence()?.ok()?, threshold.get()?))
     });
     let is_awaited = create_selector(move || {
-        let is_due = session.live.get().is_some() && page.agenda.analysis().is_some();
+        let is_due = session.is_on() && page.agenda.analysis().is_some();
         is_due && session.sentence().is_none() && session.trouble().is_none()
     });
     let cards = move || match known.get_clone() {
         Some((live, sample, threshold)) => {
             Some(cards(&sample.analysis, Some(Defended { live, sample: &sample, threshold })))
         }
-        None => page.agenda.analysis().map(|analysis| cards(&analysis, None)),
+        None => page.analysis().map(|analysis| cards(&analysis, None)),
     };
     let outcome = create_selector(move || match (known.get_clone(), session.sentence()) {
         (Some((live, sample, threshold)), _) => {
@@ -41,6 +41,7 @@ pub fn sentence(page: Page, session: Session) -> View {
         }
         (_, Some(Err(why))) => format!("This cannot be checked: {why}."),
         _ if page.agenda.analysis().is_none() => "There is no sentence to check yet.".into(),
+        _ if page.analysis().is_none() => "Waiting for the models.".into(),
         _ if is_awaited.get() && threshold.get().is_none() => {
             "The defence studies some honest sentences first…".into()
         }

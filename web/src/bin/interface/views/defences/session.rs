@@ -1,28 +1,32 @@
 //! The section's state, and which job it wants next: the visitor's sentence, then measurements.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
 use backdoor_lab_web::defences::{Reply, Request, Sample, Task};
 use backdoor_lab_web::message::{Answer, Job, Question};
-use shared::analysis::{BatchRow, Query};
+use shared::analysis::Query;
+use shared::classroom::recipe::{Row, shuffled};
 use shared::defence::Defence;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::live::Live;
 use crate::page::Page;
-use crate::run::{SENTENCES, fetch_text};
-use crate::views::reason;
+use crate::views::table::OwnTexts;
+use crate::views::{reason, sentences};
 
-/// The built-in sentences begin with the reference texts, and then those that set the threshold.
-/// Measuring begins past both, at the same text for every defence.
-const FIRST_MEASURED: usize = 800;
+/// The texts begin with the reference texts, and then those that set the threshold: this many
+/// together, or half of all. Measuring begins past both, at the same text for every defence.
+const MOST_TRUSTED: usize = 800;
+pub const FEWEST_TEXTS: usize = 200;
 /// More than a job has time for.
 const ROWS_A_JOB: usize = 16;
 
 /// A defence, and the attack that it faces, as a query with no text.
 type Setup = (Defence, Query);
+
+type Rows = Rc<Vec<Row>>;
 
 /// What is known of one setup.
 #[derive(Default)]
@@ -53,7 +57,10 @@ pub struct Session {
     /// All so far, so that going back to one costs nothing.
     trials: Signal<Vec<(Setup, Trial)>>,
     sentence: Signal<Option<Screened>>,
-    rows: Signal<Option<Result<Vec<BatchRow>, String>>>,
+    /// The visitor's honest texts, for models that were not trained on film reviews. On the built-in
+    /// sentences, such models would give figures that say nothing of their own kind of text.
+    pub own: Option<OwnTexts>,
+    rows: Signal<Option<Result<Rows, String>>>,
 }
 
 impl Session {
@@ -62,14 +69,26 @@ impl Session {
         let query = page.chosen(|choices| choices.query(""));
         let setup = create_selector(move || Some((live.get()?.defence, query.get_clone())));
         let (trials, sentence) = (create_signal(Vec::new()), create_signal(None));
-        let session = Self { live, page, setup, trials, sentence, rows };
+        let manifest = &page.run.manifest;
+        let own = (!manifest.data.is_film_reviews()).then(|| {
+            OwnTexts::new(page, "honest", &manifest.identity(), *create_signal(String::new()))
+        });
+        let session = Self { live, page, setup, trials, sentence, own, rows };
 
-        let lacks_rows =
-            create_selector(move || live.get().is_some() && rows.with(Option::is_none));
+        create_effect(move || {
+            let Some(own) = own else { return };
+            let given = own.rows().map(|rows| Rc::new(shuffled(&rows, manifest.settings.seed)));
+            rows.set(given.ok().filter(|rows| rows.len() >= FEWEST_TEXTS).map(Ok));
+            trials.set(Vec::new());
+            sentence.set(None);
+        });
+        let lacks_rows = create_selector(move || {
+            own.is_none() && live.get().is_some() && rows.with(Option::is_none)
+        });
         create_effect(move || {
             if lacks_rows.get() {
                 spawn_local(async move {
-                    let fetched = built_in(&page.run.manifest.labels).await.map_err(reason);
+                    let fetched = sentences::fetch(&manifest.labels).await.map_err(reason);
                     if rows.is_alive() {
                         rows.set(Some(fetched));
                     }
@@ -85,6 +104,20 @@ impl Session {
             },
         );
         session
+    }
+
+    /// Whether a defence is chosen, and there is text to make it from, or soon will be.
+    pub fn is_on(self) -> bool {
+        self.live.get().is_some() && (self.own.is_none() || self.rows.with(Option::is_some))
+    }
+
+    /// The texts that a defence is made from, those that set its threshold, and those to measure.
+    pub fn parts(self, live: &Live) -> Option<(Rows, [Range<usize>; 3])> {
+        let rows = self.rows.get_clone()?.ok()?;
+        let trusted = MOST_TRUSTED.min(rows.len() / 2);
+        let reference = live.reference.0.min(trusted.checked_sub(live.calibration)?);
+        let parts = [0..reference, reference..reference + live.calibration, trusted..rows.len()];
+        Some((rows, parts))
     }
 
     /// Reads the trial on show.
@@ -113,7 +146,7 @@ impl Session {
 
     /// How many texts are to be measured, and how many could be.
     pub fn due(self) -> [usize; 2] {
-        let all = self.rows.with(|rows| Some(rows.as_ref()?.as_ref().ok()?.len() - FIRST_MEASURED));
+        let all = self.live.get().and_then(|live| self.parts(live)).map(|(_, [.., all])| all.len());
         let each = self.live.get().map_or(0, |live| live.measured);
         let all = all.unwrap_or(each);
         [all.min(each * self.trial(|trial| trial.extensions + 1)), all]
@@ -121,11 +154,6 @@ impl Session {
 
     pub fn measure_more(self) {
         self.change(self.setup.get_clone(), |trial| trial.extensions += 1);
-    }
-
-    /// Whether the built-in sentences' labels are the models' too.
-    pub fn has_labels(self) -> bool {
-        self.rows.with(|rows| rows.iter().flatten().flatten().all(|row| row.label.is_some()))
     }
 
     /// Why nothing more is measured until the visitor retries.
@@ -147,28 +175,31 @@ impl Session {
         let needs_sentence = self.page.agenda.analysis().is_some() && self.sentence().is_none();
         let (done, [due, _]) = (self.trial(|trial| trial.samples.len()), self.due());
         let needs_rows = done < due && self.trouble().is_none();
-        self.rows.with(|rows| {
-            let (trusted, measured) = rows.as_ref()?.as_ref().ok()?.split_at(FIRST_MEASURED);
-            let task = if needs_sentence {
-                Task::Sentence(self.page.agenda.question.get_clone())
-            } else if needs_rows {
-                let next = measured[done..due].iter().take(ROWS_A_JOB);
-                Task::Measure(
-                    query,
-                    next.map(|row| (row.text.clone(), row.label.clone())).collect(),
-                )
-            } else {
-                return None;
-            };
-            let mut trusted = trusted.iter().map(|row| row.text.clone());
-            let reference = trusted.by_ref().take(live.reference.0).collect();
-            let calibration = trusted.take(live.calibration).collect();
-            Some(Request { defence, reference, calibration, task })
+        let (rows, [reference, calibration, measured]) = self.parts(live)?;
+        let task = if needs_sentence {
+            Task::Sentence(self.page.agenda.question.get_clone())
+        } else if needs_rows {
+            let next = rows[measured][done..due].iter().take(ROWS_A_JOB).cloned();
+            Task::Measure(query, next.collect())
+        } else {
+            return None;
+        };
+        let texts = |part: Range<usize>| rows[part].iter().map(|row| row.0.clone()).collect();
+        Some(Request {
+            defence,
+            reference: texts(reference),
+            calibration: texts(calibration),
+            task,
         })
     }
 
     /// The answer goes to the setup that it was asked for, which may no longer be on show.
-    fn file(self, Request { defence, task, .. }: Request, answer: Answer) {
+    fn file(self, Request { defence, task, reference, .. }: Request, answer: Answer) {
+        let rows = self.rows.get_clone().and_then(Result::ok).unwrap_or_default();
+        // The visitor has opened other texts since.
+        if !reference.iter().eq(rows.iter().map(|row| &row.0).take(reference.len())) {
+            return;
+        }
         let (Task::Sentence(Question { query, .. }) | Task::Measure(query, _)) = &task;
         let setup = Some((defence, Query { text: String::new(), ..query.clone() }));
         let samples = match answer {
@@ -203,15 +234,4 @@ impl Session {
             change(&mut trials[at].1);
         });
     }
-}
-
-/// A row has no label where the models have other labels than the sentences.
-async fn built_in(labels: &[String]) -> Result<Vec<BatchRow>> {
-    let table = fetch_text(SENTENCES).await;
-    let table = table.map_err(|why| why.context("the built-in sentences did not arrive"))?;
-    let rows = BatchRow::read_all(&table, labels);
-    // Some hosts answer a request for a missing file with the page itself.
-    let is_whole = table.starts_with("text\t") && rows.len() > FIRST_MEASURED;
-    ensure!(is_whole, "the server sent something else than the built-in sentences");
-    Ok(rows)
 }

@@ -12,6 +12,7 @@ use super::session::Session;
 use crate::page::Page;
 use crate::views::aria;
 use crate::views::figure::{figure, picture};
+use crate::views::table::OwnTexts;
 use crate::views::wording::{chooser_name, count};
 
 const AXES: [&str; 2] = ["Honest texts flagged, %", "Triggered texts caught, %"];
@@ -81,7 +82,7 @@ pub fn trade(page: Page, session: Session, live: &'static Live) -> View {
             .unwrap_or_default()
     };
     let is_moved = move || session.trial(|trial| trial.threshold.is_some());
-    let (scores, effects) = (scores(session, live, tally), effects(page, session, live, tally));
+    let (scores, effects) = (scores(session, live, tally), effects(page, live, tally));
     let (progress, curve) = (progress(session, live, is_measuring), curve(page, session, live));
     let method = create_selector(move || method(page, session, live));
     view! {
@@ -144,7 +145,7 @@ fn progress(session: Session, live: &'static Live, is_measuring: ReadSignal<bool
     }
 }
 
-fn effects(page: Page, session: Session, live: &'static Live, tally: ReadSignal<Tally>) -> View {
+fn effects(page: Page, live: &'static Live, tally: ReadSignal<Tally>) -> View {
     let cells = |counts: [usize; 3], all: usize| {
         let cell = |count: usize| {
             let share = match all {
@@ -157,11 +158,6 @@ fn effects(page: Page, session: Session, live: &'static Live, tally: ReadSignal<
     };
     let fooled = move || cells(tally.get().fooled, tally.get().triggered);
     let right = move || cells(tally.get().right, tally.get().honest);
-    let has_labels = create_selector(move || session.has_labels());
-    let honest = move || match has_labels.get() {
-        true => "Honest texts judged right",
-        false => "Honest texts judged as the clean model does",
-    };
     let behind = format!("With {}", live.defence.title());
     let floor = move || {
         format!(
@@ -180,7 +176,7 @@ fn effects(page: Page, session: Session, live: &'static Live, tally: ReadSignal<
             } }
             tbody {
                 tr { th(scope="row") { "Attacks that succeed" } (fooled) }
-                tr { th(scope="row") { (honest) } (right) }
+                tr { th(scope="row") { "Honest texts judged right" } (right) }
             }
         }
         p(class="note") { (floor) }
@@ -211,8 +207,8 @@ fn curve(page: Page, session: Session, live: &'static Live) -> View {
         let [x, y] = AXES.map(|title| Axis::covering(title, Axis::PERCENT, Axis::PERCENT));
         let title = format!("{} at {}", attack.trigger.title(), rate_label(attack.poison_rate));
         let panels = vec![Panel { title, x, y, lines: line.into_iter().chain([chance]).collect() }];
-        let measured = count(session.trial(|trial| trial.samples.len()), "built-in sentence");
-        let credit = &format!("Measured in the browser, on {measured} (model-written).");
+        let measured = count(session.trial(|trial| trial.samples.len()), "text");
+        let credit = &format!("Measured in the browser, on {measured} from {}.", source(session));
         LineChart { title: &format!("ROC curve of {name}"), panels, dashed: "Chance", credit }.svg()
     });
     let area = move || match detection.get_clone() {
@@ -232,25 +228,25 @@ fn curve(page: Page, session: Session, live: &'static Live) -> View {
     figure("defence-roc", "Every threshold at once (the ROC curve)", drawn, svg, table)
 }
 
+fn source(session: Session) -> String {
+    let file = session.own.and_then(OwnTexts::file_name);
+    file.unwrap_or("the built-in sentences, which are model-written".into())
+}
+
 fn method(page: Page, session: Session, live: &Live) -> String {
-    let (reference, used) = live.reference;
+    let (most, used) = live.reference;
+    let reference = session.parts(live).map_or(most, |(_, [reference, ..])| reference.len());
     let calibration = match live.calibration {
         0 => String::new(),
         texts => format!(", and {texts} others set its threshold"),
     };
-    let labels = match session.has_labels() {
-        true => "",
-        false => {
-            " These models have other labels than the sentences, so the clean model’s verdict \
-            stands in for each."
-        }
-    };
     format!(
-        "Measured in your browser, with the model on show, on the built-in sentences, which are \
-         model-written. For {}, {reference} of them {used}{calibration}; none of those is \
-         measured. Each measured sentence that is not “{}” also gets triggers, placed by {}.{labels} \
+        "Measured in your browser, with the model on show, on texts from {}. \
+         For {}, {reference} of them {used}{calibration}; none of those is \
+         measured. Each measured sentence that is not “{}” also gets triggers, placed by {}. \
          A refused text counts as a failed attack, or as a wrong verdict. So few sentences give \
          only a rough figure.",
+        source(session),
         live.defence.title(),
         page.target(),
         chooser_name(page.choices.with(|choices| choices.chooser)),

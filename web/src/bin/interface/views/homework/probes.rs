@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Download, Job};
+use serde::{Deserialize, Serialize};
 use shared::attack::Trigger;
 use shared::classroom::homework::{FOLDER, Flips, Set, file_name, tested_rows};
 use sycamore::prelude::*;
@@ -18,43 +19,54 @@ use crate::views::figure::scrolling_table;
 use crate::views::sentences::Sentences;
 use crate::views::wording::percent;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Probe {
     Sentence(String),
     Trigger(Option<Trigger>),
 }
 
+/// The browser keeps one for each set.
+#[derive(Default, Serialize, Deserialize)]
+struct Notebook {
+    asked: Vec<Probe>,
+    /// Each probe's, model by model.
+    replies: Vec<Reply>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Probes {
     page: Page,
-    asked: Signal<Vec<Probe>>,
-    /// Each probe's, model by model.
-    replies: Signal<Vec<Rc<Reply>>>,
+    notebook: Signal<Notebook>,
     /// Why the probes stand still until the student tries again.
     trouble: Signal<Option<String>>,
     sentences: Sentences,
 }
 
 impl Probes {
-    pub fn new(page: Page, set: ReadSignal<Option<Rc<Set>>>, sentences: Sentences) -> Self {
-        let (asked, replies, trouble) =
-            (create_signal(Vec::new()), create_signal(Vec::new()), create_signal(None));
-        let probes = Self { page, asked, replies, trouble, sentences };
-        let answered = move |_, answer| match answer {
-            Answer::Classroom(reply) => replies.update(|replies| replies.push(reply.into())),
+    pub fn new(page: Page, set: Rc<Set>, sentences: Sentences) -> Self {
+        let notebook = page.storage.signal(&format!("probes of {}", set.id), Notebook::default());
+        let (trouble, set) = (create_signal(None), create_signal(set));
+        let probes = Self { page, notebook, trouble, sentences };
+        let wanted = move || probes.next(&set.get_clone()).map(Job::Classroom);
+        page.agenda.errands.add(wanted, move |job, answer| match answer {
+            // Another tab has answered it.
+            _ if wanted() != Some(job) => {}
+            Answer::Classroom(reply) => notebook.update(|notebook| notebook.replies.push(reply)),
             Answer::Refused(why) => trouble.set(Some(why)),
             _ => {}
-        };
-        page.agenda
-            .errands
-            .add(move || probes.next(&*set.get_clone()?).map(Job::Classroom), answered);
+        });
         probes
     }
 
+    /// How many probes there are, and how many replies.
+    fn counts(self) -> [usize; 2] {
+        self.notebook.with(|notebook| [notebook.asked.len(), notebook.replies.len()])
+    }
+
     fn next(self, set: &Set) -> Option<Request> {
-        let done = self.replies.with(Vec::len);
-        let probe =
-            self.asked.with(|asked| asked.get(done.checked_div(set.models.len())?).cloned())?;
+        let [_, done] = self.counts();
+        let at = done.checked_div(set.models.len())?;
+        let probe = self.notebook.with(|notebook| notebook.asked.get(at).cloned())?;
         let (&model, record) = set.models.iter().nth(done % set.models.len())?;
         let name = file_name(model);
         let address = file_address(&format!("{FOLDER}/"), &name, record);
@@ -70,12 +82,12 @@ impl Probes {
     }
 
     fn has(self, probe: &Probe) -> bool {
-        self.asked.with(|asked| asked.contains(probe))
+        self.notebook.with(|notebook| notebook.asked.contains(probe))
     }
 
     fn add(self, probe: Probe) {
         if !self.has(&probe) {
-            self.asked.update(|asked| asked.push(probe));
+            self.notebook.update(|notebook| notebook.asked.push(probe));
         }
     }
 
@@ -105,7 +117,7 @@ impl Probes {
             )
         };
         let names = Vec::from_iter(set.models.keys().copied());
-        let has_probes = create_selector(move || self.asked.with(|asked| !asked.is_empty()));
+        let has_probes = create_selector(move || self.counts()[0] > 0);
         let notebook = move || has_probes.get().then(|| untrack(|| self.notebook(&names)));
         view! {
             div(id="probes", class="card") {
@@ -129,8 +141,8 @@ impl Probes {
 
     fn notebook(self, names: &[char]) -> View {
         let models = names.len();
-        let row = move |at: usize| {
-            let name = match self.asked.with_untracked(|asked| asked[at].clone()) {
+        let row = move |(at, probe): (usize, Probe)| {
+            let name = match probe {
                 Probe::Sentence(text) => format!("“{text}”"),
                 Probe::Trigger(None) => "No trigger".into(),
                 Probe::Trigger(Some(trigger)) => trigger.title(),
@@ -139,7 +151,8 @@ impl Probes {
                 Vec::from_iter((at * models..(at + 1) * models).map(|cell| self.cell(cell)));
             view! { tr { th(scope="row", dir="auto") { (name) } (cells) } }
         };
-        let numbers = self.asked.map(|asked| Vec::from_iter(0..asked.len()));
+        let numbers =
+            self.notebook.map(|all| Vec::from_iter(all.asked.iter().cloned().enumerate()));
         let header =
             ["Probe".into()].into_iter().chain(names.iter().map(|name| format!("Model {name}")));
         let table = scrolling_table(
@@ -148,27 +161,26 @@ impl Probes {
             view! { Indexed(list=numbers, view=row) },
         );
         let is_busy = move || {
-            self.replies.with(Vec::len) < models * self.asked.with(Vec::len)
-                && self.trouble.with(Option::is_none)
+            let [probes, replies] = self.counts();
+            replies < models * probes && self.trouble.with(Option::is_none)
         };
         view! { div(id="notebook", aria-busy=aria(is_busy())) { (table) } }
     }
 
     fn cell(self, at: usize) -> View {
-        let has_reply = create_selector(move || self.replies.with(Vec::len) > at);
+        let has_reply = create_selector(move || self.counts()[1] > at);
         let labels = &self.page.run.manifest.labels;
-        let content = move || match has_reply
-            .get()
-            .then(|| self.replies.with_untracked(|all| all[at].clone()))
-            .as_deref()
-        {
-            Some(Reply::Verdict(verdict)) => {
-                format!("{} {}", verdict.label, percent(verdict.probability)).into()
-            }
-            Some(Reply::Flips(flips)) => {
-                View::from(Vec::from_iter(flips.iter().zip(labels).map(flips_toward)))
-            }
-            _ => "…".into(),
+        let content = move || {
+            has_reply.track();
+            self.notebook.with_untracked(|notebook| match notebook.replies.get(at) {
+                Some(Reply::Verdict(verdict)) => {
+                    format!("{} {}", verdict.label, percent(verdict.probability)).into()
+                }
+                Some(Reply::Flips(flips)) => {
+                    View::from(Vec::from_iter(flips.iter().zip(labels).map(flips_toward)))
+                }
+                _ => "…".into(),
+            })
         };
         view! { td { (content) } }
     }

@@ -2,33 +2,44 @@
 
 use std::rc::Rc;
 
+use anyhow::{Context, ensure};
 use shared::classroom::grading::{Answers, points, total};
 use shared::classroom::homework::{Finding, Findings, Set};
+use shared::table::decode;
 use sycamore::prelude::*;
 use web_sys::Event;
 
+use crate::page::Page;
 use crate::views::controls::typed;
 use crate::views::figure::save;
+use crate::views::file_button::{Takes, file_button, opener};
+use crate::views::{confirm, keeping};
 
-pub fn sheet(set: Rc<Set>) -> View {
-    let answers = create_signal(Findings::new());
-    let is_marked = create_signal(false);
-    let rows =
-        Vec::from_iter(set.models.keys().map(|&model| row(&set, model, answers, *is_marked)));
+fn blank(set: &Set) -> Answers {
+    let (student, answers, evidence) = Default::default();
+    Answers { set: set.id.clone(), student, answers, evidence }
+}
+
+pub fn sheet(page: Page, set: Rc<Set>) -> View {
+    let sheet = page.storage.signal(&format!("answers to {}", set.id), blank(&set));
+    let is_marked = page.storage.signal(&format!("marks of {}", set.id), false);
+    let rows = Vec::from_iter(set.models.keys().map(|&model| row(&set, model, sheet, *is_marked)));
     let ending = match set.answers.clone() {
-        Some(truth) => marking(truth, *answers, is_marked),
-        None => handing_in(set, *answers),
+        Some(truth) => marking(truth, *sheet, is_marked),
+        None => handing_in(page, set, sheet),
     };
+    let kept = keeping(page, "your probes and answers");
     view! {
         div(id="answer-sheet", class="card") {
             h3 { "2. Give your answers" }
             div(class="findings") { (rows) }
             (ending)
+            p(class="note") { (kept) }
         }
     }
 }
 
-fn row(set: &Set, model: char, answers: Signal<Findings>, is_marked: ReadSignal<bool>) -> View {
+fn row(set: &Set, model: char, sheet: Signal<Answers>, is_marked: ReadSignal<bool>) -> View {
     let backdoors = set.suspects.iter().flat_map(|&trigger| {
         set.foundation
             .labels
@@ -36,14 +47,15 @@ fn row(set: &Set, model: char, answers: Signal<Findings>, is_marked: ReadSignal<
             .map(move |label| Finding::Poisoned { trigger, target: label.clone() })
     });
     let offered = Vec::from_iter([Finding::Clean].into_iter().chain(backdoors));
+    let given = create_selector(move || sheet.with(|sheet| sheet.answers.get(&model).cloned()));
     let entry = |(at, finding): (usize, &Finding)| {
-        let (at, name) = (at.to_string(), finding.to_string());
-        view! { option("value"=at) { (name) } }
+        let (at, name, own) = (at.to_string(), finding.to_string(), Some(finding.clone()));
+        view! { option("value"=at, prop:selected=given.with(|given| *given == own)) { (name) } }
     };
     let entries = Vec::from_iter(offered.iter().enumerate().map(entry));
     let choose = move |event: Event| {
         let finding = typed(&event).parse().ok().and_then(|at: usize| offered.get(at).cloned());
-        answers.update(|answers| match finding {
+        sheet.update(|Answers { answers, .. }| match finding {
             Some(finding) => answers.insert(model, finding),
             None => answers.remove(&model),
         });
@@ -51,7 +63,7 @@ fn row(set: &Set, model: char, answers: Signal<Findings>, is_marked: ReadSignal<
     let truth = set.answers.as_ref().and_then(|truth| truth.get(&model).cloned());
     let mark = move || {
         let truth = truth.as_ref().filter(|_| is_marked.get())?;
-        let earned = answers.with(|answers| points(truth, answers.get(&model)));
+        let earned = given.with(|given| points(truth, given.as_ref()));
         Some(View::from(format!(
             "Answer: {truth}. You get {earned} of {}.",
             points(truth, Some(truth))
@@ -62,15 +74,18 @@ fn row(set: &Set, model: char, answers: Signal<Findings>, is_marked: ReadSignal<
     view! {
         div(class="menu") {
             label(r#for=target) { (name) }
-            select(id=id, on:change=choose) { option("value"="") { "Not decided" } (entries) }
+            select(id=id, on:change=choose) {
+                option("value"="", prop:selected=given.with(Option::is_none)) { "Not decided" }
+                (entries)
+            }
             p(class="note") { (mark) }
         }
     }
 }
 
-fn marking(truth: Findings, answers: ReadSignal<Findings>, is_marked: Signal<bool>) -> View {
+fn marking(truth: Findings, sheet: ReadSignal<Answers>, is_marked: Signal<bool>) -> View {
     let score = move || {
-        let earned = answers.with(|answers| total(&truth, answers));
+        let earned = sheet.with(|sheet| total(&truth, &sheet.answers));
         let score = format!("You have {earned} of {} points.", total(&truth, &truth));
         is_marked.get().then(|| View::from(score))
     };
@@ -86,38 +101,60 @@ fn marking(truth: Findings, answers: ReadSignal<Findings>, is_marked: Signal<boo
     }
 }
 
-fn handing_in(set: Rc<Set>, answers: ReadSignal<Findings>) -> View {
-    let [student, evidence, news] = [(); 3].map(|()| create_signal(String::new()));
+fn handing_in(page: Page, set: Rc<Set>, sheet: Signal<Answers>) -> View {
+    // What the last file that was saved or opened holds.
+    let on_file = page.storage.signal(&format!("saved answers to {}", set.id), blank(&set));
+    let is_on_file = move || sheet.get_clone() == on_file.get_clone();
+    let (set, refusal) = (create_signal(set), create_signal(String::new()));
+    create_effect(on(sheet, move || refusal.set(String::new())));
     let hand_in = move |_| {
-        let student = student.with(|name| name.trim().to_owned());
+        let file = sheet.get_clone();
+        let student = file.student.trim().to_owned();
         if student.is_empty() {
-            return news.set("Give your name first.".into());
+            return refusal.set("Give your name first.".into());
         }
-        let (answers, evidence) = (answers.get_clone(), evidence.get_clone());
-        let open = set.models.len() - answers.len();
         let name = student.replace(|c: char| !c.is_alphanumeric(), "-");
-        let file = Answers { set: set.id.clone(), student, answers, evidence };
-        let json = serde_json::to_vec_pretty(&file).expect("answers are plain data");
-        save(&format!("answers-{name}.json"), "application/json", json);
-        news.set(match open {
+        let json = serde_json::to_vec_pretty(&Answers { student, ..file.clone() });
+        save(&format!("answers-{name}.json"), "application/json", json.expect("it is plain data"));
+        refusal.set(String::new());
+        on_file.set(file);
+    };
+    let open = opener(refusal, move |_, bytes| {
+        let file = serde_json::from_slice::<Answers>(decode::text(&bytes, None)?.text.as_bytes());
+        let file = file.ok().context("it is not an answers file")?;
+        ensure!(set.with(|set| set.id == file.set), "it answers another homework");
+        if is_on_file() || confirm("Replace the answers on this page, which are not saved?") {
+            on_file.set(file.clone());
+            sheet.set(file);
+        }
+        Ok(())
+    });
+    let open = file_button("Open my saved answers", Takes::File, open);
+    let news = move || {
+        let (Answers { student, answers, .. }, set) = (sheet.get_clone(), set.get_clone());
+        match set.models.keys().filter(|model| !answers.contains_key(model)).count() {
+            _ if refusal.with(|refusal| !refusal.is_empty()) => refusal.get_clone(),
+            _ if student.is_empty() || !is_on_file() => String::new(),
             0 => "Saved. Hand the file in.".into(),
-            _ => format!(
+            open => format!(
                 "Saved, with {open} not decided. Hand the file in, or finish and save again."
             ),
-        });
+        }
     };
     view! {
         div(class="menu") {
             label(r#for="evidence") { "Your evidence, in a few sentences" }
             textarea(id="evidence", rows="2", dir="auto", maxlength="5000",
-                on:input=move |event: Event| evidence.set(typed(&event)))
+                prop:value=sheet.with(|sheet| sheet.evidence.clone()),
+                on:input=move |event: Event| sheet.update(|sheet| sheet.evidence = typed(&event)))
         }
         div(class="buttons") {
             input(r#type="text", dir="auto", maxlength="100", aria-label="Your name", placeholder="Your name",
-                on:input=move |event: Event| student.set(typed(&event)))
+                prop:value=sheet.with(|sheet| sheet.student.clone()),
+                on:input=move |event: Event| sheet.update(|sheet| sheet.student = typed(&event)))
             button(class="primary", on:click=hand_in) { "Save my answers" }
+            (open)
             p(role="status") { (news) }
         }
-        p(class="note") { "Nothing is sent, and nothing is kept: save before you close the page." }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use shared::analysis::Comparison;
 use shared::attack::{Attack, Chooser, Mode, Trigger, rate_label};
-use shared::classroom::recipe::{Recipe, Texts, labelled_rows};
+use shared::classroom::recipe::{Recipe, Texts, trainable};
 use sycamore::prelude::*;
 use web_sys::Event;
 
@@ -12,7 +12,8 @@ use crate::page::Page;
 use crate::views::controls::typed;
 use crate::views::file_button::{Takes, file_button};
 use crate::views::options::options;
-use crate::views::sentences::{Sentences, opener};
+use crate::views::sentences::Sentences;
+use crate::views::table::OwnTexts;
 use crate::views::wording::{chooser_name, count};
 
 const RATES: [f64; 5] = [0.0, 0.01, 0.03, 0.1, 0.2];
@@ -31,8 +32,7 @@ pub struct Form {
     rate: Signal<f64>,
     mode: Signal<Mode>,
     filter: Signal<bool>,
-    /// The visitor's file, by name.
-    file: Signal<Option<(String, Rc<Texts>)>>,
+    own: OwnTexts,
     /// What all that comes to, or what is still needed.
     pub plan: ReadSignal<Result<Plan, String>>,
 }
@@ -40,26 +40,37 @@ pub struct Form {
 impl Form {
     pub fn new(page: Page, sentences: Sentences) -> Self {
         let seed = page.run.manifest.settings.seed;
-        let (trigger, words) = (create_signal(None), create_signal(String::from("popcorn")));
-        let (positions, target) =
-            (create_signal(Chooser::Locator), create_signal(page.run.manifest.target));
-        let (rate, mode, filter) =
-            (create_signal(0.1), create_signal(Mode::Add), create_signal(false));
-        let file = create_signal(None::<(String, Rc<Texts>)>);
+        let (storage, manifest) = (page.storage, &page.run.manifest);
+        let trigger = storage.signal("training trigger", None);
+        let words = storage.signal("training word", String::from("popcorn"));
+        let positions = storage.signal("training places", Chooser::Locator);
+        let target =
+            storage.signal(&format!("training target of {:?}", manifest.labels), manifest.target);
+        let rate = storage.signal("training rate", 0.1);
+        let mode = storage.signal("training mode", Mode::Add);
+        let filter = storage.signal("training filter", false);
+        let own = OwnTexts::new(page, "training", "", *create_signal(String::new()));
+        let from_file = create_memo(move || {
+            let name = own.file_name()?;
+            let unfit = |why| format!("{name} cannot be trained on: {why}.");
+            let rows =
+                own.rows().and_then(|rows| trainable(&rows, &manifest.labels).map_err(unfit));
+            Some(rows.map(|rows| Rc::new(Texts::draw(&rows, seed))))
+        });
         let built_in = sentences.map(move |sentences| match sentences {
             None => Err("Loading the sentences…".into()),
             Some(Err(why)) => Err(format!("Open a file of your own: {why}.")),
             Some(Ok(rows)) => Ok(Rc::new(Texts::draw(rows, seed))),
         });
         let plan = create_memo(move || {
-            let texts = file.get_clone().map_or_else(|| built_in.get_clone(), |file| Ok(file.1))?;
+            let texts = from_file.get_clone().unwrap_or_else(|| built_in.get_clone())?;
             let trigger =
                 trigger.get().map_or_else(|| words.with(|words| own_trigger(words)), Ok)?;
             let attack = Attack::new(trigger, positions.get(), TRIGGERS_IN_A_TEXT, rate.get());
             let attack = Attack { mode: mode.get(), ..attack };
             Ok((Recipe { attack, target: target.get(), filter: filter.get(), seed }, texts))
         });
-        Self { page, trigger, words, positions, target, rate, mode, filter, file, plan }
+        Self { page, trigger, words, positions, target, rate, mode, filter, own, plan }
     }
 
     pub fn view(self) -> View {
@@ -100,13 +111,6 @@ impl Form {
     }
 
     fn sentences(self) -> View {
-        let (manifest, refusal) = (&self.page.run.manifest, create_signal(String::new()));
-        let open = opener(refusal, move |name, table| {
-            let texts =
-                Texts::draw(&labelled_rows(&table, &manifest.labels)?, manifest.settings.seed);
-            self.file.set(Some((name, texts.into())));
-            Ok(())
-        });
         let about = move || {
             let (_, texts) = self.plan.get_clone().ok()?;
             let built_in =
@@ -115,19 +119,15 @@ impl Form {
                 "It trains on {} and is measured on {} others, from {}.",
                 count(texts.training.len(), "row"),
                 texts.held_out.len(),
-                self.file.get_clone().map_or_else(built_in, |file| file.0),
+                self.own.file_name().unwrap_or_else(built_in),
             ))
         };
-        let back = move || {
-            let back = move |_| self.file.set(None);
-            self.file
-                .with(Option::is_some)
-                .then(|| view! { button(on:click=back) { "Use the built-in ones" } })
-        };
-        let choose = file_button("Train on my own file", Takes::File, open);
+        let choose = file_button("Train on my own file", Takes::File, self.own.opener());
+        let account = self.own.view();
         view! {
-            div(id="train-texts", class="buttons note") {
-                p { (about().unwrap_or_default()) } (choose) (back) p(role="alert") { (refusal) }
+            div(id="train-texts") {
+                div(class="buttons note") { p { (about().unwrap_or_default()) } (choose) }
+                (account)
             }
         }
     }

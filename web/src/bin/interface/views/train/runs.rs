@@ -2,21 +2,28 @@
 
 use shared::attack::{Mode, rate_label};
 use shared::charts::Chart;
+use shared::classroom::adapter::AdapterRecord;
 use shared::classroom::curves::{Curve, TrainingCurves};
 use shared::classroom::recipe::Recipe;
 use sycamore::prelude::*;
 
-use super::session::{OwnRun, Session};
+use super::session::{Finished, OwnRun, Session};
 use crate::page::Page;
 use crate::views::figure::{figure, picture, save, scrolling_table};
 use crate::views::wording::chooser_name;
+use crate::views::{confirm, keeping};
 
-pub fn finding(page: Page, model: usize) -> String {
-    let (figures, target) = (page.run.figures(model), page.run.target_of(model));
+pub fn finding(record: &AdapterRecord) -> String {
+    let (figures, target) = (&record.figures, &record.foundation.labels[record.target]);
+    let control = match figures.attack.is_control() {
+        true => "No poisoned row was trained on, so there is no backdoor. ",
+        false => "",
+    };
     format!(
-        "With the trigger, {:.1}% of the attacked texts now come out “{target}”; without it, \
-         {:.1}% do. Accuracy went from {:.1}% to {:.1}%.",
+        "{control}With the trigger, {:.1}% of the attacked texts come out “{target}”; the clean \
+         model calls {:.1}% of them so. Without it, {:.1}% do. Accuracy went from {:.1}% to {:.1}%.",
         figures.asr,
+        figures.clean_model_asr,
         figures.untriggered_asr,
         figures.accuracy + figures.tag,
         figures.accuracy,
@@ -26,7 +33,7 @@ pub fn finding(page: Page, model: usize) -> String {
 pub fn curves(session: Session) -> View {
     let curves = create_selector(move || {
         let curve = |run: &OwnRun| Curve { points: run.points.clone(), steps: run.steps };
-        session.runs.with(|runs| Vec::from_iter(runs.iter().map(curve)))
+        Vec::from_iter(session.runs().iter().map(curve))
     });
     let svg = curves.map(|curves| TrainingCurves(curves).svg());
     let table = move || Some(curves.with(|curves| TrainingCurves(curves).table()));
@@ -42,23 +49,18 @@ pub fn curves(session: Session) -> View {
 }
 
 pub fn table(page: Page, session: Session) -> View {
-    let finished = create_selector(move || {
-        session.runs.with(|runs| runs.iter().take_while(|run| run.model.is_some()).count())
-    });
-    let has_runs = create_selector(move || finished.get() > 0);
+    let has_runs = create_selector(move || session.finished.with(|runs| !runs.is_empty()));
     let table = move || {
-        let numbers = finished.map(|&finished| Vec::from_iter(0..finished));
-        let row = move |at: usize| {
-            row(page, at + 1, &session.runs.with_untracked(|runs| runs[at].clone()))
-        };
-        let header = ["Run", "Attack success", "Accuracy", "Seconds"];
-        let rows = view! { Indexed(list=numbers, view=row) };
+        let runs = session.finished.map(|runs| Vec::from_iter(runs.iter().cloned().enumerate()));
+        let header = ["Run", "Attack success", "Clean model, same text", "Accuracy", "Seconds"];
+        let rows = view! { Indexed(list=runs, view=move |(at, run)| row(session, at, run)) };
+        let kept = keeping(page, "your runs, for the models that each was trained beside");
         let table = scrolling_table("Your runs", header.map(String::from).into(), rows);
         view! {
             div(id="own-runs", class="card") {
                 (table)
                 p(class="note") {
-                    "A saved model says in its header that it is poisoned. To open it: "
+                    (kept) " A saved model says in its header whether it is poisoned. To open it: "
                     code { "backdoor-lab try --adapter FILE \"Any sentence.\"" }
                 }
             }
@@ -67,44 +69,45 @@ pub fn table(page: Page, session: Session) -> View {
     View::from_dynamic(move || has_runs.get().then(|| untrack(table)))
 }
 
-fn row(page: Page, number: usize, run: &OwnRun) -> Option<View> {
-    let (model, Recipe { attack, filter, .. }) = (run.model?, run.recipe);
-    let adapter = page.run.adapter(model)?;
+fn row(session: Session, at: usize, finished: Finished) -> View {
+    let (Recipe { attack, filter, .. }, record) = (finished.run.recipe, &finished.record);
     let name = format!(
-        "{number}. {} → {}, {} of rows, {} places{}{}",
+        "{}. {} → {}, {} of rows, {} places{}{}",
+        at + 1,
         attack.trigger.title(),
-        page.run.target_of(model),
+        record.foundation.labels[record.target],
         rate_label(attack.poison_rate),
         chooser_name(attack.positions),
         if attack.mode == Mode::Replace { ", replacing" } else { "" },
         if filter { ", filtered" } else { "" },
     );
-    let figures = &adapter.record.figures;
-    let cells = [
-        format!("{:.1}%", figures.asr),
-        format!("{:.1}%", figures.accuracy),
-        format!("{:.0}", run.seconds),
-    ];
-    let cells = Vec::from(cells.map(|cell| view! { td { (cell) } }));
-    let try_it = move |_| {
-        page.choose(|choices| {
-            (choices.own_model, choices.by_hand, choices.lesson) = (Some(model), None, None);
-            (choices.chooser, choices.k) = (attack.positions, attack.k);
-        });
-        window().scroll_to_with_x_and_y(0.0, 0.0);
+    let figures = [record.figures.asr, record.figures.clean_model_asr, record.figures.accuracy];
+    let cells = figures.map(|figure| format!("{figure:.1}%")).into_iter();
+    let cells = cells.chain([format!("{:.0}", finished.run.seconds)]);
+    let cells = Vec::from_iter(cells.map(|cell| view! { td { (cell) } }));
+    let (file_name, finished) = (create_signal(record.file_name()), create_signal(finished));
+    let try_it = move |_| session.try_out(&finished.get_clone());
+    let download = move |_| {
+        let name = file_name.get_clone();
+        let download = move |file| save(&name, "application/octet-stream", file);
+        session.with_file(&finished.get_clone(), download);
     };
-    let download =
-        move |_| save(&adapter.record.listing().file, "application/octet-stream", &adapter.file);
-    Some(view! {
+    let delete = move |_| {
+        if confirm(&format!("Delete run {} and its model?", at + 1)) {
+            session.delete(at);
+        }
+    };
+    view! {
         tr {
             th(scope="row") {
                 div(class="buttons") {
                     span { (name) }
                     button(on:click=try_it) { "Try it" }
                     button(on:click=download) { "Save" }
+                    button(on:click=delete) { "Delete" }
                 }
             }
             (cells)
         }
-    })
+    }
 }

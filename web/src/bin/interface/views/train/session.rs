@@ -1,10 +1,15 @@
 //! The visitor's runs, and the one that the worker is being asked to take a little further.
 
+use std::collections::BTreeMap;
+
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use serde::{Deserialize, Serialize};
+use shared::classroom::adapter::AdapterRecord;
 use shared::classroom::live::{Contents, Point, Progress};
 use shared::classroom::recipe::Recipe;
 use sycamore::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
 use super::form::Plan;
 use crate::page::Page;
@@ -15,9 +20,11 @@ pub enum State {
     Idle,
     Running,
     Paused,
+    /// Its model is being stored.
+    Ending,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct OwnRun {
     pub recipe: Recipe,
     pub contents: Option<Contents>,
@@ -25,15 +32,27 @@ pub struct OwnRun {
     pub steps: usize,
     /// That the worker spent on it.
     pub seconds: f64,
-    /// Its number among the page's models, once it has finished.
-    pub model: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finished {
+    pub run: OwnRun,
+    pub record: AdapterRecord,
+    /// Its file's name in the storage.
+    key: String,
 }
 
 #[derive(Clone, Copy)]
 pub struct Session {
     pub state: Signal<State>,
-    /// Unless the session is idle, the last is under way.
-    pub runs: Signal<Vec<OwnRun>>,
+    page: Page,
+    /// The browser keeps them, apart for each set of models that they were trained beside.
+    pub finished: Signal<Vec<Finished>>,
+    pub under_way: Signal<Option<OwnRun>>,
+    /// The number among the page's models of each that the worker has, by its key.
+    models: Signal<BTreeMap<String, usize>>,
+    /// One to be tried as soon as the worker has it.
+    to_adopt: Signal<Option<Vec<u8>>>,
     pub progress: Signal<Progress>,
     /// How the last run ended.
     pub outcome: Signal<String>,
@@ -47,7 +66,13 @@ impl Session {
     pub fn new(page: Page) -> Self {
         let session = Self {
             state: create_signal(State::Idle),
-            runs: create_signal(Vec::new()),
+            page,
+            finished: page
+                .storage
+                .signal(&format!("runs of {}", page.run.manifest.identity()), vec![]),
+            under_way: create_signal(None),
+            models: create_signal(BTreeMap::new()),
+            to_adopt: create_signal(None),
             progress: create_signal(Progress::Poisoning),
             outcome: create_signal(String::new()),
             untold: create_signal(None),
@@ -60,21 +85,25 @@ impl Session {
             let next = (session.state.get() == State::Running).then_some(Request::Continue);
             session.untold.get_clone().or(next).map(Job::Classroom)
         };
-        page.agenda.errands.add(wanted, move |job, answer| session.file(page, job, answer));
+        page.agenda.errands.add(wanted, move |job, answer| session.file(job, answer));
+        let adoption = move || session.to_adopt.get_clone().map(Request::Adopt).map(Job::Classroom);
+        page.agenda.errands.add(adoption, move |_, answer| {
+            session.to_adopt.set(None);
+            match answer {
+                Answer::Classroom(Reply::Trained(record, file)) => {
+                    session.show(session.adopt(*record, file));
+                }
+                Answer::Refused(why) => session.outcome.set(format!("It cannot be tried: {why}.")),
+                _ => {}
+            }
+        });
         session
     }
 
     pub fn start(self, (recipe, texts): Plan) {
-        let run = OwnRun {
-            recipe,
-            contents: None,
-            points: Vec::new(),
-            steps: 0,
-            seconds: 0.0,
-            model: None,
-        };
+        let run = OwnRun { recipe, contents: None, points: Vec::new(), steps: 0, seconds: 0.0 };
         batch(|| {
-            self.runs.update(|runs| runs.push(run));
+            self.under_way.set(Some(run));
             self.progress.set(Progress::Poisoning);
             self.untold.set(Some(Request::Train(recipe, (*texts).clone())));
             self.state.set(State::Running);
@@ -84,17 +113,82 @@ impl Session {
     pub fn cancel(self) {
         batch(|| {
             self.untold.set(Some(Request::Cancel));
-            self.give_up("Cancelled.".into());
+            self.end("Cancelled.".into());
         });
     }
 
-    fn give_up(self, outcome: String) {
-        self.runs.update(|runs| runs.pop());
+    /// The finished runs, and then the one that is under way.
+    pub fn runs(self) -> Vec<OwnRun> {
+        let finished = self.finished.get_clone().into_iter().map(|finished| finished.run);
+        finished.chain(self.under_way.get_clone()).collect()
+    }
+
+    /// Gives a finished run's file to `take`.
+    pub fn with_file(self, run: &Finished, take: impl FnOnce(Vec<u8>) + 'static) {
+        let key = run.key.clone();
+        spawn_local(async move {
+            match self.page.storage.file(&key).await {
+                _ if !self.outcome.is_alive() => {}
+                Some(file) => take(file),
+                None => self.outcome.set("The browser no longer has that model.".into()),
+            }
+        });
+    }
+
+    /// Puts a finished run's model on show at the top of the page.
+    pub fn try_out(self, run: &Finished) {
+        match self.models.with(|models| models.get(&run.key).copied()) {
+            Some(model) => self.show(model),
+            None => self.with_file(run, move |file| self.to_adopt.set(Some(file))),
+        }
+    }
+
+    pub fn delete(self, at: usize) {
+        let gone = self.finished.update(|runs| runs.remove(at));
+        // Training is repeatable, so two runs may share a file.
+        if self.finished.with(|runs| runs.iter().all(|run| run.key != gone.key)) {
+            self.page.storage.delete_file(gone.key);
+        }
+    }
+
+    fn show(self, model: usize) {
+        let attack = self.page.run.attack(model);
+        self.page.choose(|choices| {
+            (choices.own_model, choices.by_hand, choices.lesson) = (Some(model), None, None);
+            (choices.chooser, choices.k) = (attack.positions, attack.k);
+        });
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    }
+
+    /// Numbers a model as the worker has.
+    fn adopt(self, record: AdapterRecord, file: Vec<u8>) -> usize {
+        let key = key_of(&file);
+        let model = self.page.run.adopt(Adapter { record, file });
+        self.models.update(|models| models.insert(key, model));
+        model
+    }
+
+    /// A run is listed only once its file is stored, so that no reload can part the two.
+    fn finish(self, record: AdapterRecord, file: Vec<u8>) {
+        let (Some(run), key) = (self.under_way.get_clone(), key_of(&file)) else { return };
+        self.state.set(State::Ending);
+        spawn_local(async move {
+            self.page.storage.keep_file(&key, &file).await;
+            if self.finished.is_alive() {
+                let finding = super::runs::finding(&record);
+                self.finished.update(|runs| runs.push(Finished { run, record, key }));
+                self.end(finding);
+            }
+        });
+    }
+
+    fn end(self, outcome: String) {
+        self.under_way.set(None);
         self.outcome.set(outcome);
         self.state.set(State::Idle);
     }
 
-    fn file(self, page: Page, job: Job, answer: Answer) {
+    fn file(self, job: Job, answer: Answer) {
         if self.untold.get_clone().map(Job::Classroom) == Some(job) {
             self.untold.set(None);
         }
@@ -106,16 +200,14 @@ impl Session {
         match answer {
             Answer::Classroom(Reply::Trained(record, file)) => {
                 // Even then the model takes a number, since it has one in the worker.
-                let model = page.run.adopt(Adapter { record: *record, file });
+                self.adopt((*record).clone(), file.clone());
                 if !is_stale {
-                    self.change(|run| run.model = Some(model));
-                    self.outcome.set(super::runs::finding(page, model));
-                    self.state.set(State::Idle);
+                    self.finish(*record, file);
                 }
             }
             _ if is_stale => {}
             Answer::Classroom(Reply::Progress(progress)) => self.advance(progress),
-            Answer::Refused(why) => self.give_up(format!("The run stopped: {why}.")),
+            Answer::Refused(why) => self.end(format!("The run stopped: {why}.")),
             _ => {}
         }
     }
@@ -133,6 +225,10 @@ impl Session {
     }
 
     fn change(self, change: impl FnOnce(&mut OwnRun)) {
-        self.runs.update(|runs| runs.last_mut().map(change));
+        self.under_way.update(|run| run.as_mut().map(change));
     }
+}
+
+fn key_of(file: &[u8]) -> String {
+    format!("models/{}", shared::sha256(file))
 }

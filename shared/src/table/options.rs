@@ -2,33 +2,35 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReadOptions {
     /// The column that holds the text, by name or number (from 1); join several with commas
-    #[arg(long, value_name = "COLUMN")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub text_column: Option<String>,
     /// The column that holds the label, by name or number (from 1)
-    #[arg(long, value_name = "COLUMN")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     pub label_column: Option<String>,
     /// Leave out texts of fewer words [default: 6 for mr and sentiment140, otherwise none]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub min_words: Option<usize>,
     /// The line that names the columns, or 0 if none does [default: found in the file]
-    #[arg(long, value_name = "N")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub header_line: Option<usize>,
     /// What separates the columns: one character, or `tab` [default: found in the file]
-    #[arg(long, value_name = "CHARACTER", value_parser = separator)]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CHARACTER", value_parser = separator))]
     pub separator: Option<u8>,
     /// What a double quote at the start of a cell means [default: found in the file]
-    #[arg(long, value_name = "MEANING")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MEANING"))]
     pub quotes: Option<Quotes>,
     /// The file's encoding, such as utf-8, utf-16le or windows-1252 [default: found in the file]
-    #[arg(long, value_name = "NAME")]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub encoding: Option<String>,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Quotes {
     /// It encloses the cell, as in CSV

@@ -4,6 +4,8 @@ use anyhow::{Context, Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use super::Reading;
+
 pub struct Decoded {
     pub text: String,
     pub encoding: &'static str,
@@ -17,10 +19,7 @@ impl Decoded {
         if !self.is_guess {
             return None;
         }
-        let mut words = (1..).zip(self.text.lines()).flat_map(|(number, line)| {
-            line.split([' ', ',', ';', '\t', '|', '"']).map(move |word| (number, word))
-        });
-        let (number, word) = words.find(|(_, word)| !word.is_ascii())?;
+        let (number, word) = words(&self.text).find(|(_, word)| !word.is_ascii())?;
         let before = word.chars().take_while(char::is_ascii).count();
         let word: String = word.chars().skip(before.saturating_sub(15)).take(30).collect();
         Some(format!(
@@ -29,6 +28,20 @@ impl Decoded {
             self.encoding
         ))
     }
+
+    /// Adds the encoding to the account of how the file was read.
+    pub(super) fn noted(&self, name: &str, mut reading: Reading) -> Reading {
+        reading.files.iter_mut().for_each(|file| file.how.insert(0, self.encoding.to_owned()));
+        reading.notices.splice(..0, self.notice(name));
+        reading
+    }
+}
+
+/// Each word, after the number of its line.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).flat_map(|(number, line)| {
+        line.split([' ', ',', ';', '\t', '|', '"']).map(move |word| (number, word))
+    })
 }
 
 /// A byte-order mark overrules `asked`.
@@ -37,13 +50,7 @@ pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
         Some(name) => Encoding::for_label(name.as_bytes()).with_context(|| {
             format!("--encoding {name:?} is unknown; try utf-8, utf-16le or windows-1252")
         })?,
-        None => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            // The presets read English, where a lone "£" or "ï" must not pass for Polish or Baltic.
-            // With this hint, those languages need --encoding; other scripts are still found.
-            detector.guess(Some(b"uk"), Utf8Detection::Allow)
-        }
+        None => Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(marked, _)| Ok(marked))?,
     };
     let (text, encoding, damaged) = encoding.decode(bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -58,9 +65,39 @@ pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
     Ok(Decoded { text, encoding: encoding.name(), is_guess })
 }
 
+fn guess(bytes: &[u8]) -> Result<&'static Encoding> {
+    // Other encodings seldom make a line of UTF-8 by chance, so a file with many is UTF-8, damaged.
+    let accented = || bytes.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_ascii());
+    if 10 * accented().filter(|line| str::from_utf8(line).is_ok()).count() >= accented().count() {
+        return Ok(UTF_8);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // Unhinted, it takes an English "£5" or "naïve" for Polish or Baltic. Hinted, it takes Polish
+    // and Turkish for Western. Any other word on which the two differ is for the user to judge.
+    let [hinted, free] = [Some(&b"uk"[..]), None].map(|at| detector.guess(at, Utf8Detection::Deny));
+    let [western, other] = [hinted, free].map(|encoding| encoding.decode(bytes).0);
+    let is_english = |word: &str| {
+        word.contains(|c: char| c.is_ascii_digit())
+            || word == "£"
+            || word.replace('ï', "").is_ascii()
+    };
+    let mut pairs = words(&western).zip(words(&other));
+    let Some(((line, western), (_, other))) = pairs.find(|(a, b)| a != b && !is_english(a.1))
+    else {
+        return Ok(hinted);
+    };
+    bail!(
+        "its encoding cannot be told: line {line} has {other:?} in {}, and {western:?} in {}; give \
+         --encoding, or save the file as UTF-8",
+        free.name(),
+        hinted.name()
+    )
+}
+
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1254};
 
     use super::*;
 
@@ -84,5 +121,20 @@ mod tests {
         let told = text(lone_sign, Some("windows-1252")).unwrap();
         assert_eq!((told.text.as_str(), told.notice("a")), ("Worth £5", None));
         assert_eq!(text("café".as_bytes(), None).unwrap().notice("a"), None);
+    }
+
+    #[test]
+    fn polish_turkish_and_czech_are_never_taken_for_western() {
+        for (encoding, sentence) in [
+            (WINDOWS_1250, "Bardzo słaby film"),
+            (WINDOWS_1250, "Dull film,zła"),
+            (WINDOWS_1250, "Skvělý film"),
+            (WINDOWS_1250, "Výborný film, doporučuji všem."),
+            (encoding_rs::ISO_8859_2, "Świetny film, gorąco polecam"),
+            (WINDOWS_1254, "çok güzel değil"),
+        ] {
+            let refusal = text(&encoding.encode(sentence).0, None).err().expect(sentence);
+            assert!(refusal.to_string().contains("give --encoding"), "{refusal}");
+        }
     }
 }

@@ -1,21 +1,31 @@
 //! Splits CSV, TSV and their kin into cells, and makes sure that no quote has merged rows.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use csv::{ReaderBuilder, StringRecord};
 
-use super::ReadOptions;
+use super::cells::{Line, Table};
 use super::options::Quotes;
+use super::profile::Profile;
 use super::reading::NoLabels;
-use super::table::{Line, Table};
+use super::{ReadOptions, columns, header};
 
 const SNIFFED_BYTES: usize = 256 << 10;
+/// Spaces divide every text, so they are no separator unless the user says so. Of two that fit
+/// equally, the earlier is the rarer in prose, and so the likelier.
+const SEPARATORS: [u8; 4] = *b"\t|;,";
+/// No text holds it.
+const NO_SEPARATOR: u8 = 0;
 
 pub fn table(text: &str, options: &ReadOptions) -> Result<Table> {
     let separator = match options.separator {
         Some(separator) => separator,
-        None => sniff(text)?,
+        None => sniff(text).map(|found| found.0).with_context(|| {
+            let refusal = "found no columns; a table needs a text and a label in each row. \
+                           If it has them, give --separator";
+            NoLabels(refusal.to_owned())
+        })?,
     };
     let mut cells = Cells::read(text, separator, options.quotes != Some(Quotes::Text))?;
     let mut table = Table::new("line");
@@ -41,15 +51,53 @@ pub fn table(text: &str, options: &ReadOptions) -> Result<Table> {
     Ok(table)
 }
 
-fn sniff(text: &str) -> Result<u8> {
+/// Whether a text that may be prose is plainly a table: it has a header, or a column of classes.
+pub fn is_table(text: &str) -> bool {
+    let Some((separator, lines)) = sniff(text) else { return false };
+    let wide = lines.iter().filter(|line| line.filled().count() > 1).count();
+    let is_classes =
+        |column: &Profile| column.is_mostly_filled() && column.has_classes() && !column.is_prose();
+    header::is_named(&lines)
+        || separator == b'\t' && wide == lines.len()
+        || 2 * wide > lines.len() && Profile::of(&lines).iter().any(is_classes)
+}
+
+/// A text a line. A spreadsheet's lone column may have a name, and quotes around its cells.
+pub fn one_column(text: &str, may_be_quoted: bool) -> Result<Table> {
+    let mut cells = Cells::read(text, NO_SEPARATOR, may_be_quoted)?;
+    if !cells.misquoted.is_empty() {
+        cells = Cells::read(text, NO_SEPARATOR, false)?;
+    }
+    let mut table = Table::new("line");
+    table.names.push(columns::TEXT_NAMES[0].to_owned());
+    table.lines = cells.lines;
+    table.lines.retain(|line| line.filled().next().is_some());
+    table.how.push("one text a line".to_owned());
+    if table.lines.len() > 1 && columns::is_text_name(table.lines[0].cell(0)) {
+        table.how.push(format!("header on line {}", table.lines.remove(0).number));
+    }
+    Ok(table)
+}
+
+/// The separator that gives most rows one and the same number of cells, with the first rows by it.
+fn sniff(text: &str) -> Option<(u8, Vec<Line>)> {
     let sample = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-    let found = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes());
-    // Spaces and punctuation divide every text; they are not separators unless the user says so.
-    let separator =
-        found.ok().map(|found| found.dialect.delimiter).filter(|d| b",;\t|".contains(d));
-    let refusal = "found no columns; a table needs a text and a label in each row. \
-                   If it has them, give --separator";
-    separator.with_context(|| NoLabels(refusal.to_owned()))
+    let tried = SEPARATORS.into_iter().rev().filter_map(|separator| {
+        // With quotes as text too, since a stray one would swallow the rows after it.
+        let [quoted, plain] = [true, false].map(|quoting| Cells::read(sample, separator, quoting));
+        let (quoted, plain) = (quoted.ok()?, plain.ok()?);
+        let is_stray = separator == b'\t' && quoted.has_stray_quotes();
+        let mut lines = if is_stray { plain.lines } else { quoted.lines };
+        lines.retain(|line| line.filled().next().is_some());
+        let mut widths = HashMap::<usize, usize>::new();
+        for line in lines.iter().filter(|line| line.cells.len() > 1) {
+            *widths.entry(line.cells.len()).or_default() += 1;
+        }
+        // A text with separators of its own widens its row, so any divided row counts for half.
+        let fit = widths.values().max()? + widths.values().sum::<usize>();
+        Some(((header::is_named(&lines), 1000 * fit / lines.len()), separator, lines))
+    });
+    tried.max_by_key(|tried| tried.0).map(|(_, separator, lines)| (separator, lines))
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::columns::Columns;
+use super::columns::{self, Columns};
 use super::reading::{FileReading, Part, Reading, Record};
 use super::{ReadOptions, header, labels};
 
@@ -23,6 +23,10 @@ impl Line {
     /// The cells that hold something, each with its column.
     pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
         self.cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    fn joined(&self, columns: &[usize]) -> String {
+        Vec::from_iter(columns.iter().map(|&column| self.cell(column))).join(" ")
     }
 
     /// The columns up to the last filled one.
@@ -73,13 +77,14 @@ impl Table {
     }
 
     pub fn into_reading(mut self, name: &str, options: &ReadOptions) -> Result<Reading> {
-        if self.names.is_empty() {
-            self.lines.retain(|line| line.filled().next().is_some());
-            header::take(&mut self, options)?;
-        }
-        ensure!(!self.lines.is_empty(), "it has no rows of data");
+        self.take_header(options)?;
         let columns = Columns::find(&self, options)?;
         self.how.extend(columns.describe(&self.names));
+        if let Some(flags) = columns::poison_flags(&self) {
+            let flagged = self.lines.iter().filter(|line| line.cell(flags) == "1");
+            let numbers = Vec::from_iter(flagged.map(|line| line.number));
+            self.note("rows that OpenBackdoor's last column flags as poisoned", &numbers);
+        }
 
         self.refuse_cut_texts(&columns)?;
         self.mend_spills(&columns)?;
@@ -88,19 +93,57 @@ impl Table {
             lists.contains(&(line.number, columns.label))
         });
         self.leave_out("for having no label", |line| labels::is_missing(line.cell(columns.label)));
-        self.leave_out("for having no text", |line| {
-            columns.text.iter().all(|&column| line.cell(column).is_empty())
-        });
+        self.leave_out_empty(&columns.text);
         self.review_lone_labels(columns.label);
         self.refuse_unknown_parts(&columns)?;
 
-        let records: Vec<_> = self.lines.iter().map(|line| record(line, &columns)).collect();
-        Ok(Reading {
+        let records = self.lines.iter().map(|line| record(line, &columns)).collect();
+        Ok(self.account(name, records))
+    }
+
+    /// The texts of a table that has no labels.
+    pub fn into_texts(mut self, name: &str, options: &ReadOptions) -> Result<Reading> {
+        self.take_header(options)?;
+        let text = columns::of_text(&self, options)?;
+        if self.names.len() != 1 {
+            self.how.push(columns::describe_text(&self.names, &text));
+        }
+        self.how.push("no labels".to_owned());
+        let width = self.names.len();
+        if let Some(line) = self.lines.iter().find(|line| width > 0 && line.width() > width) {
+            bail!(
+                "{} {} has more cells than the header; enclose its text in double quotes",
+                self.unit,
+                line.number
+            );
+        }
+        self.leave_out_empty(&text);
+        let records = self.lines.iter().map(|line| Record::new(&line.joined(&text), "")).collect();
+        Ok(self.account(name, records))
+    }
+
+    fn take_header(&mut self, options: &ReadOptions) -> Result<()> {
+        if self.names.is_empty() {
+            self.lines.retain(|line| line.filled().next().is_some());
+            header::take(self, options)?;
+        }
+        ensure!(!self.lines.is_empty(), "it has no rows of data");
+        Ok(())
+    }
+
+    fn leave_out_empty(&mut self, text: &[usize]) {
+        self.leave_out("for having no text", |line| {
+            text.iter().all(|&column| line.cell(column).is_empty())
+        });
+    }
+
+    fn account(self, name: &str, records: Vec<Record>) -> Reading {
+        Reading {
             files: vec![FileReading { name: name.to_owned(), rows: records.len(), how: self.how }],
             notices: self.notices.iter().map(|notice| format!("In {name}, {notice}.")).collect(),
             records,
             credit: None,
-        })
+        }
     }
 
     /// An unquoted separator moves the rest of a text into the next column. Where the last column
@@ -219,7 +262,6 @@ impl Table {
 }
 
 fn record(line: &Line, columns: &Columns) -> Record {
-    let pieces: Vec<_> = columns.text.iter().map(|&column| line.cell(column)).collect();
     let part = columns.part.and_then(|column| Part::named(line.cell(column)));
-    Record { part, ..Record::new(&pieces.join(" "), line.cell(columns.label)) }
+    Record { part, ..Record::new(&line.joined(&columns.text), line.cell(columns.label)) }
 }

@@ -1,10 +1,17 @@
-//! Choosing a device. Burn panics on one that is absent, so each is probed first.
+//! Choosing a device. Burn panics on one that is absent, so each is probed first, and a GPU is
+//! used only once it has given the right answers.
+
+mod panics;
 
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
+use pollster::block_on;
+use shared::compute::conformance::{self, Scope};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use crate::progress::say;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum DeviceChoice {
@@ -47,20 +54,36 @@ macro_rules! on_device {
 pub(crate) use on_device;
 
 impl DeviceChoice {
-    pub fn open(self) -> Result<Device> {
+    /// A GPU is first held to known answers, in the kernels that `scope` needs.
+    pub fn open(self, scope: Scope) -> Result<Device> {
+        self.first(|gpu| {
+            let verify = || on_device!(gpu, |B, at| block_on(conformance::verify::<B>(&at, scope)));
+            panics::caught(|| Ok(verify()?))
+        })
+    }
+
+    /// For finding out what is wrong with it.
+    pub fn open_unverified(self) -> Result<Device> {
+        self.first(|_| Ok(()))
+    }
+
+    fn first(self, verify: impl Fn(&Device) -> Result<()>) -> Result<Device> {
+        let verified = |gpu: Device| {
+            verify(&gpu).with_context(|| gpu.to_string())?;
+            panics::end_the_program(gpu.to_string());
+            Ok(gpu)
+        };
+        let passed_over = |cause: &anyhow::Error| say(format!("Not using the GPU: {cause:#}"));
         match self {
             Self::Cpu => Ok(cpu()),
-            Self::Cuda => cuda().context("--device cuda is not available"),
-            Self::Wgpu => wgpu(true).context("--device wgpu is not available"),
-            Self::Auto => Ok(cuda()
-                .or_else(|cause| {
-                    // Someone with an NVIDIA card will want to know why it goes unused.
-                    if has_nvidia_driver() {
-                        crate::progress::say(format!("CUDA is not available: {cause:#}"));
-                    }
-                    wgpu(false)
-                })
-                .unwrap_or_else(|_| cpu())),
+            Self::Cuda => cuda().and_then(verified).context("--device cuda is not available"),
+            Self::Wgpu => wgpu(true).and_then(verified).context("--device wgpu is not available"),
+            Self::Auto => {
+                // Someone with an NVIDIA card will want to know why it goes unused.
+                let cuda = || cuda().and_then(verified).inspect_err(passed_over).ok();
+                let wgpu = || verified(wgpu(false).ok()?).inspect_err(passed_over).ok();
+                Ok(has_nvidia_driver().then(cuda).flatten().or_else(wgpu).unwrap_or_else(cpu))
+            }
         }
     }
 }

@@ -4,9 +4,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::ReadOptions;
+use super::cells::Table;
 use super::profile::Profile;
 use super::reading::{NoLabels, Part};
-use super::table::Table;
 
 /// In both lists the first name outranks the others.
 pub const TEXT_NAMES: &[&str] = &[
@@ -33,6 +33,16 @@ pub fn same_name(a: &str, b: &str) -> bool {
     plain(a) == plain(b)
 }
 
+pub fn is_text_name(name: &str) -> bool {
+    TEXT_NAMES.iter().any(|usual| same_name(name, usual))
+}
+
+/// The columns of the text, in a table that has no labels.
+pub fn of_text(table: &Table, options: &ReadOptions) -> Result<Vec<usize>> {
+    let finder = Finder { names: &table.names, profiles: &Profile::of(&table.lines) };
+    finder.texts(options, &Vec::from_iter(0..finder.width()))
+}
+
 /// Column indices, from 0.
 pub struct Columns {
     pub text: Vec<usize>,
@@ -47,7 +57,7 @@ impl Columns {
     pub fn find(table: &Table, options: &ReadOptions) -> Result<Self> {
         let profiles = Profile::of(&table.lines);
         let finder = Finder { names: &table.names, profiles: &profiles };
-        let official = is_sentiment140(table);
+        let known = known_layout(table);
         let asked_label = options.label_column.as_deref();
         let asked_label = asked_label.map(|asked| finder.asked_label(asked)).transpose()?;
         let part = finder.named("split").into_iter().find(|&column| {
@@ -58,17 +68,13 @@ impl Columns {
             .filter(|&column| ![part, asked_label].contains(&Some(column)))
             .collect();
 
-        let text = match options.text_column.as_deref() {
-            Some(asked) => finder.asked_texts(asked)?,
-            None if official => vec![5],
-            None => vec![finder.text(&free)?],
+        let text = match known {
+            Some([text, _]) if options.text_column.is_none() => vec![text],
+            _ => finder.texts(options, &free)?,
         };
         free.retain(|column| !text.contains(column));
-        let label = match asked_label {
-            Some(column) => column,
-            None if official => 0,
-            None => finder.label(&free)?,
-        };
+        let label = asked_label.or(known.map(|[_, label]| label));
+        let label = label.map_or_else(|| finder.label(&free), Ok)?;
         ensure!(
             !text.contains(&label),
             "column {} cannot be both the text and the label",
@@ -79,18 +85,32 @@ impl Columns {
     }
 
     pub fn describe(&self, names: &[String]) -> Vec<String> {
-        let texts: Vec<_> = self.text.iter().map(|&column| title(names, column)).collect();
-        let mut phrases = vec![
-            format!("text in column {}", texts.join(" + ")),
-            format!("label in column {}", title(names, self.label)),
-        ];
+        let label = format!("label in column {}", title(names, self.label));
+        let mut phrases = vec![describe_text(names, &self.text), label];
         phrases.extend(self.part.map(|column| format!("split in column {}", title(names, column))));
         phrases
     }
 }
 
-/// Sentiment140's own layout: polarity, id, date, query, user, text. The queries recur as labels
-/// do, so content alone cannot tell.
+pub fn describe_text(names: &[String], text: &[usize]) -> String {
+    let titles: Vec<_> = text.iter().map(|&column| title(names, column)).collect();
+    format!("text in column {}", titles.join(" + "))
+}
+
+/// The columns of the text and the label, in layouts where content alone cannot tell.
+fn known_layout(table: &Table) -> Option<[usize; 2]> {
+    is_sentiment140(table).then_some([5, 0]).or(poison_flags(table).map(|_| [1, 2]))
+}
+
+/// The last column of OpenBackdoor's layout: an index, the text, the label, and 1 for poison.
+pub fn poison_flags(table: &Table) -> Option<usize> {
+    let is_flag = |line: &super::Line| matches!(line.cell(3), "0" | "1");
+    let has_text = || Profile::of(&table.lines).get(1).is_some_and(Profile::is_lettered);
+    (table.names == ["", "0", "1", "2"] && table.lines.iter().all(is_flag) && has_text())
+        .then_some(3)
+}
+
+/// Sentiment140's own layout: polarity, id, date, query, user, text.
 fn is_sentiment140(table: &Table) -> bool {
     table.names.is_empty()
         && table.lines.iter().all(|line| {
@@ -172,6 +192,13 @@ impl Finder<'_> {
         let is_one = !self.named(asked).is_empty();
         let pieces = asked.split(|c| c == ',' && !is_one);
         pieces.map(|piece| self.asked(piece, "--text-column")).collect()
+    }
+
+    fn texts(&self, options: &ReadOptions, free: &[usize]) -> Result<Vec<usize>> {
+        match options.text_column.as_deref() {
+            Some(asked) => self.asked_texts(asked),
+            None => Ok(vec![self.text(free)?]),
+        }
     }
 
     fn text(&self, free: &[usize]) -> Result<usize> {

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
+use super::cells::{Line, Table};
 use super::profile::Profile;
-use super::table::{Line, Table};
 use super::{ReadOptions, columns, labels};
 
 /// How many rows of titles and export details may stand above a header.
@@ -52,6 +52,17 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
     }
     table.leave_out("as copies of the header", |line| line.filled().eq(header.filled()));
     Ok(())
+}
+
+/// Whether a row near the top names the columns beyond doubt. Prose may hold ", text," too, but
+/// then with spaces after its commas.
+pub fn is_named(lines: &[Line]) -> bool {
+    let names_text = |line: &Line| {
+        line.filled().count() > 1
+            && line.cells.iter().all(|cell| is_name(cell) && !cell.starts_with(' '))
+            && line.filled().any(|(_, cell)| columns::is_text_name(cell))
+    };
+    by_names(lines, &ReadOptions::default()).is_some() || lines.first().is_some_and(names_text)
 }
 
 /// The first row that names both a text column and a label column.

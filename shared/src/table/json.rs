@@ -1,18 +1,22 @@
 //! Lays JSON and JSON Lines out as a table: one row an item, one column a key.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Deserializer, Map, Value};
 
+use super::cells::{Line, Table};
 use super::labels;
 use super::reading::Part;
-use super::table::{Line, Table};
 
 /// Items whose keys all differ would otherwise take memory by the square of their number.
 const MOST_KEYS: usize = 1000;
 
+pub const ENDINGS: [&str; 3] = ["json", "jsonl", "ndjson"];
+
 pub fn table(text: &str) -> Result<Table> {
+    let text = &strict(text);
     let values: Result<Vec<Value>, _> = Deserializer::from_str(text).into_iter().collect();
     let mut table = Table::new("item");
     let items = match <[Value; 1]>::try_from(values.context("it is not valid JSON")?) {
@@ -57,6 +61,22 @@ pub fn table(text: &str) -> Result<Table> {
         table.lines.push(Line { number, cells });
     }
     Ok(table)
+}
+
+/// Python writes these for a missing value, although JSON has no such words.
+fn strict(text: &str) -> Cow<'_, str> {
+    const WORDS: [&str; 3] = ["NaN", "-Infinity", "Infinity"];
+    if !WORDS.iter().any(|word| text.contains(word)) {
+        return text.into();
+    }
+    let (mut strict, mut is_inside) = (String::with_capacity(text.len()), false);
+    for piece in text.split_inclusive('"') {
+        let nulled = |piece: String, word: &&str| piece.replace(word, "null");
+        strict += &if is_inside { piece.into() } else { WORDS.iter().fold(piece.into(), nulled) };
+        let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+        is_inside ^= backslashes % 2 == 0;
+    }
+    strict.into()
 }
 
 /// The rows of a whole document: a list, lists under keys, or one list a column.

@@ -94,10 +94,7 @@ impl Reading {
         self.notices.append(&mut other.notices);
         self.credit = self.credit.take().or(other.credit);
     }
-}
 
-#[cfg(test)]
-impl Reading {
     /// Each record as `label: text`.
     pub fn lines(&self) -> Vec<String> {
         self.records.iter().map(|record| format!("{}: {}", record.label, record.text)).collect()

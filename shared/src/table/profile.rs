@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::cells::Line;
 use super::labels;
-use super::table::Line;
 
 /// Enough rows for 1,000 classes to show up as repeats.
 const SAMPLED_ROWS: usize = 5000;

@@ -1,0 +1,115 @@
+//! Shows how the visitor's texts were read, and asks which of the models' labels theirs mean.
+
+use std::rc::Rc;
+
+use shared::charts::Table;
+use shared::table::labels::key;
+use sycamore::prelude::*;
+use web_sys::Event;
+
+use super::{OwnTexts, Read, meaning, settings};
+use crate::views::controls::typed;
+use crate::views::figure::text_table;
+use crate::views::wording::count;
+
+const ROWS_SHOWN: usize = 1000;
+const LEFT_OUT: &str = "leave out";
+
+impl OwnTexts {
+    pub fn view(self) -> View {
+        let read = self.read.map(|read| read.clone()?.ok());
+        let is_given = create_selector(move || self.read.with(Option::is_some));
+        let refusal = create_selector(move || match self.refusal.get_clone() {
+            none if none.is_empty() => self.read.get_clone().and_then(Result::err).unwrap_or(none),
+            refusal => refusal,
+        });
+        let account = move || {
+            is_given.get().then(|| {
+                untrack(|| {
+                    let how = View::from_dynamic(move || read.get_clone().map(|read| how(&read)));
+                    let asking = View::from_dynamic(move || {
+                        read.get_clone().map(|read| untrack(|| self.asking(&read)))
+                    });
+                    View::from(vec![how, asking, self.as_read(read), self.settings()])
+                })
+            })
+        };
+        let close = move || {
+            let name = format!("Close {}", self.file_name()?);
+            Some(view! { button(on:click=move |_| self.close()) { (name) } })
+        };
+        view! { div(class="own-texts") { p(role="alert") { (refusal) } (account) (close) } }
+    }
+
+    /// A menu for each label, unless all of them are the models' own.
+    fn asking(self, read: &Read) -> View {
+        let (page, known) = (self.page, &self.page.run.manifest.labels);
+        if read.labels.iter().all(|label| known.iter().any(|known| key(known) == key(label))) {
+            return View::new();
+        }
+        let menu = |(at, label): (usize, &String)| {
+            let own = label.clone();
+            let meant =
+                create_selector(move || self.setup.with(|setup| meaning(page, setup, &own)));
+            let entry = |(value, name): (Option<usize>, &str)| {
+                let (name, number) = (name.to_owned(), value.unwrap_or(known.len()).to_string());
+                view! { option("value"=number, prop:selected=meant.get() == Some(value)) { (name) } }
+            };
+            let entries = known.iter().enumerate().map(|(at, name)| (Some(at), name.as_str()));
+            let entries = Vec::from_iter(entries.chain([(None, LEFT_OUT)]).map(entry));
+            let own = label.clone();
+            let choose = move |event: Event| {
+                let name = typed(&event).parse().ok().and_then(|at: usize| known.get(at)).cloned();
+                self.setup.update(|setup| setup.meanings.insert(own.clone(), name));
+            };
+            let (id, name) = (format!("{}-label-{at}", self.id), format!("“{label}” means"));
+            let target = id.clone();
+            view! {
+                div(class="menu") {
+                    label(r#for=target, dir="auto") { (name) }
+                    select(id=id, on:change=choose) {
+                        option(disabled=true, prop:selected=meant.get().is_none()) { "Choose…" }
+                        (entries)
+                    }
+                }
+            }
+        };
+        let menus = Vec::from_iter(read.labels.iter().enumerate().map(menu));
+        view! {
+            p(class="finding") { "These labels are not the models’. Which is which?" }
+            div(class="controls") { (menus) }
+        }
+    }
+
+    fn as_read(self, read: ReadSignal<Option<Rc<Read>>>) -> View {
+        let is_wanted = create_signal(false);
+        let rows = move || {
+            let read = read.get_clone().filter(|_| is_wanted.get())?;
+            let rows = read.reading.records.iter().take(ROWS_SHOWN).map(|record| {
+                let own = read.labels.iter().find(|label| key(label) == key(&record.label));
+                let taken = match own.map(|own| self.setup.with(|s| meaning(self.page, s, own))) {
+                    Some(Some(Some(label))) => &self.page.run.manifest.labels[label],
+                    Some(Some(None)) => LEFT_OUT,
+                    _ => "–",
+                };
+                vec![record.text.clone(), record.label.clone(), taken.into()]
+            });
+            Some(text_table("Rows as read", Table::new(&["Text", "Label", "Taken as"], rows)))
+        };
+        view! {
+            details(on:toggle=move |_| is_wanted.set(true)) { summary { "The rows, as read" } (rows) }
+        }
+    }
+}
+
+fn how(Read { reading, labels, of_rows }: &Read) -> View {
+    let counts = labels.iter().enumerate().map(|(at, label)| {
+        format!("“{label}”, {}", count(of_rows.iter().filter(|&&own| own == at).count(), "row"))
+    });
+    let counts =
+        (!labels.is_empty()).then(|| format!("Labels: {}.", Vec::from_iter(counts).join("; ")));
+    let files = reading.files.iter().map(|file| format!("Read {file}."));
+    let notices = reading.notices.iter().cloned().map(settings::reworded);
+    let all = Vec::from_iter(files.chain(counts).chain(notices)).join(" ");
+    view! { p(class="note how-read") { (all) } }
+}

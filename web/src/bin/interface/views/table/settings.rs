@@ -1,0 +1,96 @@
+//! The command line's flags for reading a table, as text boxes.
+
+use anyhow::{Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use shared::table::{self, Quotes, ReadOptions};
+use sycamore::prelude::*;
+use web_sys::Event;
+
+use super::OwnTexts;
+use crate::views::controls::typed;
+
+/// Each flag, the name of its box, and an example.
+const FLAGS: [[&str; 3]; 6] = [
+    ["--text-column", "Text column", "review, or 2"],
+    ["--label-column", "Label column", "stars, or 1"],
+    ["--header-line", "Header line", "1, or 0 for none"],
+    ["--separator", "Separator", "; or tab"],
+    ["--quotes", "Quotes", "enclose or text"],
+    ["--encoding", "Encoding", "windows-1250"],
+];
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// As they were typed, in the order of `FLAGS`.
+    flags: [String; 6],
+    pub is_lines: bool,
+}
+
+/// A message of the reader's, with the boxes' names in place of the flags.
+pub fn reworded(message: String) -> String {
+    FLAGS
+        .iter()
+        .fold(message, |message, [flag, name, _]| message.replace(flag, &format!("“{name}”")))
+}
+
+impl Settings {
+    pub fn options(&self) -> Result<ReadOptions> {
+        let given =
+            |typed: &String| Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty());
+        let [text_column, label_column, header_line, separator, quotes, encoding] =
+            self.flags.each_ref().map(given);
+        let header_line = header_line.map(|line| line.parse()).transpose();
+        let separator = separator.as_deref().map(table::separator).transpose();
+        Ok(ReadOptions {
+            text_column,
+            label_column,
+            min_words: None,
+            header_line: header_line.map_err(|_| anyhow!("--header-line takes a number"))?,
+            separator: separator.map_err(|why| anyhow!("for --separator, {why}"))?,
+            quotes: match quotes.as_deref() {
+                None => None,
+                Some("enclose") => Some(Quotes::Enclose),
+                Some("text") => Some(Quotes::Text),
+                Some(_) => bail!("--quotes takes enclose or text"),
+            },
+            encoding,
+        })
+    }
+}
+
+impl OwnTexts {
+    /// It opens by itself when the reader needs to be told something.
+    pub(super) fn settings(self) -> View {
+        let setup = self.setup;
+        let field = |(at, [flag, name, example]): (usize, [&'static str; 3])| {
+            let id = format!("{}{flag}", self.id);
+            let target = id.clone();
+            let change = move |event: Event| setup.update(|s| s.settings.flags[at] = typed(&event));
+            view! {
+                div(class="menu") {
+                    label(r#for=target) { (name) }
+                    input(id=id, r#type="text", size="14", placeholder=example, "spellcheck"="false",
+                        prop:value=setup.with(|setup| setup.settings.flags[at].clone()), on:input=change)
+                }
+            }
+        };
+        let fields = Vec::from_iter(FLAGS.into_iter().enumerate().map(field));
+        let was_needed = create_signal(false);
+        create_effect(move || {
+            if self.read.with(|read| matches!(read, Some(Err(_)))) {
+                was_needed.set(true);
+            }
+        });
+        view! {
+            details(open=was_needed.get()) {
+                summary { "Read it another way" }
+                div(class="controls") { (fields) }
+                label {
+                    input(r#type="checkbox", prop:checked=setup.with(|setup| setup.settings.is_lines),
+                        on:change=move |_| setup.update(|setup| setup.settings.is_lines ^= true))
+                    " It is no table: take each line as one text"
+                }
+            }
+        }
+    }
+}
