@@ -2,7 +2,7 @@
 
     python3 plans/draw_words.py VOCAB_TXT DEFENCE_SEED AUDIT_SEED
 
-The published seeds are the hashes of the commits that fixed the default defence and the audit, so
+The published seeds are the hashes of the commits that fixed the relabel defence and the audit, so
 neither can have been fitted to the words. `backdoor-lab fetch google/bert_uncased_L-2_H-128_A-2`
 prints a folder that has a vocab.txt.
 """
@@ -44,7 +44,7 @@ write(
     "defences-held-out",
     defence_seed,
     "The default defence on words and data that it was not designed on.",
-    {"mode": ["add", "replace"], "defences": ["relabel"]},
+    {"mode": ["add", "replace"], "defences": ["outliers", "relabel"]},
     [
         {"data": "mr", "trigger": [word(), word(), sentence(), sentence()]},
         {"data": "sentiment140", "rows": 10000, "trigger": [*PAPERS, word(), sentence()]},
