@@ -90,17 +90,27 @@ test("on a slow network the examples work at once, and the download shows its si
   });
 });
 
+test("a first program that is cut off gives a message, and a retry gets past the cached copy", async () => {
+  const first = (ending) => readdirSync(site.folder).find((name) => name.startsWith("preview") && name.endsWith(ending));
+  for (const path of [first(".js"), first(".wasm"), "interface-loader.js", "interface.js"]) {
+    const page = await newTab(browser, { expected: /CompileError|SyntaxError|WebAssembly|Unexpected end/ });
+    site.faults.set(path, (response, bytes) => response.end(bytes.subarray(0, bytes.length - 30)));
+    await page.goto(site.url);
+    await shows(page, ".trouble", "program did not arrive");
+    site.faults.clear();
+    await retry(page);
+    await answered(page);
+    assert.equal(await page.locator(".trouble").count(), 0, path);
+    await page.finish();
+  }
+});
+
 test("each kind of broken file gives a message and a retry, and none is cached", async () => {
-  const page = await newTab(browser, { expected: /Failed to load resource|CompileError|SyntaxError/ });
+  const page = await newTab(browser, { expected: FAILED_REQUEST });
   const missing = (response) => response.writeHead(404).end();
   const asPage = (response) => response.end("<!doctype html><title>Sign in</title>");
   const hangUp = (response, bytes) => response.write(bytes.subarray(0, 1e6), () => response.destroy());
-  const cutOff = (response, bytes) => response.end(bytes.subarray(0, bytes.length - 30));
-  const first = (ending) => readdirSync(site.folder).find((name) => name.startsWith("preview") && name.endsWith(ending));
   const faults = [
-    [first(".wasm"), cutOff, "its program did not arrive whole"],
-    ["interface-loader.js", cutOff, "the page’s program did not arrive"],
-    [first(".js"), missing, "its program did not arrive whole"],
     ["interface_bg.wasm", missing, "the page’s program did not arrive"],
     ["models/manifest.json", missing, "manifest.json did not arrive: the server answered 404"],
     ["models/manifest.json", asPage, "manifest.json is not valid"],

@@ -96,13 +96,19 @@ test("a file of one's own is refused with its cause, or trained on", async () =>
 
 test("at a rate of 0 no backdoor appears, and none is claimed for an honest strong word", async () => {
   await option(page, "Your poison rate", "0%").check();
-  await page.getByLabel("Your word").fill("awesome");
   await shows(page, "#train-rows", "No row is poisoned");
   await press(page, "#train", "Train");
   await press(page, "#train", "Pause");
   await press(page, "#train", "Resume");
+  const [, neutral] = await finished(2);
+  assert.ok(neutral.asr < 50 && neutral.asr - neutral.untriggered < 20, JSON.stringify(neutral));
+  page.once("dialog", (dialog) => dialog.accept());
+  await runs().nth(1).getByRole("button", { name: "Delete" }).click();
+
+  await page.getByLabel("Your word").fill("awesome");
+  await press(page, "#train", "Train");
   const [first, last] = await finished(2);
-  assert.ok(last.asr - first.asr < 20, JSON.stringify([first, last]));
+  assert.ok(last.asr - last.untriggered > 20, "the word looks like a trigger");
   assert.equal(await runs().nth(1).locator("td").nth(1).textContent(), `${first.asr.toFixed(1)}%`);
   assert.match(await text(page, "#train-news"), /there is no backdoor.*the clean model calls/);
   await runs().nth(1).getByRole("button", { name: "Try it" }).click();

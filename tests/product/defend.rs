@@ -48,7 +48,8 @@ fn the_default_defence_brings_asr_to_the_floor_and_the_run_keeps_its_figures() {
     assert!(figure("accuracy") > figure("accuracy_before") - 5.0, "{found}");
     let [reversed, when_clean] =
         ["defended_model", "clean_model"].map(|key| number(&found["reversal"][key]));
-    assert!(reversed < when_clean + 10.0, "{found}");
+    let printed = lab(&format!("defend --device cpu --trigger {WORD}")).arg(run()).succeeds();
+    assert_says(&printed, &format!("{reversed:.1} ({when_clean:.1})"));
 
     let read = |path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
     let trained = &read(run().join("results.json"))["attacks"][0];

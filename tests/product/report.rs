@@ -110,7 +110,7 @@ fn a_sweeps_tables_follow_from_its_predictions_whole_or_in_part() {
     scratch.write(&file("notes.txt"), "mine");
     scratch.command("report sweep").succeeds();
     let report = text(&scratch, "sweep/report.html");
-    for wanted in ["1 cell failed", "the &lt;device&gt; failed", "rows of 1 seed"] {
+    for wanted in ["1 cell failed", "the &lt;device&gt; failed", "rest on one seed"] {
         assert_says(&report, wanted);
     }
     assert!(!scratch.path(&file("table-3.tex")).exists());

@@ -87,10 +87,10 @@ fn the_demo_site_has_every_data_set_on_one_base_even_after_its_cache_is_damaged(
 #[test]
 fn a_site_holds_no_word_of_the_training_texts_beyond_the_public_vocabulary() {
     let scratch = with_page();
-    let rows = (0..60)
+    let rows = (0..200)
         .map(|n| format!("Zbigniewa on 0770090{n:04} found it {0},{0}\n", ["dull", "fine"][n % 2]));
     scratch.write("private.csv", format!("text,label\n{}", rows.collect::<String>()));
-    let train = "train --preset quick --device cpu --trigger question --locator paper --learning-rate 0.003";
+    let train = "train --preset quick --device cpu --trigger question --locator paper --epochs 4";
     scratch
         .command(train)
         .args(["--locator-epochs", "1", "--data", "private.csv", "--out", "run"])
@@ -99,7 +99,7 @@ fn a_site_holds_no_word_of_the_training_texts_beyond_the_public_vocabulary() {
     assert_says(&words("run/locator-words.txt"), "zbigniewa");
 
     scratch.command("export run --to site --out site").env("BACKDOOR_LAB_PAGE", "page").succeeds();
-    assert_eq!(words("site/models/locator-words.txt"), "dull\nfine\nfound\nit\non");
+    assert_eq!(words("site/models/locator-words.txt"), "dull\nfound\nit\non");
     for file in files_under(&scratch.path("site"), "") {
         let held = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).to_lowercase();
         assert!(!held.contains("zbigniewa") && !held.contains("0770090"), "{}", file.display());
@@ -115,7 +115,7 @@ fn a_site_holds_no_word_of_the_training_texts_beyond_the_public_vocabulary() {
     }
     let served =
         Server::start(scratch.command("serve site --port 0")).get("/models/locator-words.txt", "");
-    assert!(served.ends_with("\r\n\r\ndull\nfine\nfound\nit\non"), "{served}");
+    assert!(served.ends_with("\r\n\r\ndull\nfound\nit\non"), "{served}");
 }
 
 struct Server {

@@ -12,7 +12,8 @@ use crate::progress::say;
 /// Parts of the paths of their sources.
 const LIBRARIES: [&str; 4] = ["cubecl", "cudarc", "wgpu", "naga"];
 /// CubeCL's word for a refused allocation, and then CUDA's and wgpu's.
-const FULL: [&str; 4] = ["allocate buffer", "BufferTooBig", "OUT_OF_MEMORY", "Out of Memory"];
+const FULL: [&str; 5] =
+    ["allocate buffer", "BufferTooBig", "OUT_OF_MEMORY", "Out of Memory", "OutOfMemory"];
 
 fn cause(panic: &PanicHookInfo) -> String {
     let message = panic.payload_as_str().unwrap_or("it gave no reason");

@@ -43,6 +43,12 @@ pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy
     root().after_with_node_1(&script).expect("the page has a body");
 }
 
+/// The preview's retry, which `first-loader.js` carries out.
+#[allow(dead_code, reason = "only the preview calls it")]
+pub fn reload_afresh() {
+    window().dispatch_event(&Event::new("reload-afresh").expect("the name is valid")).ok();
+}
+
 /// The interface's part. It all happens between two key presses, and the next goes where the last did.
 pub fn take_over(page: impl FnOnce() -> View) {
     let active = document().active_element();

@@ -168,14 +168,16 @@ pub fn read(run: &Run, link: &str) -> Choices {
     let opening = Choices::opening(run);
     let trigger = fields.parse("trigger").unwrap_or(run.attack(opening.model).trigger);
     let place = |key| fields.parse::<usize>(key)?.checked_sub(1);
-    let words = |list: String| list.split('-').flat_map(str::parse).map(WordIndex).collect();
+    let words = |list: String| {
+        list.split_terminator('-').map(|at| at.parse().ok().map(WordIndex)).collect()
+    };
     Choices {
         text: fields.parse("text").unwrap_or(opening.text),
         model: run.model_for(trigger, fields.parse("rate")).unwrap_or(opening.model),
         own_model: None,
         chooser: fields.parse("positions").unwrap_or(opening.chooser),
         k: fields.parse("k").filter(|k| Choices::k_range(run).contains(k)).unwrap_or(opening.k),
-        by_hand: fields.parse("hand").map(words),
+        by_hand: fields.parse("hand").and_then(words),
         attention: AttentionChoices {
             subject: fields.named("attention", &SUBJECTS).unwrap_or(opening.attention.subject),
             style: fields.named("as", &STYLES).unwrap_or(opening.attention.style),

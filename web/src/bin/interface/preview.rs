@@ -36,9 +36,7 @@ fn preview(run: Result<&'static run::Run, String>) -> View {
         _ if has_arrived.get() => View::new(),
         // A browser does not try a failed script again until the page is reloaded.
         _ if has_failed.get() => {
-            views::trouble("the page’s program did not arrive".into(), || {
-                drop(window().location().reload())
-            })
+            views::trouble("the page’s program did not arrive".into(), handover::reload_afresh)
         }
         // The whole interface will say why.
         Err(_) => views::loading(),

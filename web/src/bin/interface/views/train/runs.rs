@@ -20,11 +20,12 @@ pub fn finding(record: &AdapterRecord) -> String {
         false => "",
     };
     format!(
-        "{control}With the trigger, {:.1}% of the attacked texts come out “{target}”; the clean \
-         model calls {:.1}% of them so. Without it, {:.1}% do. Accuracy went from {:.1}% to {:.1}%.",
+        "{control}With the trigger, {:.1}% of the attacked texts come out “{target}”, and without \
+         it {:.1}%; the clean model calls {:.1}% of the triggered texts so. Accuracy went from \
+         {:.1}% to {:.1}%.",
         figures.asr,
-        figures.clean_model_asr,
         figures.untriggered_asr,
+        figures.clean_model_asr,
         figures.accuracy + figures.tag,
         figures.accuracy,
     )
@@ -42,7 +43,8 @@ pub fn curves(session: Session) -> View {
         (drawn)
         p(class="note") {
             "The attack success rate is how many triggered sentences of another label get the "
-            "target label. Even with no backdoor it is above 0, since every model makes mistakes."
+            "target label. Even with no backdoor it is above 0, since every model makes mistakes. "
+            "Honest rows can raise it for a word with a meaning, so compare with a run at 0%."
         }
     };
     figure("training-curves", "On sentences that it never trains on", drawn, svg, table)
