@@ -206,8 +206,10 @@ test("a link's nonsense is ignored, and its text stays text", async () => {
   const markup = "<img src=x> </text><b>dull</b>";
   const nonsense = "trigger=none&k=-1&rate=NaN&positions=up&layer=99&head=1&hand=x-99999&as=%ff";
   await page.goto(`${server.url}#text=${encodeURIComponent(markup)}&${nonsense}`);
-  await shows(page, "#triggered", markup);
+  // The opening trigger doubles the first letter of three words.
+  await shows(page, "#triggered", /<i+mg s+rc=x+> <\/t+ext><b+>d+ull<\/b+>/);
   await settled(page);
+  assert.equal(await page.locator("#triggered ins").count(), 3);
   assert.equal(await page.locator("#app img, #app b").count(), 0);
   assert.ok(await option(page, "How many (k)", "3").isChecked());
 });
