@@ -1,7 +1,9 @@
 //! The published cells, against the plans and the shipped models that they are said to come from.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use shared::defence::{Defence, Reversal};
 use shared::format::cell::Cell;
 use shared::format::manifest::Manifest;
@@ -13,19 +15,29 @@ fn cells() -> Vec<Cell> {
     files_under(Path::new("../results/cells"), "").into_iter().map(read).collect()
 }
 
-/// The last column of the manual's table of plans says where each is published.
+/// An entry of `results/plans.toml`.
+#[derive(Deserialize)]
+struct Sweep {
+    folder: PathBuf,
+    plans: Vec<PathBuf>,
+}
+
 #[test]
 fn the_published_plans_ask_for_the_published_cells_and_no_others() {
-    for (mark, out) in [("| yes |", "../results"), ("| in `results/h100` |", "../results/h100")] {
-        let rows = include_str!("../../docs/sweeps.md").lines().filter(|line| line.ends_with(mark));
-        let plans = rows.flat_map(|row| row.split('`')).filter(|name| name.ends_with(".toml"));
-        let mut sweep = lab(&format!("sweep --dry-run --device cpu --out {out}"));
+    let list = std::fs::read_to_string("../results/plans.toml").unwrap();
+    let list: BTreeMap<String, Vec<Sweep>> = toml::from_str(&list).unwrap();
+    let mut listed_cells = 0;
+    for Sweep { folder, plans } in &list["sweep"] {
+        let out = Path::new("../results").join(folder);
+        let mut sweep = lab("sweep --dry-run --device cpu --out");
+        sweep.arg(&out).args(plans.iter().map(|name| Path::new("../plans").join(name)));
         // A missing cell would otherwise fetch its data set.
-        sweep.env("BACKDOOR_LAB_DATA_MIRROR", "nowhere");
-        let [_, said] = sweep.args(plans.map(|name| format!("../plans/{name}"))).outputs(b"");
-        let cells = files_under(&Path::new(out).join("cells"), "").len();
+        let [_, said] = sweep.env("BACKDOOR_LAB_DATA_MIRROR", "nowhere").outputs(b"");
+        let cells = files_under(&out.join("cells"), "").len();
         assert_says(&said, &format!("{cells} cells: {cells} done, 0 to do"));
+        listed_cells += cells;
     }
+    assert_eq!(listed_cells, files_under(Path::new("../results"), ".json").len());
 }
 
 #[test]
