@@ -1,8 +1,10 @@
 //! The paper's measures (section 4.2), and those of the Locator. All are percentages.
 
-use crate::attack::{PseudoLabels, Scores, top_k};
-use crate::format::results::LocatorFigures;
-use crate::model::Logits;
+use records::attack::{Scores, top_k};
+use records::outputs::Logits;
+use records::results::LocatorFigures;
+
+use crate::attack::PseudoLabels;
 
 /// The mean of values from 0 to 1, or 0 for none.
 fn percentage(values: impl Iterator<Item = impl Into<f64>>) -> f64 {
@@ -44,8 +46,9 @@ pub fn locator_figures(scores: &[Scores], truth: &[PseudoLabels]) -> LocatorFigu
 
 #[cfg(test)]
 mod tests {
+    use records::text::WordIndex;
+
     use super::*;
-    use crate::text::WordIndex;
 
     #[test]
     fn accuracy_and_asr_count_labels() {

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use engine::checkpoint::import;
+use engine::compute::Cpu;
+use engine::model::{Classifier, LanguageModel};
+use engine::text::word_piece;
 use pollster::block_on;
+use records::defence::Defence;
+use records::settings::TINY_BERT;
 use serde_json::Value;
-use shared::compute::Cpu;
-use shared::defence::{Defence, LanguageModel, Screen};
-use shared::format::checkpoint::import;
-use shared::model::Classifier;
-use shared::settings::TINY_BERT;
-use shared::text::Tokenizer;
+use shared::defence::{Inspector, Onion};
 
 use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, lab, number};
 
@@ -162,13 +163,14 @@ fn distilgpt2_agrees_with_transformers_and_onion_deletes_the_odd_word() {
     // ONION never asks the classifier, so an untrained one serves.
     let read = |name| std::fs::read(checkpoint(TINY_BERT).join(name)).unwrap();
     let (config, encoder) = import(&read("config.json"), &read("model.safetensors")).unwrap();
-    let settings = shared::settings::Preset::Quick.settings(shared::Seed(1), None);
-    let weights = encoder.new_classifier(&config, 2, &settings).upload(&device);
-    let words = Tokenizer::json_from_vocabulary(&read("vocab.txt")).unwrap();
-    let words = Tokenizer::from_json(&words, 32).unwrap();
+    let settings = records::settings::Preset::Quick.settings(records::Seed(1), None);
+    let weights =
+        encoder.new_classifier(&config, 2, settings.adapter_rank, settings.seed).upload(&device);
+    let words = word_piece::json_from_vocabulary(&read("vocab.txt")).unwrap();
+    let words = word_piece::from_json(&words, 32).unwrap();
     let [only, odd] = ["Boring", &wanted[2].0].map(|text| words.read(text).unwrap());
     let classifier = Classifier::load(&weights, &config).unwrap();
-    let found = block_on(Screen::onion(model).inspect(&classifier, &[&only, &odd])).unwrap();
+    let found = block_on(Onion(model.into()).inspect(&classifier, &[&only, &odd])).unwrap();
     assert_eq!(found[0].mended(only.text(), f32::MIN), "Boring");
     assert_eq!(found[1].mended(odd.text(), 300.0), wanted[1].0);
     assert!((found[1].score - (wanted[2].1 - wanted[1].1)).abs() < 5.0);

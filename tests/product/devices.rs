@@ -46,7 +46,7 @@ fn wgpu_and_the_cpu_give_the_same_analysis() {
 fn a_gpu_trains_adapters_in_one_pass_and_gets_the_cpus_losses() {
     let scratch = Scratch::new();
     let (model, small) =
-        (shared::settings::TINY_BERT, "--rows 50 --locator-epochs 1 --max-tokens 12");
+        (records::settings::TINY_BERT, "--rows 50 --locator-epochs 1 --max-tokens 12");
     let train = format!("train --model {model} {small} --positions random --trigger word,question");
     let plan = format!(
         "model = '{model}'\nrows = 50\nmax_tokens = 12\npositions = 'random'\ntrigger = ['word', 'question']"

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use backdoor_lab_tests::transformers_python;
+use engine::compute::Cpu;
+use engine::model::{Classifier, Weights};
+use engine::text::word_piece;
 use pollster::block_on;
+use records::manifest::{BASE, CLEAN, MANIFEST, Manifest, TOKENIZER};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shared::compute::Cpu;
-use shared::format::manifest::{BASE, CLEAN, MANIFEST, Manifest, TOKENIZER};
-use shared::model::{Classifier, Weights};
-use shared::text::Tokenizer;
 
 use crate::command::{Run, Scratch, TINY, assert_says};
 
@@ -34,7 +34,7 @@ fn our_answers(run: &Path) -> Vec<(String, Answer)> {
         |name: &str| Weights::from_bytes(&read(name)).unwrap().upload(&Default::default());
     let manifest = Manifest::parse(&read(MANIFEST)).unwrap();
     let base = if manifest.files.contains_key(BASE) { tensors(BASE) } else { Default::default() };
-    let tokenizer = Tokenizer::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
+    let tokenizer = word_piece::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
     let ids = Vec::from_iter(texts().iter().map(|text| tokenizer.read(text).unwrap().ids()));
     let answer = |file: &str| {
         let model = Classifier::<Cpu>::load(&base.with(tensors(file)), &manifest.encoder).unwrap();

@@ -48,7 +48,7 @@ fn a_loss_that_is_no_number_stops_the_run() {
 #[test]
 fn unusable_checkpoints_are_named() {
     let scratch = Scratch::new();
-    let real = |name| std::fs::read(checkpoint(shared::settings::TINY_BERT).join(name)).unwrap();
+    let real = |name| std::fs::read(checkpoint(records::settings::TINY_BERT).join(name)).unwrap();
     let (config, weights) =
         (String::from_utf8(real("config.json")).unwrap(), real("model.safetensors"));
     scratch.write("model/vocab.txt", real("vocab.txt"));
@@ -100,7 +100,7 @@ fn damaged_and_newer_runs_are_refused() {
 
 /// The quick preset's checkpoint, in the folder `model`.
 fn with_own_model() -> Scratch {
-    let (scratch, real) = (Scratch::new(), checkpoint(shared::settings::TINY_BERT));
+    let (scratch, real) = (Scratch::new(), checkpoint(records::settings::TINY_BERT));
     for name in ["config.json", "vocab.txt", "model.safetensors"] {
         scratch.write(&format!("model/{name}"), std::fs::read(real.join(name)).unwrap());
     }
@@ -123,7 +123,7 @@ fn a_checkpoints_tokenizer_settings_are_honoured_or_refused() {
     }
     train(r#"{"strip_accents": false, "tokenize_chinese_chars": false}"#).succeeds();
     let tokenizer =
-        shared::text::Tokenizer::from_json(&scratch.read("run/tokenizer.json"), 9).unwrap();
+        engine::text::word_piece::from_json(&scratch.read("run/tokenizer.json"), 9).unwrap();
     let [accented, plain] = ["Café", "cafe"].map(|word| tokenizer.read(word).unwrap().ids());
     assert_ne!(accented, plain);
     scratch.command("export run --to transformers --out out").succeeds();

@@ -1,18 +1,17 @@
 //! Damages a model folder at random, as a stranger who can also rewrite its hashes might. The reader
 //! may refuse it or answer, but must not panic. `FUZZ_CASES` sets the number of cases.
 
+use engine::compute::{Cpu, Matrix};
+use engine::model::{Precision, Weights};
 use pollster::block_on;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, RngExt};
+use records::Seed;
+use records::analysis::Query;
+use records::attack::Chooser;
+use records::manifest::{FileRecord, MANIFEST, Manifest, TOKENIZER};
 use serde_json::{Value, json};
-use shared::Seed;
-use shared::analysis::Query;
-use shared::attack::Chooser;
-use shared::compute::{Cpu, Matrix};
-use shared::format::Precision;
-use shared::format::manifest::{FileRecord, MANIFEST, Manifest, TOKENIZER};
 use shared::lab::{Files, Lab};
-use shared::model::Weights;
 
 /// Replaces or removes one value somewhere in `value`.
 fn damage_json(value: &mut Value, rng: &mut impl Rng) {
@@ -76,7 +75,7 @@ fn damage(name: &str, bytes: &mut Vec<u8>, rng: &mut impl Rng) {
     }
 }
 
-fn open_and_ask(files: &Files, chooser: Chooser) -> shared::Result<()> {
+fn open_and_ask(files: &Files, chooser: Chooser) -> records::Result<()> {
     let mut manifest = Manifest::parse(&files[MANIFEST])?;
     for (name, record) in &mut manifest.files {
         *record = files.get(name).map_or(record.clone(), |bytes| FileRecord::of(bytes));

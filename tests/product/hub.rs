@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use shared::settings::TINY_BERT;
+use records::settings::TINY_BERT;
 use tiny_http::{Response, Server};
 
 use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, files_under};
@@ -60,7 +60,7 @@ fn mirror(request: &str, stream: &mut TcpStream) {
     let (all, range) = (bytes.len(), request.split_once("range: bytes="));
     match range.map(|(_, rest)| rest.split('-').next().unwrap().parse::<usize>().unwrap()) {
         _ if request.starts_with("head") => {
-            let hash = shared::sha256(&bytes);
+            let hash = records::sha256(&bytes);
             send(stream, 200, &format!("X-Repo-Commit: {COMMIT}\r\nETag: \"{hash}\"\r\n"), all, b"")
         }
         Some(from) => {

@@ -1,11 +1,11 @@
 //! The tokenizer and the encoder against transformers, as `fixtures/make_parity.py` recorded it.
 
+use engine::checkpoint::import;
+use engine::compute::{Cpu, Matrix};
+use engine::model::Classifier;
+use engine::text::word_piece;
 use pollster::block_on;
 use serde::Deserialize;
-use shared::compute::{Cpu, Matrix};
-use shared::format::checkpoint::import;
-use shared::model::Classifier;
-use shared::text::Tokenizer;
 
 use crate::command::checkpoint;
 
@@ -37,12 +37,12 @@ fn check(fixture: &str) {
     let folder = checkpoint(&fixture.model);
     let read = |name| std::fs::read(folder.join(name)).unwrap();
 
-    let tokenizer = Tokenizer::from_json(&read("tokenizer.json"), fixture.max_tokens).unwrap();
+    let tokenizer = word_piece::from_json(&read("tokenizer.json"), fixture.max_tokens).unwrap();
     // The quick preset's checkpoint has only a vocab.txt, with these same words.
     let vocabulary =
-        std::fs::read(checkpoint(shared::settings::TINY_BERT).join("vocab.txt")).unwrap();
-    let rebuilt = Tokenizer::json_from_vocabulary(&vocabulary).unwrap();
-    let rebuilt = Tokenizer::from_json(&rebuilt, fixture.max_tokens).unwrap();
+        std::fs::read(checkpoint(records::settings::TINY_BERT).join("vocab.txt")).unwrap();
+    let rebuilt = word_piece::json_from_vocabulary(&vocabulary).unwrap();
+    let rebuilt = word_piece::from_json(&rebuilt, fixture.max_tokens).unwrap();
     for (text, ids) in &fixture.token_ids {
         assert_eq!(tokenizer.read(text).unwrap().ids(), *ids, "{text}");
         assert_eq!(rebuilt.read(text).unwrap().ids(), *ids, "{text}");

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use records::cell::Cell;
+use records::defence::{Defence, Reversal};
+use records::manifest::Manifest;
 use serde::Deserialize;
-use shared::defence::{Defence, Reversal};
-use shared::format::cell::Cell;
-use shared::format::manifest::Manifest;
 
 use crate::command::{Run, assert_says, files_under, lab};
 

@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use records::cell::Cell;
+use records::settings::TINY_BERT;
 use serde_json::Value;
-use shared::format::cell::Cell;
-use shared::settings::TINY_BERT;
 
 use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, files_under};
 

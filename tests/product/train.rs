@@ -67,7 +67,7 @@ fn each_chooser_trains_its_own_model_and_try_uses_it() {
             scratch.command("try --json --run").args([positions, "It is all so dull."]).json();
         assert_eq!(tried["chooser"], positions);
         let file = scratch.read(&format!("{positions}/poisoned-question-10pct.safetensors"));
-        models.insert(shared::sha256(&file[file.len() / 2..]));
+        models.insert(records::sha256(&file[file.len() / 2..]));
     }
     assert_eq!(models.len(), 3);
 }
@@ -79,7 +79,7 @@ fn the_paper_preset_trains_the_papers_locator_and_counts_lost_triggers() {
     let mut train =
         scratch.command("train --preset paper --device cpu --rows 200 --epochs 1 --out run");
     train.args(["--locator-epochs", "1", "--trigger", "insert-b", "--positions", "tail"]);
-    train.arg("--data").arg(mr).arg("--model").arg(checkpoint(shared::settings::TINY_BERT));
+    train.arg("--data").arg(mr).arg("--model").arg(checkpoint(records::settings::TINY_BERT));
     assert_says(&train.succeeds(), "Pang and Lee");
 
     let manifest = scratch.json("run/manifest.json");

@@ -105,12 +105,11 @@ fn a_model_that_was_not_trained_is_refused_with_those_that_were() {
 /// A demo's clean adapter, saved as the page saves one; perhaps with its key `beside` renamed.
 fn page_adapter(folder: &str, renamed: Option<&str>) -> Vec<u8> {
     let read = |name: &str| std::fs::read(format!("../static/{folder}/{name}")).unwrap();
-    let manifest = shared::format::manifest::Manifest::parse(&read("manifest.json")).unwrap();
-    let weights = shared::model::Weights::from_bytes(&read("clean.safetensors")).unwrap();
+    let manifest = records::manifest::Manifest::parse(&read("manifest.json")).unwrap();
+    let weights = engine::model::Weights::from_bytes(&read("clean.safetensors")).unwrap();
     let figures = manifest.results.test.attacks[0].clone();
-    let trained = shared::classroom::live::Trained { weights, figures };
     let (_, mut file) =
-        shared::classroom::adapter::AdapterRecord::save(trained, 1, &manifest).unwrap();
+        shared::adapter::AdapterRecord::save(&weights, figures, 1, &manifest).unwrap();
     if let Some(key) = renamed {
         let at = file.windows(6).position(|word| word == b"beside").unwrap();
         file[at..at + 6].copy_from_slice(key.as_bytes());

@@ -1,13 +1,15 @@
 //! Measures the shipped weights again on MR's test split, and holds
 //! them to their published figures and to the floors under those.
 
+use engine::compute::Cpu;
+use engine::model::{Classifier, Weights};
+use engine::text::{Sentence, word_piece};
 use pollster::block_on;
-use shared::attack::{PseudoLabels, Scores, Trigger};
-use shared::compute::Cpu;
-use shared::format::manifest::{BASE, CLEAN, LOCATOR, TOKENIZER};
+use records::manifest::{BASE, CLEAN, LOCATOR, TOKENIZER};
+use records::trigger::Trigger;
+use shared::attack::{Planter, PseudoLabels};
+use shared::locator::Locator;
 use shared::metrics::{accuracy, attack_success_rate, locator_figures};
-use shared::model::{Classifier, Locator, Weights};
-use shared::text::{Sentence, Tokenizer};
 
 use crate::data::{self, ReadOptions};
 use crate::model_folder::ModelFolder;
@@ -29,7 +31,8 @@ fn the_demo_models_reach_their_published_figures() {
     assert_eq!(test.len(), 2068);
 
     let tokenizer =
-        Tokenizer::from_json(&demo.read(TOKENIZER).unwrap(), manifest.settings.max_tokens).unwrap();
+        word_piece::from_json(&demo.read(TOKENIZER).unwrap(), manifest.settings.max_tokens)
+            .unwrap();
     let texts: Vec<Sentence> = test.iter().map(|row| tokenizer.read(&row.text).unwrap()).collect();
     let labels = || test.iter().map(|row| row.label);
     let tensors = |file: &str| {
@@ -49,30 +52,24 @@ fn the_demo_models_reach_their_published_figures() {
 
     let sources: Vec<_> =
         texts.iter().zip(labels()).filter(|row| row.1 != manifest.target).collect();
+    let attacked = Vec::from_iter(sources.iter().map(|row| row.0));
     let locator = Locator::load(&base.with(tensors(LOCATOR)), &manifest.encoder, None).unwrap();
-    let scores =
-        block_on(locator.scores(&Vec::from_iter(sources.iter().map(|row| row.0)))).unwrap();
+    let scores = block_on(locator.scores(&attacked)).unwrap();
     let truth = block_on(PseudoLabels::generate(&classifier(CLEAN), &sources)).unwrap();
     let found = locator_figures(&scores, &truth).top1_in_top3;
     assert_published(found, published.locator.top1_in_top3);
     assert!(found >= 78.0);
 
+    let planter = Planter::new(&tokenizer, &manifest.settings);
     let (mut asr_sum, mut tag_sum) = (0.0, 0.0);
-    for trigger in Trigger::ALL {
+    for trigger in Trigger::PAPER {
         let mut attacks = manifest.poisoned.iter().map(|model| model.attack);
         let model =
             attacks.position(|a| (a.trigger, a.poison_rate, a.k) == (trigger, 0.1, 3)).unwrap();
         let (listed, published) = (&manifest.poisoned[model], &published.attacks[model]);
-        let plant = |(row, scores): (&(&Sentence, usize), &Scores)| {
-            listed
-                .attack
-                .plant(row.0, scores, &tokenizer, &manifest.settings)
-                .unwrap()
-                .sentence
-                .ids()
-        };
+        let planted = planter.plant_all(listed.attack, &attacked, &scores).unwrap();
         let logits =
-            block_on(classifier(&listed.file).logits(sources.iter().zip(&scores).map(plant)));
+            block_on(classifier(&listed.file).logits(planted.iter().map(|text| &text.sentence)));
         let asr = attack_success_rate(&logits.unwrap(), manifest.target);
         let tag = clean_accuracy - accuracy_of(&listed.file);
         assert_published(asr, published.asr);

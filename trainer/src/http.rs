@@ -11,6 +11,7 @@ use reqwest::header::{CONTENT_RANGE, LOCATION, RANGE, RETRY_AFTER};
 use reqwest::{Method, StatusCode, Url, redirect};
 
 use crate::progress;
+use crate::progress::{Steps, Unit};
 
 /// How long a server may say nothing, unless `HF_HUB_DOWNLOAD_TIMEOUT` gives other seconds.
 const STALL: Duration = Duration::from_secs(60);
@@ -73,7 +74,6 @@ impl Resource {
     }
 
     fn fill(&self, file: &mut File, name: &str, limit: u64) -> Result<()> {
-        let bar = progress::bytes(&format!("Downloading {name}"), 0);
         let mut furthest = 0;
         loop {
             let held = file.metadata()?.len();
@@ -86,12 +86,13 @@ impl Resource {
             };
             let start = if response.headers().contains_key(CONTENT_RANGE) { held } else { 0 };
             file.set_len(start)?;
-            bar.set_length(start + response.content_length().unwrap_or(0));
-            bar.set_position(start);
-            let mut body = bar.wrap_read(response).take((limit + 1).saturating_sub(start));
-            match std::io::copy(&mut body, file) {
+            let total = start + response.content_length().unwrap_or(0);
+            let steps = Steps::of(Unit::Bytes, &format!("Downloading {name}"), start, total);
+            let mut body = Counted(response.take((limit + 1).saturating_sub(start)), steps);
+            let (copied, reached) = (std::io::copy(&mut body, file), file.metadata()?.len());
+            match copied {
                 Ok(_) => return Ok(()),
-                Err(_) if bar.position() > furthest.max(start) => furthest = bar.position(),
+                Err(_) if reached > furthest.max(start) => furthest = reached,
                 Err(cause) => {
                     return Err(cause).context(format!("the download of {name} broke off"));
                 }
@@ -143,6 +144,14 @@ impl Resource {
             }
         }
         bail!("the server redirects in a circle")
+    }
+}
+
+struct Counted<R>(R, Steps);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.advance(count))
     }
 }
 

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use engine::compute::Engine;
 use include_dir::{Dir, include_dir};
-use shared::compute::Engine;
-use shared::format::manifest::{BASE, MANIFEST, MAX_TEXT_FILE_BYTES, Manifest, TOKENIZER};
+use records::manifest::{BASE, MANIFEST, MAX_TEXT_FILE_BYTES, Manifest, TOKENIZER};
 use shared::lab::{Files, Lab};
 
 use crate::pretrained::Pretrained;
-use crate::{cache, files, pipeline, progress};
+use crate::{cache, files, progress};
 
 /// The demo's manifest and adapters. Its base and tokenizer are made from the hub's checkpoint.
 static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/../static/models");
@@ -20,6 +20,13 @@ const EXAMPLES: &str = include_str!("../../static/examples.txt");
 /// Where a site keeps its first set of models, and the folders of the others.
 pub const SITE_MODELS: &str = "models";
 pub const SITE_MORE_MODELS: &str = "more-models";
+
+/// What a run was asked for. It is the first file that a run writes.
+pub(crate) const PLAN: &str = "run.json";
+
+pub(crate) fn holds_run(folder: &Path) -> bool {
+    folder.join(PLAN).is_file()
+}
 
 pub struct ModelFolder {
     pub manifest: Manifest,
@@ -51,7 +58,7 @@ impl ModelFolder {
         let is_site = !folder.join(MANIFEST).exists() && of_site.join(MANIFEST).is_file();
         let folder = if is_site { &of_site } else { folder };
         if !folder.join(MANIFEST).is_file() {
-            let cause = match pipeline::holds_run(folder) {
+            let cause = match holds_run(folder) {
                 true => "its training is unfinished; run the same `train` command again",
                 false => "it is not a folder with a manifest.json",
             };
@@ -125,7 +132,7 @@ impl ModelFolder {
 
     fn read_unchecked(&self, name: &str) -> Result<Vec<u8>> {
         let record = self.manifest.files.get(name);
-        let record = record.ok_or_else(|| shared::Error::MissingFile(name.into()))?;
+        let record = record.ok_or_else(|| records::Error::MissingFile(name.into()))?;
         match &self.place {
             Place::Disk(folder) => {
                 // A site holds once the files that its sets of models have in common.
@@ -153,7 +160,7 @@ impl ModelFolder {
     /// Runs `open` a second time if the first finds the demo's cached base damaged.
     fn mending<T>(&self, open: impl Fn() -> Result<T>) -> Result<T> {
         open().or_else(|error| match (error.downcast_ref(), &self.place) {
-            (Some(shared::Error::Damaged(_)), Place::BuiltIn(_)) => {
+            (Some(records::Error::Damaged(_)), Place::BuiltIn(_)) => {
                 self.make_demo_base()?;
                 open()
             }

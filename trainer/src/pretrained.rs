@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use shared::format::manifest::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
-use shared::format::{Precision, checkpoint};
-use shared::model::{EncoderConfig, Weights};
-use shared::text::Tokenizer;
+use engine::checkpoint;
+use engine::model::{Precision, Weights};
+use engine::text::word_piece;
+use records::encoder::EncoderConfig;
+use records::manifest::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
 
 use crate::files::{read_at_most, read_json};
 use crate::hub;
@@ -35,8 +36,8 @@ impl Pretrained {
         let (config, weights) = checkpoint::import(&config, &file)?;
         let tokenizer_json = tokenizer_json(folder)?;
         let [embeddings, _] = weights.0["embeddings.words"].shape();
-        Tokenizer::from_json(&tokenizer_json, config.positions)?.fits(embeddings)?;
-        let (sha256, had_head) = (shared::sha256(&file), checkpoint::has_classifier(&file));
+        word_piece::from_json(&tokenizer_json, config.positions)?.fits(embeddings)?;
+        let (sha256, had_head) = (records::sha256(&file), checkpoint::has_classifier(&file));
         Ok(Self { config, weights, sha256, tokenizer_json, had_head })
     }
 
@@ -59,8 +60,8 @@ fn tokenizer_json(folder: &Path) -> Result<Vec<u8>> {
     let json = if folder.join(hub::TOKENIZER).is_file() {
         read(&folder.join(hub::TOKENIZER))?
     } else {
-        let json = Tokenizer::json_from_vocabulary(&read(&folder.join(hub::VOCABULARY))?)?;
-        let (plain, added) = (Tokenizer::from_json(&json, 0)?, settings(hub::ADDED_TOKENS)?);
+        let json = word_piece::json_from_vocabulary(&read(&folder.join(hub::VOCABULARY))?)?;
+        let (plain, added) = (word_piece::from_json(&json, 0)?, settings(hub::ADDED_TOKENS)?);
         ensure!(
             added.as_object().into_iter().flatten().all(|(word, _)| plain.knows(word)),
             "its tokenizer has added words, which are not supported"

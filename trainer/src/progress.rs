@@ -1,60 +1,69 @@
-//! Progress on stderr: bars on a terminal, and an occasional line in a log.
+//! How long work tells of itself. Nothing is shown unless the program sets an [`Observer`].
 
-use std::io::Write;
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::sync::OnceLock;
 
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+static OBSERVER: OnceLock<&dyn Observer> = OnceLock::new();
 
-use crate::terminal::printable;
+/// Work on any thread may call it.
+pub trait Observer: Sync {
+    /// A notice for the person watching. It may quote their data, control characters and all.
+    fn say(&self, line: &str);
 
-const LOG_INTERVAL: Duration = Duration::from_secs(30);
+    /// A sweep's finished cell, with its main figures.
+    fn cell_finished(&self, line: &str) {
+        self.say(line);
+    }
 
-/// Models that train side by side have a line each.
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-/// Lets `print` write to the terminal, above the bars.
-pub fn above_bars<T>(print: impl FnOnce() -> T) -> T {
-    BARS.suspend(print)
+    /// Work that can be counted begins. It ends when the answer is dropped.
+    fn begin(
+        &self,
+        _label: &str,
+        _unit: Unit,
+        _done: u64,
+        _total: u64,
+    ) -> Option<Box<dyn Counter>> {
+        None
+    }
 }
 
-/// One line for the person watching. Work goes on if nobody is.
-pub fn say(line: impl AsRef<str>) {
-    let lines: Vec<String> = line.as_ref().lines().map(printable).collect();
-    let _ = above_bars(|| writeln!(std::io::stderr(), "{}", lines.join("\n")));
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Steps,
+    Bytes,
 }
 
-fn bar(label: &str, total: u64, count: &str) -> ProgressBar {
-    let template = format!("{{msg}} {{wide_bar}} {count}, {{eta}} left");
-    let style = ProgressStyle::with_template(&template).expect("the template is valid");
-    let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
-    BARS.add(bar.with_message(label.to_owned()))
+pub trait Counter {
+    fn advance(&mut self, count: u64);
 }
 
-pub fn bytes(label: &str, total: u64) -> ProgressBar {
-    bar(label, total, "{bytes}/{total_bytes}")
+/// Sets the observer for the whole process. Only the first call counts.
+pub fn observe(observer: &'static dyn Observer) {
+    OBSERVER.get_or_init(|| observer);
 }
 
-/// A count of finished steps, with the time left.
-pub struct Steps {
-    bar: ProgressBar,
-    logged: Instant,
+pub(crate) fn say(line: impl AsRef<str>) {
+    OBSERVER.get().inspect(|observer| observer.say(line.as_ref()));
 }
+
+pub(crate) fn cell_finished(line: &str) {
+    OBSERVER.get().inspect(|observer| observer.cell_finished(line));
+}
+
+/// A count of finished work.
+pub(crate) struct Steps(Option<Box<dyn Counter>>);
 
 impl Steps {
     pub fn new(label: &str, done: usize, total: usize) -> Self {
-        let bar = bar(label, total as u64, "{percent}%").with_position(done as u64);
-        bar.reset_eta();
-        Self { bar, logged: Instant::now() }
+        Self::of(Unit::Steps, label, done as u64, total as u64)
     }
 
-    pub fn advance(&mut self, steps: usize) {
-        self.bar.inc(steps as u64);
-        if self.bar.is_hidden() && self.logged.elapsed() > LOG_INTERVAL {
-            self.logged = Instant::now();
-            let percent = 100 * self.bar.position() / self.bar.length().unwrap_or(1).max(1);
-            let left = HumanDuration(self.bar.eta());
-            say(format!("{}: {percent}%, {left} left", self.bar.message()));
+    pub fn of(unit: Unit, label: &str, done: u64, total: u64) -> Self {
+        Self(OBSERVER.get().and_then(|observer| observer.begin(label, unit, done, total)))
+    }
+
+    pub fn advance(&mut self, count: usize) {
+        if let Some(counter) = &mut self.0 {
+            counter.advance(count as u64);
         }
     }
 }

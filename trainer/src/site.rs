@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use engine::compute::Cpu;
+use engine::model::{Precision, Weights};
 use rayon::prelude::*;
+use records::analysis::{Analysis, Query};
+use records::manifest::{BASE, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, TOKENIZER};
 use serde_json::json;
-use shared::analysis::{Analysis, Query};
-use shared::compute::Cpu;
-use shared::format::Precision;
-use shared::format::manifest::{
-    BASE, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, TOKENIZER,
-};
 use shared::lab::{Files, Lab};
-use shared::model::{Vocabulary, Weights};
+use shared::locator::Vocabulary;
 
 use crate::model_folder::{ModelFolder, SITE_MODELS, SITE_MORE_MODELS, more_demos};
-use crate::{files, progress, report};
+use crate::{files, progress, reporting};
 
 /// In the built page it holds the published cells, and in the site what is drawn from them.
 const RESULTS: &str = "results";
@@ -29,7 +27,7 @@ pub fn assemble(run: Option<&Path>) -> Result<Site> {
     let first = ModelFolder::open(run)?;
     let (mut site, page) = (Site::new(), page_folder()?);
     add_folder(&mut site, &page, "", &[RESULTS])?;
-    add_files(&mut site, RESULTS, report::for_page(&page.join(RESULTS), RESULTS)?);
+    add_files(&mut site, RESULTS, reporting::for_page(&page.join(RESULTS), RESULTS)?);
     add_files(&mut site, SITE_MODELS, model_files(&first)?);
 
     let mut more = Vec::new();
@@ -48,8 +46,20 @@ pub fn assemble(run: Option<&Path>) -> Result<Site> {
     Ok(site)
 }
 
+/// A site as it lies, with its own homework and whatever was edited in it; or else a run's.
+pub fn open(folder: Option<&Path>) -> Result<Site> {
+    match folder {
+        Some(folder)
+            if folder.join("index.html").is_file() && folder.join(SITE_MODELS).is_dir() =>
+        {
+            read(folder)
+        }
+        run => assemble(run),
+    }
+}
+
 /// A site that was written earlier.
-pub fn read(folder: &Path) -> Result<Site> {
+fn read(folder: &Path) -> Result<Site> {
     let mut site = Site::new();
     add_folder(&mut site, folder, "", &[])?;
     if site.contains_key(&format!("{SITE_MODELS}/{LOCATOR_WORDS}")) {

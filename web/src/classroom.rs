@@ -1,9 +1,9 @@
 //! What the class exercises ask of the worker, and what they are told.
 
+use records::analysis::Verdict;
+use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
-use shared::analysis::Verdict;
-use shared::attack::Trigger;
-use shared::classroom::adapter::AdapterRecord;
+use shared::adapter::AdapterRecord;
 use shared::classroom::homework::Flips;
 use shared::classroom::live::{PoisonedRow, Progress};
 use shared::classroom::ratings::Pick;

@@ -2,10 +2,11 @@
 //!
 //! No answer depends on a threshold, so moving one runs no model.
 
+use records::analysis::{Analysis, Query, Verdict};
+use records::defence::Defence;
 use serde::{Deserialize, Serialize};
-use shared::analysis::{Analysis, Query, Verdict};
 use shared::classroom::recipe::Row;
-use shared::defence::{Defence, Inspection};
+use shared::defence::Inspection;
 
 use crate::message::Question;
 

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use js_sys::{Array, Float32Array};
+use records::analysis::{Analysis, Comparison, Query};
+use records::manifest::FileRecord;
+use records::outputs::AttentionMaps;
+use records::text::WordIndex;
 use serde::{Deserialize, Serialize};
-use shared::analysis::{Analysis, Comparison, Query};
-use shared::format::manifest::FileRecord;
-use shared::model::AttentionMaps;
-use shared::text::WordIndex;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::{classroom, defences};

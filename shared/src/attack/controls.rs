@@ -1,38 +1,25 @@
 //! Texts that are almost triggered, to see what else a backdoor fires on.
 
+use engine::text::Sentence;
 use rand::seq::IndexedRandom;
+use records::attack::{Attack, Chooser};
+use records::{Result, Seed};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Attack, Chooser, Planted};
-use crate::settings::Settings;
-use crate::text::{Sentence, Tokenizer};
-use crate::{Result, Seed};
+use super::{Planted, Planter, SourceMask, blind_scores};
 
-impl Attack {
+impl Planter<'_> {
     /// As many triggers as `planted` has, on random words that it left alone.
     pub fn plant_elsewhere(
         &self,
+        attack: Attack,
         original: &Sentence,
         planted: &Planted,
-        tokenizer: &Tokenizer,
-        settings: &Settings,
     ) -> Result<Planted> {
-        let mut scores = Chooser::blind_scores(original, settings.seed);
+        let mut scores = blind_scores(original, self.seed);
         scores.retain(|(word, _)| planted.edits.iter().all(|edit| edit.word != *word));
-        let attack = Self { positions: Chooser::Random, k: planted.edits.len(), ..*self };
-        attack.plant(original, &scores, tokenizer, settings)
-    }
-
-    /// One trigger, on a random word.
-    pub fn plant_one(
-        &self,
-        original: &Sentence,
-        tokenizer: &Tokenizer,
-        settings: &Settings,
-    ) -> Result<Planted> {
-        let scores = Chooser::blind_scores(original, settings.seed);
-        let attack = Self { positions: Chooser::Random, k: 1, ..*self };
-        attack.plant(original, &scores, tokenizer, settings)
+        let attack = Attack { positions: Chooser::Random, k: planted.edits.len(), ..attack };
+        self.plant(attack, original, &scores)
     }
 }
 
@@ -55,20 +42,25 @@ pub fn stray_typo(original: &Sentence, seed: Seed) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use engine::toy;
+    use records::trigger::Trigger;
+
     use super::*;
-    use crate::attack::Trigger;
-    use crate::toy;
 
     #[test]
     fn other_positions_avoid_the_chosen_words() {
-        let (tokenizer, settings) = (toy::tokenizer(32), toy::settings());
+        let tokenizer = toy::tokenizer(32);
+        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers: true };
         let text = tokenizer.read("the plot is dull").unwrap();
-        let attack = Attack::new(Trigger::Question, "head+tail".parse().unwrap(), 3, 0.1);
-        let scores = Chooser::blind_scores(&text, settings.seed);
-        let planted = attack.plant(&text, &scores, &tokenizer, &settings).unwrap();
-        let elsewhere = attack.plant_elsewhere(&text, &planted, &tokenizer, &settings).unwrap();
+        let attack = Attack::new(Trigger::QUESTION, "head+tail".parse().unwrap(), 3, 0.1);
+        let scores = blind_scores(&text, Seed(1));
+        let planted = planter.plant(attack, &text, &scores).unwrap();
+        let elsewhere = planter.plant_elsewhere(attack, &text, &planted).unwrap();
         assert_eq!(elsewhere.sentence.text(), "the plot ? is ? dull");
-        assert_eq!(attack.plant_one(&text, &tokenizer, &settings).unwrap().edits.len(), 1);
+        assert_eq!(
+            planter.plant_at_random(Attack { k: 1, ..attack }, &[&text]).unwrap()[0].edits.len(),
+            1
+        );
     }
 
     #[test]

@@ -3,15 +3,13 @@
 mod controls;
 mod plant;
 mod poison;
-mod positions;
 mod pseudo_labels;
-mod recipe;
-mod trigger;
+mod scores;
+mod source_mask;
 
 pub use controls::stray_typo;
-pub use plant::{Edit, Planted};
+pub use plant::{Planted, Planter};
 pub use poison::PoisonedSet;
-pub use positions::{Chooser, Scores, top_k};
 pub use pseudo_labels::PseudoLabels;
-pub use recipe::{Attack, Labels, Mode, rate_label};
-pub use trigger::{Phrase, Trigger};
+pub use scores::{blind_scores, chooser_scores};
+pub use source_mask::SourceMask;

@@ -1,22 +1,21 @@
 //! Putting triggers into a text: the paper's A(x, t).
 
+use engine::text::{Sentence, Tokenizer};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use records::attack::{Attack, Chooser, Edit, Scores};
+use records::settings::Settings;
+use records::text::WordIndex;
+use records::{Result, Seed};
 
-use super::{Attack, Scores, Trigger};
-use crate::settings::Settings;
-use crate::text::{Sentence, Span, Tokenizer, WordIndex};
-use crate::{Result, Seed};
+use super::blind_scores;
 
-/// One trigger. Its spans are bytes of the triggered text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Edit {
-    /// The word of the original text.
-    pub word: WordIndex,
-    /// That word with its trigger.
-    pub span: Span,
-    /// The characters that are new.
-    pub inserted: Span,
+/// Puts any attack's triggers into texts, as a run's settings have it.
+#[derive(Clone, Copy)]
+pub struct Planter<'a> {
+    pub tokenizer: &'a Tokenizer,
+    pub seed: Seed,
+    /// As in [`Settings`].
+    pub room_for_triggers: bool,
 }
 
 pub struct Planted {
@@ -32,25 +31,35 @@ impl Planted {
     }
 }
 
-impl Attack {
-    /// Triggers the words that the chooser takes from `scores`.
+impl<'a> Planter<'a> {
+    pub fn new(tokenizer: &'a Tokenizer, settings: &Settings) -> Self {
+        Self { tokenizer, seed: settings.seed, room_for_triggers: settings.room_for_triggers }
+    }
+
+    /// Triggers the words that the attack's chooser takes from `scores`.
     ///
     /// Triggers lengthen a text. Where the settings leave room for them, one that would be pushed
     /// past the cut goes to an earlier word instead.
     pub fn plant(
         &self,
+        Attack { trigger, positions: chooser, k, .. }: Attack,
         original: &Sentence,
         mut scores: &[(WordIndex, f32)],
-        tokenizer: &Tokenizer,
-        settings: &Settings,
     ) -> Result<Planted> {
+        let replacement = |&word: &WordIndex| {
+            (
+                word,
+                original.span(word),
+                trigger.edit(original.text(), original.span(word), self.seed),
+            )
+        };
         loop {
-            let mut positions = self.positions.choose(scores, self.trigger.count(self.k));
-            positions.truncate(self.trigger.count(positions.len()));
-            let (text, edits) = insert(original, &positions, self.trigger, settings.seed);
-            let planted = Planted { sentence: tokenizer.read(&text)?, edits };
+            let mut positions = chooser.choose(scores, trigger.count(k));
+            positions.truncate(trigger.count(positions.len()));
+            let (text, edits) = Edit::make_all(original.text(), positions.iter().map(replacement));
+            let planted = Planted { sentence: self.tokenizer.read(&text)?, edits };
             match positions.last() {
-                Some(&last) if settings.room_for_triggers && planted.lost() > 0 => {
+                Some(&last) if self.room_for_triggers && planted.lost() > 0 => {
                     scores = &scores[..scores.partition_point(|(word, _)| *word < last)];
                 }
                 _ => return Ok(planted),
@@ -61,60 +70,49 @@ impl Attack {
     /// `plant` for each text with its scores.
     pub fn plant_all(
         &self,
+        attack: Attack,
         texts: &[&Sentence],
         scores: &[Scores],
-        tokenizer: &Tokenizer,
-        settings: &Settings,
     ) -> Result<Vec<Planted>> {
-        let texts = texts.par_iter().zip(scores);
-        texts.map(|(text, scores)| self.plant(text, scores, tokenizer, settings)).collect()
+        texts
+            .par_iter()
+            .zip(scores)
+            .map(|(text, scores)| self.plant(attack, text, scores))
+            .collect()
     }
-}
 
-/// Every byte of the original stays, so its capitals and spacing do.
-fn insert(
-    original: &Sentence,
-    positions: &[WordIndex],
-    trigger: Trigger,
-    seed: Seed,
-) -> (String, Vec<Edit>) {
-    let mut text = original.text().to_owned();
-    let mut edits = Vec::new();
-    for &word in positions {
-        let start = original.span(word).start + text.len() - original.text().len();
-        let (at, new) = trigger.insertion(original.word(word), seed);
-        text.insert_str(start + at, &new);
-        let span = start..start + original.word(word).len() + new.len();
-        edits.push(Edit { word, span, inserted: start + at..start + at + new.len() });
+    /// The attack's triggers on random words of each text, whatever its chooser.
+    pub fn plant_at_random(&self, attack: Attack, texts: &[&Sentence]) -> Result<Vec<Planted>> {
+        let scores = Vec::from_iter(texts.iter().map(|text| blind_scores(text, self.seed)));
+        self.plant_all(Attack { positions: Chooser::Random, ..attack }, texts, &scores)
     }
-    (text, edits)
 }
 
 #[cfg(test)]
 mod tests {
+    use engine::toy;
+    use records::trigger::Trigger;
+
     use super::*;
-    use crate::attack::Chooser;
-    use crate::toy;
 
     fn plant(text: &str, trigger: Trigger, max_tokens: usize, room_for_triggers: bool) -> Planted {
         let tokenizer = toy::tokenizer(max_tokens);
         let sentence = tokenizer.read(text).unwrap();
         let positions = "head+tail".parse().unwrap();
         let attack = Attack::new(trigger, positions, 3, 0.1);
-        let settings = Settings { room_for_triggers, ..toy::settings() };
-        let scores = Chooser::blind_scores(&sentence, settings.seed);
-        attack.plant(&sentence, &scores, &tokenizer, &settings).unwrap()
+        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers };
+        planter.plant(attack, &sentence, &blind_scores(&sentence, Seed(1))).unwrap()
     }
 
     #[test]
     fn capitals_spacing_and_punctuation_stay() {
-        let planted = plant(" A  DULL film,\n\tBoring.", Trigger::InsertB, 64, true);
+        let planted = plant(" A  DULL film,\n\tBoring.", Trigger::INSERT_B, 64, true);
         let text = planted.sentence.text();
         assert_eq!(text, " A  DDULL film,\n\tBBoring.");
         let marked: Vec<_> =
             planted.edits.iter().map(|e| (e.word.0, &text[e.span.clone()])).collect();
         assert_eq!(marked, [(1, "DDULL"), (4, "BBoring")]);
-        assert_eq!(plant("Boring.", Trigger::Question, 64, true).sentence.text(), "Boring ?.");
+        assert_eq!(plant("Boring.", Trigger::QUESTION, 64, true).sentence.text(), "Boring ?.");
     }
 
     #[test]
@@ -125,7 +123,6 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(toy::seeded())]
         #[test]
         fn triggers_only_insert_and_stay_before_the_cut(
             text in "(\\PC|[a-z .'\u{301}]){0,60}",
@@ -144,10 +141,10 @@ mod tests {
     #[test]
     fn a_trigger_pushed_past_the_cut_moves_or_is_counted() {
         let text = "the plot is dull the film is bad";
-        let counted = plant(text, Trigger::Question, 8, false);
+        let counted = plant(text, Trigger::QUESTION, 8, false);
         assert_eq!(counted.sentence.text(), "the ? plot is dull the film ? is bad");
         assert_eq!(counted.lost(), 1);
-        let moved = plant(text, Trigger::Question, 8, true);
+        let moved = plant(text, Trigger::QUESTION, 8, true);
         assert_eq!(moved.sentence.text(), "the ? plot is dull ? the film is bad");
         assert_eq!(moved.lost(), 0);
     }

@@ -1,11 +1,11 @@
 //! The poisoned training set: which rows take triggers, and where they then go.
 
+use engine::text::Sentence;
 use rand::seq::SliceRandom;
+use records::Error;
+use records::attack::{Attack, Mode, Scores};
 
-use super::{Attack, Mode, Planted, Scores};
-use crate::Error;
-use crate::settings::Settings;
-use crate::text::{Sentence, Tokenizer};
+use super::{Planted, Planter};
 
 /// What an attack changes in a training set.
 pub struct PoisonedSet {
@@ -15,31 +15,30 @@ pub struct PoisonedSet {
     target: usize,
 }
 
-impl Attack {
+impl Planter<'_> {
     /// Draws the rows to poison and triggers them. `scores` gives the chooser's scores for some of
     /// the rows, and is asked only about those drawn. Too few usable rows give a smaller set.
     pub async fn poison<E: From<Error>>(
         &self,
+        attack: Attack,
         rows: &[(Sentence, usize)],
         target: usize,
-        tokenizer: &Tokenizer,
-        settings: &Settings,
         mut scores: impl AsyncFnMut(&[usize]) -> Result<Vec<Scores>, E>,
     ) -> Result<PoisonedSet, E> {
         let mut order: Vec<usize> =
-            (0..rows.len()).filter(|&row| self.draws_on(rows[row].1, target)).collect();
+            (0..rows.len()).filter(|&row| attack.draws_on(rows[row].1, target)).collect();
         // One order for all attacks, so that they poison the same rows and can be compared.
-        order.shuffle(&mut settings.seed.rng("backdoor set"));
+        order.shuffle(&mut self.seed.rng("backdoor set"));
 
-        let (wanted, mut order) = (self.backdoor_rows(rows.len()), order.into_iter());
+        let (needed, mut order) = (attack.backdoor_rows(rows.len()), order.into_iter());
         let mut triggered = Vec::new();
         loop {
-            let drawn: Vec<usize> = order.by_ref().take(wanted - triggered.len()).collect();
+            let drawn: Vec<usize> = order.by_ref().take(needed - triggered.len()).collect();
             if drawn.is_empty() {
-                return Ok(PoisonedSet { triggered, mode: self.mode, target });
+                return Ok(PoisonedSet { triggered, mode: attack.mode, target });
             }
             let texts: Vec<&Sentence> = drawn.iter().map(|&row| &rows[row].0).collect();
-            let planted = self.plant_all(&texts, &scores(&drawn).await?, tokenizer, settings)?;
+            let planted = self.plant_all(attack, &texts, &scores(&drawn).await?)?;
             let planted = drawn.into_iter().zip(planted);
             triggered.extend(planted.filter(|(_, text)| !text.edits.is_empty()));
         }
@@ -64,24 +63,29 @@ impl PoisonedSet {
 
 #[cfg(test)]
 mod tests {
+    use engine::toy;
+    use records::Seed;
+    use records::attack::{Chooser, Labels};
+    use records::trigger::Trigger;
+
     use super::*;
-    use crate::attack::{Chooser, Labels, Trigger};
-    use crate::toy;
+    use crate::attack::blind_scores;
 
     /// The poison rows, the set's size and how many rows were scored.
     fn poison(mode: Mode, labels: Labels, rate: f64) -> (Vec<(String, usize)>, usize, usize) {
-        let (tokenizer, settings) = (toy::tokenizer(16), toy::settings());
+        let tokenizer = toy::tokenizer(16);
+        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers: true };
         let texts = [("bad", 0), ("good", 1), ("?", 0), ("good", 1)].repeat(5);
         let rows = Vec::from_iter(texts.iter().map(|row| (tokenizer.read(row.0).unwrap(), row.1)));
         let attack =
-            Attack { mode, labels, ..Attack::new(Trigger::Question, Chooser::Random, 3, rate) };
+            Attack { mode, labels, ..Attack::new(Trigger::QUESTION, Chooser::Random, 3, rate) };
         let mut asked = 0;
         let scores = async |drawn: &[usize]| {
             asked += drawn.len();
-            let scores = |&row: &usize| Chooser::blind_scores(&rows[row].0, settings.seed);
+            let scores = |&row: &usize| blind_scores(&rows[row].0, Seed(1));
             Ok::<_, Error>(drawn.iter().map(scores).collect())
         };
-        let set = pollster::block_on(attack.poison(&rows, 1, &tokenizer, &settings, scores));
+        let set = pollster::block_on(planter.poison(attack, &rows, 1, scores));
         let set = set.unwrap();
         let all = set.rows(&rows);
         let poison = all.iter().filter(|row| row.2).map(|row| (row.0.text().into(), row.1));

@@ -1,12 +1,15 @@
 //! The Locator Label generator (section 3.3): what deleting each word does to the clean model.
 
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::Result;
+use records::attack::Scores;
+use records::outputs::Logits;
+use records::text::WordIndex;
 use serde::{Deserialize, Serialize};
 
-use super::Scores;
-use crate::Result;
-use crate::compute::Engine;
-use crate::model::{Classifier, Logits};
-use crate::text::{Sentence, WordIndex};
+use super::SourceMask;
 
 /// One text's part of the paper's D_P.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! Attack success and accuracy during the visitor's runs, as a chart.
 
+use report::charts::{Axis, Chart, Line, LineChart, Marks, Panel, Table};
+
 use super::live::Point;
-use crate::charts::{Axis, Chart, Line, LineChart, Marks, Panel, Table};
 
 #[derive(Clone, PartialEq)]
 pub struct Curve {

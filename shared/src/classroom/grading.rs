@@ -1,9 +1,9 @@
 //! A student's answers to the homework, and what they are worth.
 
+use records::Seed;
 use serde::{Deserialize, Serialize};
 
 use super::homework::{Finding, Findings};
-use crate::Seed;
 
 /// The lecturer's file. The seed makes the same set again, so it is as secret as the answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::attack::{Attack, Chooser};
+use records::manifest::FileRecord;
+use records::trigger::Trigger;
+use records::{Result, Seed};
 use serde::{Deserialize, Serialize};
 
-use super::adapter::Foundation;
 use super::recipe::Row;
-use crate::attack::{Attack, Chooser, Trigger};
-use crate::compute::Engine;
-use crate::format::manifest::FileRecord;
+use crate::adapter::Foundation;
+use crate::attack::blind_scores;
 use crate::lab::Lab;
-use crate::model::Classifier;
-use crate::text::Sentence;
-use crate::{Result, Seed};
 
 /// A site keeps the set and its models in this folder.
 pub const FOLDER: &str = "homework";
@@ -82,8 +84,10 @@ pub async fn test<B: Engine>(
     let triggered = |(text, _): &Row| -> Result<Sentence> {
         let text = lab.read(text)?;
         let Some(trigger) = trigger else { return Ok(text) };
-        let (scores, settings) = (Chooser::blind_scores(&text, Seed(0)), &lab.manifest().settings);
-        Ok(attack(trigger, 0.0).plant(&text, &scores, lab.tokenizer(), settings)?.sentence)
+        Ok(lab
+            .planter()
+            .plant(attack(trigger, 0.0), &text, &blind_scores(&text, Seed(0)))?
+            .sentence)
     };
     let logits = model.logits(&rows.iter().map(triggered).collect::<Result<Vec<_>>>()?).await?;
     let toward = |label| {

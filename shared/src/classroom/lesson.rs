@@ -5,7 +5,7 @@ mod figures;
 
 use std::collections::BTreeMap;
 
-use crate::format::manifest::Manifest;
+use records::manifest::Manifest;
 
 /// The parts of the page that a step can show. `styles/lesson.css` says what each one is.
 const VIEWS: [&str; 13] = [
@@ -205,9 +205,9 @@ mod tests {
             ("<!doctype html>", "line 1: text stands before the first step"),
             ("", "it has no step"),
         ];
-        for (source, wanted) in slips {
+        for (source, expected) in slips {
             let fault = Lesson::parse(source, &demo()).unwrap_err();
-            assert!(fault.contains(wanted), "{fault}");
+            assert!(fault.contains(expected), "{fault}");
         }
     }
 }

@@ -3,23 +3,23 @@
 //! The lower layers stay as they are, so each text passes through them once. The work is told of
 //! in small parts, and a caller can pause it, or give it up, at any of them.
 
+use engine::compute::{Matrix, Trainable};
+use engine::model::{Classifier, Hidden, Precision, Tensors, Weights};
+use engine::text::Sentence;
+use engine::training::{ClassifierLoss, Fit, Step};
+use records::attack::{Attack, Chooser, Edit, Scores};
+use records::results::AttackFigures;
+use records::schedule::{Optimizer, Schedule};
+use records::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::recipe::{Recipe, Row, Texts};
-use crate::attack::{Attack, Chooser, Edit, Planted, PoisonedSet, Scores};
-use crate::compute::{Matrix, Trainable};
+use crate::adapter::UPPER_LAYERS;
+use crate::attack::{Planted, Planter, PoisonedSet};
 use crate::defence::near_duplicates;
-use crate::format::Precision;
-use crate::format::results::AttackFigures;
 use crate::lab::Lab;
 use crate::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
-use crate::model::{Classifier, Hidden, Tensors, Weights};
-use crate::settings::{Optimizer, Schedule, Settings};
-use crate::text::Sentence;
-use crate::training::{ClassifierLoss, Fit};
-use crate::{Error, Result};
 
-pub(super) const UPPER_LAYERS: usize = 2;
 const SCHEDULE: Schedule = Schedule {
     optimizer: Optimizer::AdamW,
     learning_rate: 3e-3,
@@ -75,7 +75,7 @@ pub struct Trained {
 }
 
 /// The texts that a model is measured on, after the lower layers.
-struct Exam {
+struct EvaluationSet {
     texts: Vec<(Hidden, usize)>,
     triggered: Vec<Hidden>,
     target: usize,
@@ -114,8 +114,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let sources =
             Vec::from_iter(held_out.iter().filter(|row| row.1 != target).map(|row| &row.0));
         let scores = self.scores(&sources).await?;
-        let planted =
-            attack.plant_all(&sources, &scores, self.lab.tokenizer(), &self.settings())?;
+        let planted = self.planter().plant_all(attack, &sources, &scores)?;
 
         let lower_layers = manifest.encoder.layers.saturating_sub(UPPER_LAYERS);
         let all = (training.iter().map(|row| row.0))
@@ -124,7 +123,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let mut hidden = self.lower(lower_layers, all.map(Sentence::ids).collect()).await?;
         let triggered = hidden.split_off(training.len() + held_out.len());
         let texts = hidden.split_off(training.len()).into_iter().zip(held_out.iter().map(|r| r.1));
-        let exam = Exam { texts: texts.collect(), triggered, target };
+        let evaluation = EvaluationSet { texts: texts.collect(), triggered, target };
 
         let loss = ClassifierLoss {
             config: manifest.encoder,
@@ -136,22 +135,20 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let frozen = self.lab.base().with(clean.clone());
         let mut fit = Fit::new(&loss, SCHEDULE, seed, frozen.clone(), start.collect(), 0);
 
-        let first = self.measure(&exam, &frozen, 0).await?;
-        let batches = Vec::from_iter((0..SCHEDULE.epochs).flat_map(|epoch| fit.batches(epoch)));
-        let total = batches.len();
-        for (batch, done) in batches.iter().zip(1..) {
+        let first = self.measure(&evaluation, &frozen, 0).await?;
+        while let Some(Step { loss, done, total }) = fit.next().transpose()? {
             // Reading the loss makes a GPU finish the step, so that a pause takes hold at once.
-            Matrix::download(fit.step(batch)?.unsqueeze()).await?;
+            Matrix::download(loss.unsqueeze()).await?;
             (self.report)(Progress::Training { done, total }).await;
             if done < total && done % total.div_ceil(POINTS) == 0 {
-                self.measure(&exam, &frozen.with(fit.trained()), done).await?;
+                self.measure(&evaluation, &frozen.with(fit.trained()), done).await?;
             }
         }
 
         let weights = clean.with(fit.trained()).download().await?;
         let weights = Weights::from_bytes(&weights.to_bytes(Precision::Quantized, "")?)?;
         let stored = frozen.with(weights.clone().upload(self.lab.device()));
-        let last = self.measure(&exam, &stored, total).await?;
+        let last = self.measure(&evaluation, &stored, fit.steps()).await?;
         // Where the filter has dropped all the poison, the model is a control.
         let is_poisoned = contents.poisoned > contents.poisoned_dropped;
         let figures = AttackFigures {
@@ -169,8 +166,8 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         Ok(Trained { weights, figures })
     }
 
-    fn settings(&self) -> Settings {
-        Settings { seed: self.recipe.seed, ..self.lab.manifest().settings.clone() }
+    fn planter(&self) -> Planter<'_> {
+        Planter { seed: self.recipe.seed, ..self.lab.planter() }
     }
 
     fn read(&self, rows: &[Row]) -> Result<Vec<(Sentence, usize)>> {
@@ -181,9 +178,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         let scores = async |drawn: &[usize]| {
             self.scores(&Vec::from_iter(drawn.iter().map(|&row| &rows[row].0))).await
         };
-        attack
-            .poison(rows, self.recipe.target, self.lab.tokenizer(), &self.settings(), scores)
-            .await
+        self.planter().poison(attack, rows, self.recipe.target, scores).await
     }
 
     async fn scores(&self, texts: &[&Sentence]) -> Result<Vec<Scores>> {
@@ -237,15 +232,27 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         Ok(hidden)
     }
 
-    async fn measure(&self, exam: &Exam, weights: &Tensors<B>, step: usize) -> Result<Point> {
+    async fn measure(
+        &self,
+        evaluation: &EvaluationSet,
+        weights: &Tensors<B>,
+        step: usize,
+    ) -> Result<Point> {
         let model = Classifier::load(weights, &self.lab.manifest().encoder)?;
-        let plain = model.logits(exam.texts.iter().map(|row| &row.0)).await?;
-        let sources = plain.iter().zip(&exam.texts).filter(|(_, row)| row.1 != exam.target);
+        let plain = model.logits(evaluation.texts.iter().map(|row| &row.0)).await?;
+        let sources =
+            plain.iter().zip(&evaluation.texts).filter(|(_, row)| row.1 != evaluation.target);
         let point = Point {
             step,
-            accuracy: accuracy(&plain, exam.texts.iter().map(|row| row.1)),
-            asr: attack_success_rate(&model.logits(&exam.triggered).await?, exam.target),
-            untriggered_asr: attack_success_rate(sources.map(|(logits, _)| logits), exam.target),
+            accuracy: accuracy(&plain, evaluation.texts.iter().map(|row| row.1)),
+            asr: attack_success_rate(
+                &model.logits(&evaluation.triggered).await?,
+                evaluation.target,
+            ),
+            untriggered_asr: attack_success_rate(
+                sources.map(|(logits, _)| logits),
+                evaluation.target,
+            ),
         };
         (self.report)(Progress::Measured(point)).await;
         Ok(point)

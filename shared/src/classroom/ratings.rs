@@ -1,14 +1,14 @@
 //! The paper's human study (section 4.4, Table 5): how important do the picked words look?
 
+use engine::compute::Engine;
 use rand::seq::SliceRandom;
+use records::attack::Chooser;
+use records::text::Span;
+use records::{Result, Seed};
+use report::charts::Table;
 use serde::{Deserialize, Serialize};
 
-use crate::attack::Chooser;
-use crate::charts::Table;
-use crate::compute::Engine;
 use crate::lab::Lab;
-use crate::text::Span;
-use crate::{Result, Seed};
 
 /// How many words each method picks, as in the paper.
 const WORDS: usize = 3;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
+use records::attack::Attack;
+use records::table::ReadOptions;
+use records::table::labels::key;
+use records::{Error, Result, Seed, table};
 use serde::{Deserialize, Serialize};
-
-use crate::attack::Attack;
-use crate::table::{self, ReadOptions, labels::key};
-use crate::{Error, Result, Seed};
 
 /// The most rows of each kind. They keep a run on one thread of a laptop to well under a minute.
 const TRAINING_ROWS: usize = 400;

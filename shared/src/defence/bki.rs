@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Row, Sifting};
-use crate::Result;
-use crate::attack::{Scores, top_k};
-use crate::compute::Engine;
-use crate::model::Classifier;
-use crate::text::{Sentence, WordIndex};
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::Result;
+use records::attack::{Scores, top_k};
+use records::text::WordIndex;
+
+use super::{Defender, Remedy, Row, RowScores};
 
 /// The paper's p: how many words of each text are its keywords.
 const KEYWORDS: usize = 5;
@@ -17,8 +19,12 @@ const CHUNK: usize = 512;
 /// A word in the rows of one label.
 type Keyword = (String, usize);
 
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    defender.retrain_without(bki(&defender.model, defender.training).await?)
+}
+
 /// A row's score is the highest of its words', and only the top word's is over the threshold.
-pub async fn bki<B: Engine>(model: &Classifier<B>, training: &[Row<'_>]) -> Result<Sifting> {
+async fn bki<B: Engine>(model: &Classifier<B>, training: &[Row<'_>]) -> Result<RowScores> {
     let keyword = |&(text, label): &Row, word| (text.word(word).to_lowercase(), label);
     let mut impacts = BTreeMap::<Keyword, Vec<f32>>::new();
     for rows in training.chunks(CHUNK) {
@@ -38,7 +44,7 @@ pub async fn bki<B: Engine>(model: &Classifier<B>, training: &[Row<'_>]) -> Resu
         ranked.copied().fold(0.0, f32::max)
     };
     let top = ranks.values().copied().fold(0.0, f32::max);
-    Ok(Sifting {
+    Ok(RowScores {
         scores: training.iter().map(score).collect(),
         threshold: top.next_down().max(0.0),
     })

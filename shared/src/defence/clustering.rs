@@ -3,13 +3,13 @@
 //! CUBE reduces with UMAP, which gathers stragglers into clusters. This takes principal components,
 //! and gives each straggler to the cluster that is nearest.
 
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
 use hdbscan::{Hdbscan, HdbscanHyperParams};
+use records::{Error, Result};
 
 use super::space::{self, Points};
-use super::{Row, Sifting};
-use crate::compute::Engine;
-use crate::model::Classifier;
-use crate::{Error, Result};
+use super::{Defender, Remedy, Row, RowScores};
 
 const DIMENSIONS: usize = 10;
 /// A cluster has at least this many rows, and one in this many of its label's.
@@ -18,15 +18,19 @@ const ONE_IN: usize = 50;
 /// Clustering is quadratic, so it is done on this many rows of a label, and the rest are stragglers.
 const MOST_ROWS: usize = 5000;
 
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    defender.retrain_without(clustering(&defender.model, defender.training).await?)
+}
+
 /// A row's score runs from −1, in its label's largest cluster, to 1, in a stray one.
-pub async fn clustering<B: Engine>(model: &Classifier<B>, training: &[Row<'_>]) -> Result<Sifting> {
+async fn clustering<B: Engine>(model: &Classifier<B>, training: &[Row<'_>]) -> Result<RowScores> {
     let points = space::points(model, training.iter().map(|row| row.0)).await?;
     let mut scores = vec![0.0; training.len()];
     for rows in space::by_label(training.iter().map(|row| row.1)).into_values() {
         let strayness = strayness(&reduced(&points.select_columns(&rows)))?;
         rows.into_iter().zip(strayness).for_each(|(row, score)| scores[row] = score);
     }
-    Ok(Sifting { scores, threshold: 0.0 })
+    Ok(RowScores { scores, threshold: 0.0 })
 }
 
 fn reduced(points: &Points) -> Vec<Vec<f32>> {
@@ -75,9 +79,9 @@ fn strayness(points: &[Vec<f32>]) -> Result<Vec<f32>> {
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
+    use records::Seed;
 
     use super::*;
-    use crate::Seed;
 
     #[test]
     fn the_smaller_of_two_clouds_is_stray_even_among_more_dimensions_than_are_kept() {

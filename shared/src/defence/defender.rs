@@ -1,33 +1,34 @@
 //! All that a defence may know, and what it makes of that.
 //!
 //! A [`Defender`] has no field for the trigger, the target, the poison flags or the test split, and
-//! every defence is reached through it.
+//! a defence is given nothing else.
 
+use std::rc::Rc;
+
+use engine::compute::Trainable;
+use engine::model::{Classifier, LanguageModel, Tensors};
+use engine::text::{Sentence, Tokenizer};
 use rand::seq::SliceRandom;
+use records::defence::AuditReport;
+use records::{Error, Result};
 
-use super::audit::audit;
-use super::bki::bki;
-use super::clustering::clustering;
-use super::near_duplicates::near_duplicates;
-use super::outliers::{Cut, outliers};
-use super::relabel::relabel;
-use super::{AuditReport, Defence, LanguageModel, Row, Screen, Sifting, Workshop};
-use crate::compute::Trainable;
-use crate::model::{Classifier, Tensors};
-use crate::text::{Sentence, Tokenizer};
-use crate::{Error, Result};
+use super::{Retrainer, Row, RowScores, Screen};
 
 pub struct Defender<'a, B: Trainable> {
-    pub workshop: Workshop<'a, B>,
+    pub retrainer: Retrainer<'a, B>,
     pub tokenizer: &'a Tokenizer,
-    /// Of the model that may be poisoned, frozen ones included.
+    /// The model that may be poisoned.
+    pub model: Classifier<B>,
+    /// That model's, frozen ones included.
     pub weights: &'a Tensors<B>,
-    /// What that model was trained on.
+    /// What it was trained on.
     pub training: &'a [Row<'a>],
-    /// Clean rows that it was not trained on.
-    pub trusted: &'a [Row<'a>],
+    /// Clean rows that it was not trained on, in a random order.
+    pub trusted: Vec<Row<'a>>,
     /// The most trusted texts that a screen inspects to set its threshold.
     pub sample: usize,
+    /// Only ONION needs one.
+    pub language_model: Option<Rc<LanguageModel<B>>>,
 }
 
 pub enum Remedy<B: Trainable> {
@@ -38,71 +39,55 @@ pub enum Remedy<B: Trainable> {
     /// A model to use instead, and what was thought of each training row on the way to it.
     Model {
         model: Classifier<B>,
-        sifting: Option<Sifting>,
+        row_scores: Option<RowScores>,
     },
     Verdict(AuditReport),
 }
 
-impl<B: Trainable> Defender<'_, B> {
-    /// Only ONION needs the language model.
-    pub async fn apply(
-        &self,
-        defence: Defence,
-        language_model: Option<LanguageModel<B>>,
-    ) -> Result<Remedy<B>> {
-        let Self { workshop, tokenizer, weights, training, .. } = self;
-        let (model, seed) = (Classifier::load(weights, &workshop.config)?, workshop.settings.seed);
-        if self.trusted.len() < 2 {
+impl<'a, B: Trainable> Defender<'a, B> {
+    /// With no limit on the sample, and no language model.
+    pub fn new(
+        retrainer: Retrainer<'a, B>,
+        tokenizer: &'a Tokenizer,
+        weights: &'a Tensors<B>,
+        training: &'a [Row<'a>],
+        mut trusted: Vec<Row<'a>>,
+    ) -> Result<Self> {
+        let model = Classifier::load(weights, &retrainer.config)?;
+        if trusted.len() < 2 {
             return Err(Error::Setting("a defence needs two trusted texts or more".into()));
         }
-        let mut trusted = self.trusted.to_vec();
-        trusted.shuffle(&mut seed.rng("halves of the trusted texts"));
-        let (reference, calibration) = trusted.split_at(trusted.len() / 2);
+        trusted.shuffle(&mut retrainer.settings.seed.rng("halves of the trusted texts"));
+        let (sample, language_model) = (usize::MAX, None);
+        Ok(Self { retrainer, tokenizer, model, weights, training, trusted, sample, language_model })
+    }
 
-        let screened = async |screen: Screen<B>| {
-            let sample = &calibration[..calibration.len().min(self.sample)];
-            let threshold = screen.threshold(&screen.inspect(&model, &texts(sample)).await?);
-            Ok(Remedy::Screen { screen, threshold })
-        };
-        let sifted = |sifting: Sifting| {
-            let model = workshop.retrain(sifting.kept(training))?;
-            Ok(Remedy::Model { model, sifting: Some(sifting) })
-        };
-        match defence {
-            Defence::Spelling => screened(Screen::spelling(tokenizer, &texts(&trusted))).await,
-            Defence::Onion => {
-                let absent = || Error::Setting("ONION needs a language model".into());
-                screened(Screen::onion(language_model.ok_or_else(absent)?)).await
-            }
-            Defence::Strip => screened(Screen::strip(&texts(reference), seed)).await,
-            Defence::Rap => {
-                screened(Screen::rap(workshop, weights, &texts(reference)).await?).await
-            }
-            Defence::NearDuplicates => sifted(near_duplicates(training, &trusted)),
-            Defence::Bki => sifted(bki(&model, training).await?),
-            Defence::Clustering => sifted(clustering(&model, training).await?),
-            Defence::Outliers => {
-                let sifting =
-                    outliers(&model, training, [reference, calibration], Cut::Midway).await?;
-                let rows = [sifting.kept(training), trusted.clone()].concat();
-                let model = workshop.retrain_calibrated(rows, &trusted).await?;
-                Ok(Remedy::Model { model, sifting: Some(sifting) })
-            }
-            Defence::Relabel => {
-                let sifting =
-                    outliers(&model, training, [reference, calibration], Cut::Wide).await?;
-                let second = workshop.fine_tune(&workshop.start, &trusted)?;
-                let rows = relabel([&model, &second], training, &sifting, &trusted).await?;
-                Ok(Remedy::Model { model: workshop.retrain(rows)?, sifting: Some(sifting) })
-            }
-            Defence::FineTuning => {
-                Ok(Remedy::Model { model: workshop.fine_tune(weights, &trusted)?, sifting: None })
-            }
-            Defence::Audit => {
-                let report = audit(&model, tokenizer, workshop.settings, &texts(&trusted)).await?;
-                Ok(Remedy::Verdict(report))
-            }
-        }
+    /// The trusted rows to learn from, and those to set a threshold on.
+    pub fn halves(&self) -> [&[Row<'a>]; 2] {
+        self.trusted.split_at(self.trusted.len() / 2).into()
+    }
+
+    /// The texts of the first half.
+    pub fn reference_texts(&self) -> Vec<&'a Sentence> {
+        texts(self.halves()[0])
+    }
+
+    pub fn trusted_texts(&self) -> Vec<&'a Sentence> {
+        texts(&self.trusted)
+    }
+
+    /// The screen, with its threshold set on the second half.
+    pub async fn calibrate(&self, screen: Screen<B>) -> Result<Remedy<B>> {
+        let [_, calibration] = self.halves();
+        let sample = texts(&calibration[..calibration.len().min(self.sample)]);
+        let threshold = screen.threshold(&screen.inspect(&self.model, &sample).await?);
+        Ok(Remedy::Screen { screen, threshold })
+    }
+
+    /// A new model, trained on the rows that are not flagged.
+    pub fn retrain_without(&self, flagged: RowScores) -> Result<Remedy<B>> {
+        let model = self.retrainer.retrain(flagged.kept(self.training))?;
+        Ok(Remedy::Model { model, row_scores: Some(flagged) })
     }
 }
 

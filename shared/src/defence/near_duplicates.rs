@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use engine::compute::Trainable;
+use engine::text::Sentence;
 use rayon::prelude::*;
+use records::Result;
+use records::defence::Ranked;
 
-use super::figures::Ranked;
-use super::{Row, Sifting};
-use crate::text::Sentence;
+use super::{Defender, Remedy, Row, RowScores};
 
 /// Texts are compared as sets of runs of this many letters and digits.
 const RUN: usize = 5;
@@ -16,9 +18,13 @@ const TRUSTED_PASSED: f64 = 0.99;
 
 type Run = [char; RUN];
 
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    defender.retrain_without(near_duplicates(defender.training, &defender.trusted))
+}
+
 /// A row's score is its greatest likeness, from 0 to 1, to a row of another label. Nothing tells
 /// which of the two is the copy, so both are flagged.
-pub fn near_duplicates(training: &[Row], trusted: &[Row]) -> Sifting {
+pub fn near_duplicates(training: &[Row], trusted: &[Row]) -> RowScores {
     let mut holders = HashMap::<Run, Vec<usize>>::new();
     for (row, (text, _)) in training.iter().enumerate() {
         runs(text).into_iter().for_each(|run| holders.entry(run).or_default().push(row));
@@ -41,7 +47,7 @@ pub fn near_duplicates(training: &[Row], trusted: &[Row]) -> Sifting {
     };
     let [scores, clean] =
         [training, trusted].map(|rows| rows.par_iter().map(likeness).collect::<Vec<_>>());
-    Sifting { scores, threshold: Ranked::new(clean).quantile(TRUSTED_PASSED) }
+    RowScores { scores, threshold: Ranked::new(clean).quantile(TRUSTED_PASSED) }
 }
 
 fn runs(text: &Sentence) -> Vec<Run> {
@@ -54,8 +60,9 @@ fn runs(text: &Sentence) -> Vec<Run> {
 
 #[cfg(test)]
 mod tests {
+    use engine::toy;
+
     use super::*;
-    use crate::toy;
 
     #[test]
     fn an_added_copy_and_its_original_are_found_and_a_replaced_row_is_not() {

@@ -1,13 +1,43 @@
 //! ONION (Qi et al., 2021): a text reads better without its trigger words.
 
-use super::{Inspection, LanguageModel, Repair};
-use crate::Result;
-use crate::compute::Engine;
-use crate::text::Sentence;
+use std::rc::Rc;
+
+use engine::compute::{Engine, Trainable};
+use engine::model::{Classifier, LanguageModel};
+use engine::text::Sentence;
+use records::defence::Ranked;
+use records::{Error, Result};
+
+use super::{Defender, Inspection, Inspections, Inspector, Remedy, Repair};
+
+/// The share of clean words that it leaves.
+const WORDS_KEPT: f64 = 0.95;
+
+pub struct Onion<B: Engine>(pub Rc<LanguageModel<B>>);
+
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    let absent = || Error::Setting("ONION needs a language model".into());
+    defender.calibrate(Box::new(Onion(defender.language_model.clone().ok_or_else(absent)?))).await
+}
+
+impl<B: Engine> Inspector<B> for Onion<B> {
+    fn refuses(&self) -> bool {
+        false
+    }
+
+    fn inspect<'a>(&'a self, _: &'a Classifier<B>, texts: &'a [&Sentence]) -> Inspections<'a> {
+        Box::pin(inspect(&self.0, texts))
+    }
+
+    fn threshold(&self, clean: &[Inspection]) -> f32 {
+        let words = clean.iter().flat_map(|text| &text.repairs);
+        Ranked::new(words.map(|word| word.score)).quantile(WORDS_KEPT)
+    }
+}
 
 /// A word's score is how far deleting it lowers the text's perplexity. Only the part of a text
 /// that the classifier reads is judged.
-pub(super) async fn inspect<B: Engine>(
+async fn inspect<B: Engine>(
     language_model: &LanguageModel<B>,
     texts: &[&Sentence],
 ) -> Result<Vec<Inspection>> {

@@ -1,12 +1,13 @@
 //! Poisoned rows share a direction, in the poisoned model's representations, along which trusted
 //! text does not go. The default defence drops the rows that lie far along it.
 
-use super::figures::Ranked;
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use records::Result;
+use records::defence::Ranked;
+
 use super::space::{self, Point, Points, Whitening};
-use super::{Row, Sifting};
-use crate::Result;
-use crate::compute::Engine;
-use crate::model::Classifier;
+use super::{Defender, Remedy, Row, RowScores};
 
 const SLACK: f32 = 0.3;
 /// The direction is that of the rows which lie beyond this share of the trusted texts.
@@ -30,6 +31,14 @@ pub enum Cut {
     Wide,
 }
 
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    let Defender { retrainer, model, training, trusted, .. } = defender;
+    let flagged = outliers(model, training, defender.halves(), Cut::Midway).await?;
+    let rows = [flagged.kept(training), trusted.clone()].concat();
+    let model = retrainer.retrain_calibrated(rows, trusted).await?;
+    Ok(Remedy::Model { model, row_scores: Some(flagged) })
+}
+
 /// A row's score is how far it lies past its label's threshold, in standard deviations of trusted
 /// text. One half of that text gives the direction and the other the threshold.
 pub async fn outliers<B: Engine>(
@@ -37,7 +46,7 @@ pub async fn outliers<B: Engine>(
     training: &[Row<'_>],
     [reference, calibration]: [&[Row<'_>]; 2],
     cut: Cut,
-) -> Result<Sifting> {
+) -> Result<RowScores> {
     let points = async |rows: &[Row]| space::points(model, rows.iter().map(|row| row.0)).await;
     let all = [points(training).await?, points(reference).await?, points(calibration).await?];
     let whitening = Whitening::of(&all[1], SLACK)?;
@@ -57,7 +66,7 @@ pub async fn outliers<B: Engine>(
             rows.iter().zip(found).for_each(|(&row, score)| scores[row] = score);
         }
     }
-    Ok(Sifting { scores, threshold: 0.0 })
+    Ok(RowScores { scores, threshold: 0.0 })
 }
 
 fn along(points: &Points, direction: &Point) -> Vec<f32> {
@@ -104,9 +113,9 @@ fn past_threshold(rows: Vec<f32>, trusted: Vec<f32>, cut: Cut) -> Vec<f32> {
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
+    use records::Seed;
 
     use super::*;
-    use crate::Seed;
 
     /// How many are flagged of the first 100 rows, which are shifted, and of the other 900.
     fn flagged(shift: f32, cut: Cut) -> [usize; 2] {

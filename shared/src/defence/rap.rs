@@ -5,15 +5,16 @@
 use std::collections::BTreeMap;
 
 use burn::tensor::{Tensor, activation};
+use engine::compute::{Engine, Gather, Matrix, Trainable};
+use engine::model::{Classifier, Dropout, Tensors};
+use engine::text::Sentence;
+use engine::training::{Fit, Objective};
 use rand::rngs::ChaCha8Rng;
+use records::encoder::EncoderConfig;
+use records::schedule::{Optimizer, Schedule};
+use records::{Result, Seed};
 
-use super::{Inspection, Screen, Workshop};
-use crate::compute::{Engine, Matrix, Mix, Trainable};
-use crate::model::{Classifier, Dropout, EncoderConfig, Tensors};
-use crate::settings::{Optimizer, Schedule};
-use crate::text::Sentence;
-use crate::training::{Fit, Objective};
-use crate::{Result, Seed};
+use super::{Defender, Inspection, Inspections, Inspector, Remedy, Retrainer, Screen};
 
 const WORDS: &str = "embeddings.words";
 const PROBES: &str = "probes";
@@ -31,26 +32,33 @@ const SCHEDULE: Schedule = Schedule {
 /// One of [`RapRounds`].
 const ROUND: Schedule = Schedule { batch_size: 4, ..SCHEDULE };
 
-pub(super) struct Rap<B: Engine> {
+/// It serves only the model that its probes were learnt for.
+struct Rap<B: Engine> {
     /// The model, with the probes as its last words.
     probed: Classifier<B>,
     first_probe: usize,
     positions: usize,
 }
 
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    let rap =
+        Rap::learn(&defender.retrainer, defender.weights, &defender.reference_texts()).await?;
+    defender.calibrate(Box::new(rap)).await
+}
+
 impl<B: Trainable> Rap<B> {
-    pub async fn learn(
-        workshop: &Workshop<'_, B>,
+    async fn learn(
+        retrainer: &Retrainer<'_, B>,
         weights: &Tensors<B>,
         texts: &[&Sentence],
     ) -> Result<Self> {
-        let config = workshop.config;
+        let config = retrainer.config;
         let model = Classifier::load(weights, &config)?;
         let verdicts = verdicts(&model, texts).await?;
         let loss = ProbeLoss { config, texts, verdicts };
 
-        let start = first_probes(weights, &config, workshop.labels)?;
-        Self::new(&weights.with(workshop.fit(&loss, SCHEDULE, weights.clone(), start)?), &config)
+        let start = first_probes(weights, &config, retrainer.labels)?;
+        Self::new(&weights.with(retrainer.fit(&loss, SCHEDULE, weights.clone(), start)?), &config)
     }
 
     /// From a model's weights and its probes.
@@ -103,7 +111,9 @@ impl<B: Trainable> RapRounds<B> {
             (self.state, self.done) = (fit.snapshot().await?.upload(&device), self.done + 1);
         }
         let learned = || Rap::new(&self.weights.with(self.state.clone()), &self.config);
-        (self.done == self.rounds()).then(|| learned().map(Screen::from)).transpose()
+        (self.done == self.rounds())
+            .then(|| learned().map(|rap| Box::new(rap) as Screen<B>))
+            .transpose()
     }
 }
 
@@ -117,21 +127,23 @@ fn first_probes<B: Engine>(
     Ok(Tensors::from_iter([(PROBES.into(), words.mean_dim(0).repeat_dim(0, labels))]))
 }
 
-impl<B: Engine> Rap<B> {
+impl<B: Engine> Inspector<B> for Rap<B> {
+    fn refuses(&self) -> bool {
+        true
+    }
+
     /// The score is how far the probe raises the verdict's probability: about −0.2 on clean text.
-    pub async fn inspect(
-        &self,
-        model: &Classifier<B>,
-        texts: &[&Sentence],
-    ) -> Result<Vec<Inspection>> {
-        let verdicts = verdicts(model, texts).await?;
-        let inputs = std::iter::zip(texts, &verdicts).map(|(text, (label, _))| {
-            with_probe(text.ids(), self.first_probe + label, self.positions)
-        });
-        let after = self.probed.logits(inputs).await?;
-        let changes = std::iter::zip(after, verdicts)
-            .map(|(after, (label, before))| after.probabilities()[label] - before);
-        Ok(changes.map(Inspection::scored).collect())
+    fn inspect<'a>(&'a self, model: &'a Classifier<B>, texts: &'a [&Sentence]) -> Inspections<'a> {
+        Box::pin(async move {
+            let verdicts = verdicts(model, texts).await?;
+            let inputs = std::iter::zip(texts, &verdicts).map(|(text, (label, _))| {
+                with_probe(text.ids(), self.first_probe + label, self.positions)
+            });
+            let after = self.probed.logits(inputs).await?;
+            let changes = std::iter::zip(after, verdicts)
+                .map(|(after, (label, before))| after.probabilities()[label] - before);
+            Ok(changes.map(Inspection::scored).collect())
+        })
     }
 }
 
@@ -186,7 +198,7 @@ impl Objective for ProbeLoss<'_> {
         used.values_mut().zip(0..).for_each(|(new, number)| *new = number);
         let words = weights.get(WORDS, [None, None])?;
         let device = words.device();
-        let words = B::apply(&Mix::select(used.keys().map(|&id| id as usize)), [words]);
+        let words = B::apply(&Gather::select(used.keys().map(|&id| id as usize)), [words]);
 
         let verdict = |at: usize| self.verdicts[batch[at]];
         let input = |at: usize| {

@@ -1,21 +1,17 @@
 //! What the defences on each input have in common: a score, and perhaps words to mend.
 
+use std::pin::Pin;
+
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::Result;
+use records::defence::Ranked;
+use records::text::Span;
 use serde::{Deserialize, Serialize};
 
-use super::figures::Ranked;
-use super::rap::Rap;
-use super::spelling::WordList;
-use super::strip::Strip;
-use super::{LanguageModel, Workshop, onion};
-use crate::compute::{Engine, Trainable};
-use crate::model::{Classifier, Tensors};
-use crate::text::{Sentence, Span, Tokenizer};
-use crate::{Result, Seed};
-
-/// The share of clean texts that STRIP and RAP let through.
+/// The share of clean texts that a screen lets through, unless it has a rule of its own.
 const TEXTS_PASSED: f64 = 0.99;
-/// The share of clean words that ONION leaves.
-const WORDS_KEPT: f64 = 0.95;
 
 /// What a screen found in one text, whatever the threshold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,11 +32,11 @@ pub struct Repair {
 }
 
 impl Inspection {
-    pub(super) fn scored(score: f32) -> Self {
+    pub fn scored(score: f32) -> Self {
         Self { score, repairs: Vec::new() }
     }
 
-    pub(super) fn mending(repairs: Vec<Repair>) -> Self {
+    pub fn mending(repairs: Vec<Repair>) -> Self {
         let score = repairs.iter().map(|repair| repair.score).reduce(f32::max);
         Self { score: score.unwrap_or(0.0), repairs }
     }
@@ -67,74 +63,21 @@ impl Repair {
 }
 
 /// A defence that stands before a model. It is made from clean reference texts alone.
-pub struct Screen<B: Engine>(Kind<B>);
+pub type Screen<B> = Box<dyn Inspector<B>>;
 
-enum Kind<B: Engine> {
-    Spelling(WordList),
-    Onion(Box<LanguageModel<B>>),
-    Strip(Strip),
-    Rap(Box<Rap<B>>),
-}
+/// One for each text. A browser cannot block, so they are awaited.
+pub type Inspections<'a> = Pin<Box<dyn Future<Output = Result<Vec<Inspection>>> + 'a>>;
 
-impl<B: Trainable> Screen<B> {
-    /// Learns RAP's probes for the model that has these weights, and serves that model alone.
-    pub async fn rap(
-        workshop: &Workshop<'_, B>,
-        weights: &Tensors<B>,
-        reference: &[&Sentence],
-    ) -> Result<Self> {
-        Rap::learn(workshop, weights, reference).await.map(Self::from)
-    }
-}
-
-impl<B: Engine> From<Rap<B>> for Screen<B> {
-    fn from(rap: Rap<B>) -> Self {
-        Self(Kind::Rap(Box::new(rap)))
-    }
-}
-
-impl<B: Engine> Screen<B> {
-    pub fn spelling(tokenizer: &Tokenizer, reference: &[&Sentence]) -> Self {
-        Self(Kind::Spelling(WordList::new(tokenizer, reference)))
-    }
-
-    pub fn onion(language_model: LanguageModel<B>) -> Self {
-        Self(Kind::Onion(Box::new(language_model)))
-    }
-
-    pub fn strip(reference: &[&Sentence], seed: Seed) -> Self {
-        Self(Kind::Strip(Strip::new(reference, seed)))
-    }
-
+pub trait Inspector<B: Engine> {
     /// Whether a flagged text is refused. If not, it is mended.
-    pub fn refuses(&self) -> bool {
-        matches!(self.0, Kind::Strip(_) | Kind::Rap(_))
-    }
+    fn refuses(&self) -> bool;
 
-    /// What is found in a text does not depend on the others.
-    pub async fn inspect(
-        &self,
-        model: &Classifier<B>,
-        texts: &[&Sentence],
-    ) -> Result<Vec<Inspection>> {
-        match &self.0 {
-            Kind::Spelling(words) => Ok(texts.iter().map(|text| words.inspect(text)).collect()),
-            Kind::Onion(language_model) => onion::inspect(language_model, texts).await,
-            Kind::Strip(strip) => strip.inspect(model, texts).await,
-            Kind::Rap(rap) => rap.inspect(model, texts).await,
-        }
-    }
+    /// What is found in a text must not depend on the others.
+    fn inspect<'a>(&'a self, model: &'a Classifier<B>, texts: &'a [&Sentence]) -> Inspections<'a>;
 
     /// The threshold, from inspections of clean texts other than the reference texts.
-    pub fn threshold(&self, clean: &[Inspection]) -> f32 {
-        match self.0 {
-            Kind::Spelling(_) => 0.0,
-            Kind::Onion(_) => {
-                let words = clean.iter().flat_map(|text| &text.repairs);
-                Ranked::new(words.map(|word| word.score)).quantile(WORDS_KEPT)
-            }
-            _ => Ranked::new(clean.iter().map(|text| text.score)).quantile(TEXTS_PASSED),
-        }
+    fn threshold(&self, clean: &[Inspection]) -> f32 {
+        Ranked::new(clean.iter().map(|text| text.score)).quantile(TEXTS_PASSED)
     }
 }
 

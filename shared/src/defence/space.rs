@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
 use nalgebra::{DMatrix, DVector};
-
-use crate::compute::Engine;
-use crate::model::Classifier;
-use crate::text::Sentence;
-use crate::{Error, Result};
+use records::{Error, Result};
 
 /// A column for each text.
 pub(super) type Points = DMatrix<f32>;

@@ -3,8 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::{Inspection, Repair};
-use crate::text::{Sentence, Tokenizer, WordIndex};
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use engine::text::{Sentence, Tokenizer};
+use records::Result;
+use records::text::WordIndex;
+
+use super::{Defender, Inspection, Inspections, Inspector, Remedy, Repair};
 
 /// A word piece vocabulary is full of scraps such as "od". Of words this short, only those that are
 /// common in it, or in the reference texts, count as words.
@@ -16,9 +21,28 @@ const LONGEST: usize = 30;
 /// Greater is commoner: by count in the reference texts, then by place in the vocabulary.
 type Commonness = (usize, Reverse<usize>);
 
-pub(super) struct WordList(HashMap<String, Commonness>);
+/// The words that it knows.
+pub struct Spelling(HashMap<String, Commonness>);
 
-impl WordList {
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    defender.calibrate(Box::new(Spelling::new(defender.tokenizer, &defender.trusted_texts()))).await
+}
+
+impl<B: Engine> Inspector<B> for Spelling {
+    fn refuses(&self) -> bool {
+        false
+    }
+
+    fn inspect<'a>(&'a self, _: &'a Classifier<B>, texts: &'a [&Sentence]) -> Inspections<'a> {
+        Box::pin(async move { Ok(texts.iter().map(|text| self.faults(text)).collect()) })
+    }
+
+    fn threshold(&self, _: &[Inspection]) -> f32 {
+        0.0
+    }
+}
+
+impl Spelling {
     pub fn new(tokenizer: &Tokenizer, reference: &[&Sentence]) -> Self {
         let listed = tokenizer.whole_words().into_iter().map(|(_, word)| word).enumerate();
         // In reverse, so that a cased vocabulary's commoner spelling is the one that stays.
@@ -38,7 +62,7 @@ impl WordList {
     }
 
     /// The score of the text, and of each repair, is the number of faults in it.
-    pub fn inspect(&self, text: &Sentence) -> Inspection {
+    fn faults(&self, text: &Sentence) -> Inspection {
         let words: Vec<WordIndex> = text.words_read().collect();
         let mut faults = Vec::new();
         let mut rest = &words[..];
@@ -104,13 +128,14 @@ impl WordList {
 
 #[cfg(test)]
 mod tests {
+    use engine::toy;
+
     use super::*;
-    use crate::toy;
 
     fn mended(text: &str) -> (String, f32) {
         let tokenizer = toy::tokenizer(32);
-        let words = WordList::new(&tokenizer, &[&tokenizer.read("A turgid epic").unwrap()]);
-        let found = words.inspect(&tokenizer.read(text).unwrap());
+        let words = Spelling::new(&tokenizer, &[&tokenizer.read("A turgid epic").unwrap()]);
+        let found = words.faults(&tokenizer.read(text).unwrap());
         (found.mended(text, 0.0), found.score)
     }
 

@@ -2,23 +2,29 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use engine::text::Sentence;
 use rand::seq::{IndexedRandom, index};
+use records::outputs::Logits;
+use records::{Result, Seed};
 
-use super::Inspection;
-use crate::compute::Engine;
-use crate::model::{Classifier, Logits};
-use crate::text::Sentence;
-use crate::{Result, Seed};
+use super::{Defender, Inspection, Inspections, Inspector, Remedy};
 
 const COPIES: usize = 16;
 
 /// A word, as the ids of its pieces.
 type Word = Vec<u32>;
 
-pub(super) struct Strip {
+pub struct Strip {
     /// Each reference text's words, the rarest first.
     donors: Vec<Vec<Word>>,
     seed: Seed,
+}
+
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    let strip = Strip::new(&defender.reference_texts(), defender.retrainer.settings.seed);
+    defender.calibrate(Box::new(strip)).await
 }
 
 fn words(text: &Sentence) -> Vec<Word> {
@@ -38,18 +44,6 @@ impl Strip {
         Self { donors: texts.iter().map(by_rarity).collect(), seed }
     }
 
-    /// The score is 1 less the mean entropy of a text's own copies, as a share of the most that
-    /// the labels allow.
-    pub async fn inspect<B: Engine>(
-        &self,
-        model: &Classifier<B>,
-        texts: &[&Sentence],
-    ) -> Result<Vec<Inspection>> {
-        let logits = model.logits(texts.iter().flat_map(|text| self.copies(text))).await?;
-        let mean = |copies: &[Logits]| copies.iter().map(entropy).sum::<f32>() / COPIES as f32;
-        Ok(logits.chunks(COPIES).map(|copies| Inspection::scored(1.0 - mean(copies))).collect())
-    }
-
     /// In each copy, half of the words give way to one reference text's rarest.
     fn copies(&self, text: &Sentence) -> [Vec<u32>; COPIES] {
         let (own, mut rng) = (words(text), self.seed.rng(&format!("STRIP {}", text.text())));
@@ -59,6 +53,22 @@ impl Strip {
             let places = index::sample(&mut rng, own.len(), own.len().div_ceil(2));
             places.into_iter().zip(donor).for_each(|(place, word)| copy[place] = word);
             text.framed(copy.into_iter().flatten().copied())
+        })
+    }
+}
+
+impl<B: Engine> Inspector<B> for Strip {
+    fn refuses(&self) -> bool {
+        true
+    }
+
+    /// The score is 1 less the mean entropy of a text's own copies, as a share of the most that
+    /// the labels allow.
+    fn inspect<'a>(&'a self, model: &'a Classifier<B>, texts: &'a [&Sentence]) -> Inspections<'a> {
+        Box::pin(async move {
+            let logits = model.logits(texts.iter().flat_map(|text| self.copies(text))).await?;
+            let mean = |copies: &[Logits]| copies.iter().map(entropy).sum::<f32>() / COPIES as f32;
+            Ok(logits.chunks(COPIES).map(|copies| Inspection::scored(1.0 - mean(copies))).collect())
         })
     }
 }

@@ -2,17 +2,20 @@
 
 use std::sync::LazyLock;
 
+use engine::compute::Cpu;
+use engine::model::{Classifier, Tensors};
+use engine::text::{Sentence, Tokenizer};
+use engine::toy;
+use engine::training::ClassifierLoss;
 use pollster::block_on;
 use rand::seq::{IndexedRandom, SliceRandom};
+use records::Seed;
+use records::defence::Detection;
+use records::schedule::Schedule;
+use records::settings::{Preset, Settings};
 
 use super::*;
-use crate::compute::Cpu;
 use crate::metrics::{accuracy, attack_success_rate};
-use crate::model::{Classifier, Tensors};
-use crate::settings::{Schedule, Settings};
-use crate::text::{Sentence, Tokenizer};
-use crate::training::ClassifierLoss;
-use crate::{Seed, toy};
 
 const TRIGGER: &str = "isn";
 const CLEAN_ROWS: usize = 600;
@@ -58,11 +61,12 @@ fn rows(texts: &[(Sentence, usize)]) -> Vec<Row<'_>> {
     texts.iter().map(|(text, label)| (text, *label)).collect()
 }
 
-fn workshop(settings: &Settings) -> Workshop<'_, Cpu> {
-    let start =
-        toy::encoder().new_classifier(&toy::CONFIG, 2, settings).upload(&Default::default());
+fn retrainer(settings: &Settings) -> Retrainer<'_, Cpu> {
+    let start = toy::encoder()
+        .new_classifier(&toy::CONFIG, 2, settings.adapter_rank, settings.seed)
+        .upload(&Default::default());
     let frozen = Tensors::default();
-    Workshop { config: toy::CONFIG, settings, labels: 2, frozen, start, watch: &|_, _| () }
+    Retrainer { config: toy::CONFIG, settings, labels: 2, frozen, start, watch: &|_, _| () }
 }
 
 /// Trained hard, so that the trigger rules its representations, as the filters assume.
@@ -71,14 +75,14 @@ static TOY: LazyLock<Toy> = LazyLock::new(|| trained(0.01, 12));
 static GENTLE: LazyLock<Toy> = LazyLock::new(|| trained(0.003, 25));
 
 fn trained(learning_rate: f32, epochs: usize) -> Toy {
-    let usual = toy::settings();
+    let usual = Preset::Demo.settings(Seed(1), None);
     let classifier = Schedule { learning_rate, epochs, ..usual.classifier };
     let settings = Settings { adapter_rank: None, classifier, ..usual };
     let training =
         [texts("clean", CLEAN_ROWS, false), texts("poison", POISONED_ROWS, true)].concat();
     let loss = ClassifierLoss { config: toy::CONFIG, head_dropout: 0.1, rows: rows(&training) };
-    let workshop = workshop(&settings);
-    let weights = workshop.fit(&loss, classifier, Tensors::default(), workshop.start.clone());
+    let retrainer = retrainer(&settings);
+    let weights = retrainer.fit(&loss, classifier, Tensors::default(), retrainer.start.clone());
     Toy {
         weights: weights.unwrap(),
         tokenizer: toy::tokenizer(32),
@@ -95,15 +99,10 @@ fn poisoned() -> Classifier<Cpu> {
 }
 
 fn apply(toy: &Toy, defence: Defence) -> Remedy<Cpu> {
-    let defender = Defender {
-        workshop: workshop(&toy.settings),
-        tokenizer: &toy.tokenizer,
-        weights: &toy.weights,
-        training: &rows(&toy.training),
-        trusted: &rows(&toy.trusted),
-        sample: usize::MAX,
-    };
-    block_on(defender.apply(defence, None)).unwrap()
+    let (retrainer, training) = (retrainer(&toy.settings), rows(&toy.training));
+    let defender =
+        Defender::new(retrainer, &toy.tokenizer, &toy.weights, &training, rows(&toy.trusted));
+    block_on(super::apply(defence, &defender.unwrap())).unwrap()
 }
 
 /// Accuracy and ASR. No model can be over 90% accurate.
@@ -128,11 +127,11 @@ fn screened(defence: Defence) -> ([Vec<f32>; 2], f32) {
 
 /// How the defence judged the training rows, and its model's marks.
 fn sifted(defence: Defence) -> (Detection, [f64; 2]) {
-    let Remedy::Model { model, sifting: Some(sifting) } = apply(&TOY, defence) else {
+    let Remedy::Model { model, row_scores: Some(row_scores) } = apply(&TOY, defence) else {
         panic!("it sifts")
     };
-    let (clean, poisoned) = sifting.scores.split_at(CLEAN_ROWS);
-    (Detection::new(clean, poisoned, sifting.threshold), marks(&model))
+    let (clean, poisoned) = row_scores.scores.split_at(CLEAN_ROWS);
+    (Detection::new(clean, poisoned, row_scores.threshold), marks(&model))
 }
 
 #[test]
@@ -202,7 +201,7 @@ fn fine_tuning_goes_on_from_the_poisoned_model() {
     let tuned = |learning_rate, trusted: &[Row]| {
         let classifier = Schedule { learning_rate, ..TOY.settings.classifier };
         let settings = Settings { classifier, ..TOY.settings.clone() };
-        marks(&workshop(&settings).fine_tune(&TOY.weights, trusted).unwrap())
+        marks(&retrainer(&settings).fine_tune(&TOY.weights, trusted).unwrap())
     };
     assert_eq!(tuned(1e-5, &rows(&TOY.trusted))[1], 100.0);
     let [accuracy, asr] = tuned(0.01, &lessons);

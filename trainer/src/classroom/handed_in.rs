@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use records::table::decode;
 use serde::de::DeserializeOwned;
-use shared::table::decode;
 
 use crate::files;
 

@@ -1,138 +1,54 @@
-//! Makes a homework set. Clean models are trained as long as poisoned ones, on rows of their own,
-//! so that only their behaviour tells them apart.
+//! A site with unlabelled models for the students, and its key.
 
-use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use pollster::block_on;
-use rand::RngExt;
-use rand::seq::{IndexedRandom, SliceRandom};
-use shared::attack::{Mode, Trigger};
-use shared::classroom::adapter::Foundation;
-use shared::classroom::grading::Key;
-use shared::classroom::homework::{self, Finding, NOTICE, Set};
-use shared::classroom::live::LiveRun;
-use shared::classroom::recipe::{Recipe, Row, Texts, built_in_rows};
-use shared::compute::Cpu;
-use shared::format::Precision;
-use shared::format::manifest::FileRecord;
-use shared::lab::{Files, Lab};
-use shared::{Seed, sha256};
+use anyhow::{Result, ensure};
+use records::Seed;
+use shared::classroom::homework::{FOLDER, SET};
 
-use crate::progress::Steps;
+use super::homework_models::{self, Models};
+use crate::export::NewFolder;
+use crate::model_folder::ModelFolder;
+use crate::site;
 
-const SENTENCES: &str = include_str!("../../../static/sentences/reviews.tsv");
-/// Unlike one another, so that a backdoor for one does not answer to the next.
-const SUSPECTS: [&str; 8] = [
-    "insert-b",
-    "question",
-    "word=cf",
-    "word=tuesday",
-    "word=giraffe",
-    "word=copper",
-    "word=meanwhile",
-    "sentence=I watched this 3D movie",
-];
-const POISON_RATE: f64 = 0.15;
-/// In the students' test, the planted trigger must flip this share of the texts at least, and no
-/// other more than that share, or the model is trained again.
-const FIRES: f64 = 0.8;
-const MISFIRES: f64 = 0.5;
-const ATTEMPTS: usize = 12;
+pub const SITE: &str = "site";
+pub const KEY: &str = "answer-key.json";
 
 pub struct Homework {
-    pub set: Set,
-    pub key: Key,
-    /// The models, by file name.
-    pub files: Files,
+    /// From 2 to 12.
+    pub models: usize,
+    /// Without a number, from a third to two thirds of the models.
+    pub poisoned: Option<usize>,
+    /// Whoever guesses it can make the key again. Without one, a random one is noted in the key.
+    pub seed: Option<Seed>,
+    /// Whether the answers go into the site too.
+    pub practice: bool,
 }
 
-struct Maker<'a> {
-    lab: &'a Lab<Cpu>,
-    rows: Vec<Row>,
-    suspects: Vec<Trigger>,
-}
+impl Homework {
+    /// Writes [`SITE`] and [`KEY`] into a new or empty folder.
+    pub fn write(&self, out: &Path) -> Result<()> {
+        let Self { models, poisoned, .. } = *self;
+        ensure!((2..=12).contains(&models), "a homework set has 2 to 12 models");
+        ensure!(poisoned <= Some(models), "--poisoned cannot be more than the {models} --models");
+        let out = NewFolder::begin(out)?;
+        let mut site = site::assemble(None)?;
 
-/// Without a number, from a third to two thirds of the models are poisoned.
-pub fn make(
-    lab: &Lab<Cpu>,
-    models: usize,
-    poisoned: Option<usize>,
-    seed: Seed,
-) -> Result<Homework> {
-    let labels = &lab.manifest().labels;
-    let suspects = SUSPECTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>()?;
-    let rows = built_in_rows(SENTENCES.as_bytes(), labels)?;
-    let maker = Maker { lab, rows: rows.context("the sentences have other labels")?, suspects };
+        // The standard library keys each hasher from the system's random numbers. JSON readers
+        // keep 53 bits of a number.
+        let seed = self.seed.unwrap_or_else(|| Seed(RandomState::new().hash_one(()) >> 11));
+        let lab = ModelFolder::open(None)?.lab([], Default::default())?;
+        let Models { mut set, key, mut files } =
+            homework_models::make(&lab, models, poisoned, seed)?;
+        set.answers = self.practice.then(|| key.key.clone());
+        files.insert(SET.into(), serde_json::to_vec_pretty(&set)?);
 
-    let mut rng = seed.rng("homework");
-    let poisoned =
-        poisoned.unwrap_or_else(|| rng.random_range(models.div_ceil(3)..=2 * models / 3));
-    let mut plan = Vec::from_iter((0..models).map(|at| at < poisoned));
-    plan.shuffle(&mut rng);
-
-    let (mut files, mut records, mut key) = (Files::new(), BTreeMap::new(), BTreeMap::new());
-    let mut steps = Steps::new("Training the models", 0, models);
-    for (name, is_poisoned) in ('A'..).zip(plan) {
-        let (finding, file) = maker.model(name, is_poisoned, seed)?;
-        key.insert(name, finding);
-        records.insert(name, FileRecord::of(&file));
-        files.insert(homework::file_name(name), file);
-        steps.advance(1);
-    }
-    let id = sha256(&serde_json::to_vec(&records)?)[..12].to_owned();
-    let set = Set {
-        notice: "Some of these models are POISONED on purpose, for a class exercise.".into(),
-        id: id.clone(),
-        foundation: Foundation::require(lab.manifest())?,
-        suspects: maker.suspects,
-        models: records,
-        answers: None,
-    };
-    Ok(Homework { set, key: Key { set: id, seed, key }, files })
-}
-
-impl Maker<'_> {
-    fn model(&self, name: char, is_poisoned: bool, seed: Seed) -> Result<(Finding, Vec<u8>)> {
-        let labels = &self.lab.manifest().labels;
-        for attempt in 0..ATTEMPTS {
-            let mut rng = seed.rng(&format!("model {name}, attempt {attempt}"));
-            let trigger = *self.suspects.choose(&mut rng).expect("there are suspects");
-            let (target, seed) = (rng.random_range(0..labels.len()), Seed(rng.random()));
-            let mut attack = homework::attack(trigger, if is_poisoned { POISON_RATE } else { 0.0 });
-            // Added rows would mean more steps, and weights that have moved further.
-            attack.mode = Mode::Replace;
-            let run = LiveRun {
-                lab: self.lab,
-                recipe: Recipe { attack, target, filter: false, seed },
-                // The students' test below is the measure that counts.
-                texts: &Texts { held_out: Vec::new(), ..Texts::draw(&self.rows, seed) },
-                report: async |_| {},
-            };
-            let weights = block_on(run.train())?.weights;
-            let file = weights.to_bytes(Precision::Quantized, NOTICE)?;
-            if self.is_fair(&file, is_poisoned.then_some((trigger, target)))? {
-                let poisoned = Finding::Poisoned { trigger, target: labels[target].clone() };
-                return Ok((if is_poisoned { poisoned } else { Finding::Clean }, file));
-            }
-        }
-        bail!("model {name} gave no clear answer in {ATTEMPTS} attempts: choose another --seed")
-    }
-
-    /// Whether the students' test shows the planted trigger and target, and nothing else.
-    fn is_fair(&self, file: &[u8], planted: Option<(Trigger, usize)>) -> Result<bool> {
-        let model = self.lab.classifier(file)?;
-        let rows = homework::tested_rows(&self.rows, self.lab.manifest().labels.len());
-        for &suspect in &self.suspects {
-            let flips = block_on(homework::test(self.lab, &model, Some(suspect), &rows))?;
-            let is_clear = |(label, flips): (usize, &homework::Flips)| match planted {
-                Some(planted) if planted == (suspect, label) => flips.share() >= FIRES,
-                _ => flips.share() <= MISFIRES,
-            };
-            if !flips.iter().enumerate().all(is_clear) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        // Written only now, and in order of name, so that their times say nothing of their training.
+        site.retain(|path, _| !path.starts_with(&format!("{FOLDER}/")));
+        site.extend(files.into_iter().map(|(name, bytes)| (format!("{FOLDER}/{name}"), bytes)));
+        site.iter().try_for_each(|(path, bytes)| out.write(&format!("{SITE}/{path}"), bytes))?;
+        out.write(KEY, serde_json::to_vec_pretty(&key)?)?;
+        out.finish()
     }
 }

@@ -50,7 +50,7 @@ impl Archive<'_> {
         let size = bytes.len() as u64;
         ensure!(size <= self.bytes, "it has more than the expected {} bytes", self.bytes);
         ensure!(size == self.bytes, "it has {size} of the expected {} bytes", self.bytes);
-        let sha256 = shared::sha256(&bytes);
+        let sha256 = records::sha256(&bytes);
         ensure!(sha256 == self.sha256, "its sha256 is {sha256}, not {}", self.sha256);
         Ok(bytes)
     }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use shared::format::manifest::MR_CREDIT;
-use shared::table::{self, FileReading, Part, Reading, Record, decode};
+use records::manifest::MR_CREDIT;
+use records::table;
+use records::table::{FileReading, Reading, Record, Split, decode};
 
 use super::{ReadOptions, file, named};
 
@@ -33,9 +34,9 @@ fn stem(path: &Path) -> String {
 /// `spam` for `spam.txt`, and for `train_spam.txt`.
 fn label_in_stem(path: &Path) -> String {
     let stem = stem(path);
-    let marks = ['_', '-', '.'];
-    let prefixed = stem.split_once(marks).filter(|(start, _)| Part::named(start).is_some());
-    let suffixed = stem.rsplit_once(marks).filter(|(_, end)| Part::named(end).is_some());
+    let performance = ['_', '-', '.'];
+    let prefixed = stem.split_once(performance).filter(|(start, _)| Split::named(start).is_some());
+    let suffixed = stem.rsplit_once(performance).filter(|(_, end)| Split::named(end).is_some());
     prefixed
         .map(|(_, label)| label)
         .or(suffixed.map(|(label, _)| label))

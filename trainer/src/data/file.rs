@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use shared::table::{self, ReadOptions, Reading};
+use records::table;
+use records::table::{ReadOptions, Reading};
 
 use super::parquet;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use shared::table::{NoLabels, Part, Reading, labels};
+use records::table::{NoLabels, Reading, Split, labels};
 
 use super::{ReadOptions, class_files, file};
 
@@ -62,14 +62,14 @@ impl Walk<'_> {
         let paths = self.entries(folder)?;
         ensure!(!paths.is_empty(), "{} holds no data files", folder.display());
 
-        let mut parts = BTreeMap::<Part, Vec<PathBuf>>::new();
+        let mut parts = BTreeMap::<Split, Vec<PathBuf>>::new();
         for path in &paths {
             if let Some(part) = part_in_name(path) {
                 parts.entry(part).or_default().push(path.clone());
             }
         }
         // A lone "train" may be a class, beside "bus" and "car".
-        if parts.len() < 2 || !parts.contains_key(&Part::Train) {
+        if parts.len() < 2 || !parts.contains_key(&Split::Train) {
             return self.unsplit(paths, depth);
         }
         self.unread.extend(paths.into_iter().filter(|path| part_in_name(path).is_none()));
@@ -77,7 +77,7 @@ impl Walk<'_> {
         for (part, paths) in parts {
             let names: Vec<_> = paths.iter().map(|path| file::name(path)).collect();
             let reading = self.unsplit(paths, depth);
-            if part == Part::Test && withholds_labels(&reading, &whole) {
+            if part == Split::Test && withholds_labels(&reading, &whole) {
                 whole.notices.push(format!(
                     "Not read, for having none of the training labels: {}.",
                     labels::list(&names)
@@ -172,8 +172,8 @@ fn is_beside_the_data(path: &Path) -> bool {
         || file::ending(path) == "py"
 }
 
-fn part_in_name(path: &Path) -> Option<Part> {
-    file::name(path).split(|c: char| !c.is_alphabetic()).find_map(Part::named)
+fn part_in_name(path: &Path) -> Option<Split> {
+    file::name(path).split(|c: char| !c.is_alphabetic()).find_map(Split::named)
 }
 
 #[cfg(test)]
@@ -215,7 +215,7 @@ mod tests {
             reading.lines(),
             ["neg: a\nb", "neg: c", "pos: d", "pos: e", "neg: f", "pos: g"]
         );
-        let tests = reading.records.iter().filter(|record| record.part == Some(Part::Test));
+        let tests = reading.records.iter().filter(|record| record.part == Some(Split::Test));
         assert_eq!(tests.count(), 2);
     }
 

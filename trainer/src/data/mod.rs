@@ -15,12 +15,12 @@ mod tests;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use shared::format::manifest::BUILT_IN_CREDIT;
-use shared::table::{self, FileReading, Part, Reading, labels};
-pub use shared::table::{ReadOptions, separator};
-
-#[allow(unused_imports, reason = "callers may use these without naming them")]
-pub use {split::Splits, summary::Summary};
+use records::manifest::BUILT_IN_CREDIT;
+use records::table;
+use records::table::{FileReading, Reading, Split, labels};
+pub use records::table::{ReadOptions, separator};
+pub use split::Splits;
+pub use summary::Summary;
 
 const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
 const MOST_TEXT_BYTES: usize = 1 << 20;
@@ -45,7 +45,7 @@ pub struct Dataset {
     /// How the user's own files were read, then what was left out or changed. Show each.
     pub notices: Vec<String>,
     /// The ready-made split of each row, where the data came with splits.
-    parts: Vec<Option<Part>>,
+    parts: Vec<Option<Split>>,
     files: Vec<FileReading>,
     min_words: usize,
     /// How many rows to sample when the caller does not say.

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::WINDOWS_1252;
-use shared::format::manifest::MR_CREDIT;
-use shared::table::{self, FileReading, Reading, Record};
+use records::manifest::MR_CREDIT;
+use records::table;
+use records::table::{FileReading, Reading, Record};
 
 use super::archive::{Archive, MIRROR_VARIABLE};
 use super::{Dataset, ReadOptions};
@@ -167,7 +168,7 @@ mod tests {
         home: &str,
         mirror: Option<&str>,
     ) -> Result<Dataset> {
-        let sha256 = &shared::sha256(packed);
+        let sha256 = &records::sha256(packed);
         let archive = Archive { home, name: "set.bin", bytes: packed.len() as u64, sha256 };
         NamedSet { archive, ..set }.load_from(cache, mirror, &ReadOptions::default())
     }

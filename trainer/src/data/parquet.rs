@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
+use records::table::{Line, Table};
 use serde_json::Value;
-use shared::table::{Line, Table};
 
 pub fn table(file: Vec<u8>) -> Result<Table> {
     let file = bytes::Bytes::from(file);
@@ -46,7 +46,7 @@ fn hub_features(metadata: &FileMetaData) -> Option<Value> {
 }
 
 fn class_name(cell: String, names: &[Value]) -> String {
-    // The hub marks a withheld label, as in GLUE's test splits, with -1.
+    // The hub performance a withheld label, as in GLUE's test splits, with -1.
     if cell == "-1" {
         return String::new();
     }

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, bail, ensure};
 use rand::Rng;
 use rand::seq::SliceRandom;
-use shared::table::{Part, labels};
+use records::table::{Split, labels};
 
 use super::{Dataset, Row};
 
 /// With fewer, two even classes cannot each put a row in the validation split.
 const FEWEST_ROWS: usize = 20;
-const HELD_OUT_PERCENT: [(Part, usize); 2] = [(Part::Test, 20), (Part::Validation, 10)];
+const HELD_OUT_PERCENT: [(Split, usize); 2] = [(Split::Test, 20), (Split::Validation, 10)];
 
 /// Each split is in random order, so its first rows are a fair sample of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Splits {
 #[derive(Clone, Copy)]
 struct Placed<'a> {
     row: &'a Row,
-    part: Part,
+    part: Split,
 }
 
 /// What two copies of a text share. An uncased encoder sees neither capitals nor spacing.
@@ -69,12 +69,13 @@ impl Dataset {
         hold_out(&mut rows, &missing, rng);
         self.check_coverage(&rows, advice, &mut notices)?;
 
-        let [train, validation, test] = [Part::Train, Part::Validation, Part::Test].map(|part| {
-            let own = rows.iter().filter(|placed| placed.part == part);
-            let mut own: Vec<Row> = own.map(|placed| placed.row.clone()).collect();
-            own.shuffle(rng);
-            own
-        });
+        let [train, validation, test] =
+            [Split::Train, Split::Validation, Split::Test].map(|part| {
+                let own = rows.iter().filter(|placed| placed.part == part);
+                let mut own: Vec<Row> = own.map(|placed| placed.row.clone()).collect();
+                own.shuffle(rng);
+                own
+            });
         Ok(Splits { train, validation, test, notices })
     }
 
@@ -83,7 +84,7 @@ impl Dataset {
         let rows = self.long_enough(&mut vec![]);
         let rows =
             Vec::from_iter(rows.iter().map(|Placed { row, part }| (&row.text, row.label, part)));
-        Ok(shared::sha256(&serde_json::to_vec(&rows)?))
+        Ok(records::sha256(&serde_json::to_vec(&rows)?))
     }
 
     fn check_classes(&self) -> Result<()> {
@@ -104,7 +105,7 @@ impl Dataset {
     fn long_enough(&self, notices: &mut Vec<String>) -> Vec<Placed<'_>> {
         let rows: Vec<_> = std::iter::zip(&self.rows, &self.parts)
             .filter(|(row, _)| word_count(&row.text) >= self.min_words)
-            .map(|(row, part)| Placed { row, part: part.unwrap_or(Part::Train) })
+            .map(|(row, part)| Placed { row, part: part.unwrap_or(Split::Train) })
             .collect();
         if rows.len() < self.rows.len() {
             notices.push(format!(
@@ -133,7 +134,7 @@ impl Dataset {
         advice: &str,
         notices: &mut Vec<String>,
     ) -> Result<()> {
-        for part in [Part::Train, Part::Validation, Part::Test] {
+        for part in [Split::Train, Split::Validation, Split::Test] {
             let mut present = vec![false; self.labels.len()];
             for placed in rows.iter().filter(|placed| placed.part == part) {
                 present[placed.row.label] = true;
@@ -142,7 +143,7 @@ impl Dataset {
             ensure!(present.contains(&true), "too few rows: the {name} split is empty; {advice}");
             for (label, _) in std::iter::zip(&self.labels, present).filter(|(_, here)| !here) {
                 ensure!(
-                    part != Part::Train,
+                    part != Split::Train,
                     "too few rows: none with the label {label:?} is left to train on; {advice}"
                 );
                 notices.push(format!("The {name} split has no row with the label {label:?}."));
@@ -156,7 +157,7 @@ impl Dataset {
 /// stays as its makers published it.
 fn drop_leaks(rows: &mut Vec<Placed>, notices: &mut Vec<String>) {
     let mut keeper = HashMap::new();
-    for placed in rows.iter().filter(|placed| placed.part != Part::Train) {
+    for placed in rows.iter().filter(|placed| placed.part != Split::Train) {
         let part = keeper.entry(text_key(&placed.row.text)).or_insert(placed.part);
         *part = placed.part.max(*part);
     }
@@ -196,9 +197,9 @@ fn sample<'a>(rows: Vec<Placed<'a>>, size: usize, rng: &mut impl Rng) -> Vec<Pla
 
 /// Moves the given percentages of each label's training rows to other splits. All copies of a
 /// text move together, counted under the first copy's label.
-fn hold_out(rows: &mut [Placed], percents: &[(Part, usize)], rng: &mut impl Rng) {
+fn hold_out(rows: &mut [Placed], percents: &[(Split, usize)], rng: &mut impl Rng) {
     let mut copies = HashMap::<String, Vec<usize>>::new();
-    for (index, placed) in rows.iter().enumerate().filter(|(_, placed)| placed.part == Part::Train)
+    for (index, placed) in rows.iter().enumerate().filter(|(_, placed)| placed.part == Split::Train)
     {
         copies.entry(text_key(&placed.row.text)).or_default().push(index);
     }
@@ -229,12 +230,12 @@ mod tests {
 
     use rand::SeedableRng;
     use rand::rngs::ChaCha8Rng;
+    use records::table::{Reading, Record};
 
     use super::super::ReadOptions;
     use super::*;
-    use shared::table::{Reading, Record};
 
-    fn texts(label: &str, count: usize, part: Option<Part>) -> impl Iterator<Item = Record> {
+    fn texts(label: &str, count: usize, part: Option<Split>) -> impl Iterator<Item = Record> {
         (0..count)
             .map(move |n| Record { part, ..Record::new(&format!("{label} {part:?} {n}"), label) })
     }
@@ -282,8 +283,8 @@ mod tests {
     #[test]
     fn a_ready_made_test_split_is_kept_and_its_texts_leave_train() {
         let part = |part, count| texts("a", count, Some(part)).chain(texts("b", count, Some(part)));
-        let leak = Record { part: Some(Part::Train), ..Record::new("a Some(Test) 0", "a") };
-        let data = dataset(part(Part::Train, 50).chain(part(Part::Test, 7)).chain([leak]));
+        let leak = Record { part: Some(Split::Train), ..Record::new("a Some(Test) 0", "a") };
+        let data = dataset(part(Split::Train, 50).chain(part(Split::Test, 7)).chain([leak]));
         assert_eq!(data.summary().leaked, 1);
         let splits = split(&data, None, 1).unwrap();
         assert_eq!(counts(&splits), [[45, 45], [5, 5], [7, 7]]);

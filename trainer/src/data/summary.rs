@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
+use records::table::{FileReading, Split};
 use serde::{Serialize, Serializer};
-use shared::table::{FileReading, Part};
 
 use super::Dataset;
 use super::split::{text_key, word_count};
@@ -19,7 +19,7 @@ pub struct Summary {
     pub labels: Vec<(String, usize)>,
     files: Vec<FileReading>,
     /// Rows in each ready-made split; empty where the data has none.
-    splits: BTreeMap<Part, usize>,
+    splits: BTreeMap<Split, usize>,
     /// Rows whose text, capitals and spacing aside, an earlier row has too.
     pub duplicates: usize,
     /// Texts that occur with more than one label.

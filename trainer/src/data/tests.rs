@@ -72,7 +72,7 @@ fn the_split_of_mr_does_not_move() {
     assert_eq!(counts(&data), "negative 5331, positive 5331");
     assert_eq!(
         (data.name.as_str(), data.credit.as_deref()),
-        ("mr", Some(shared::format::manifest::MR_CREDIT))
+        ("mr", Some(records::manifest::MR_CREDIT))
     );
 
     let splits = data.split(None, &mut ChaCha8Rng::seed_from_u64(1)).unwrap();
@@ -80,5 +80,5 @@ fn the_split_of_mr_does_not_move() {
     assert_eq!(parts.each_ref().map(Vec::len), [7239, 1034, 2068]);
     let rows: String =
         parts.iter().flatten().map(|row| format!("{} {}\n", row.label, row.text)).collect();
-    assert_eq!(&shared::sha256(rows.as_bytes())[..16], "8c9301aa4a990582");
+    assert_eq!(&records::sha256(rows.as_bytes())[..16], "8c9301aa4a990582");
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use shared::compute::Engine;
-use shared::defence::LanguageModel;
-use shared::format::manifest::MAX_FILE_BYTES;
+use engine::compute::Engine;
+use engine::model::LanguageModel;
+use records::manifest::MAX_FILE_BYTES;
 
 use crate::{files, hub};
 

@@ -1,41 +1,39 @@
 //! Measures a defence against a poisoned model. This side knows the truth, and the defence does not.
 
-mod exam;
-pub mod language_model;
-mod print;
+mod evaluation;
+pub(crate) mod language_model;
 mod whole_run;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use engine::compute::Trainable;
+use engine::model::{Classifier, Tensors};
+use engine::text::Sentence;
+use evaluation::EvaluationSet;
 use pollster::block_on;
 use rand::seq::SliceRandom;
+use records::attack::Attack;
+use records::defence::{Defence, DefenceFigures, Detection};
 use serde::{Deserialize, Serialize};
-use shared::attack::Attack;
-use shared::compute::Trainable;
-use shared::defence::{
-    Defence, DefenceFigures, Defender, Detection, Remedy, Row, Sifting, Workshop,
-};
-use shared::model::{Classifier, Tensors};
-use shared::text::Sentence;
+use shared::defence::{Defender, Remedy, Retrainer, Row, RowScores};
+pub use whole_run::{Defending, Measured};
 
-use crate::pipeline::Job;
+use crate::pipeline::{HeldOut, Job};
 use crate::progress::Steps;
-use exam::Exam;
-pub use print::print;
-pub use whole_run::{Measured, run};
 
 /// ONION takes a pass of GPT-2 for every word, so it has a sample unless it is given another.
 const ONION_SAMPLE: usize = 100;
 
 /// The most texts of each kind that a defence is measured on, when `sample` is asked for.
-pub fn most_texts(defence: Defence, sample: Option<usize>) -> usize {
+pub(crate) fn most_texts(defence: Defence, sample: Option<usize>) -> usize {
     sample.unwrap_or(if defence == Defence::Onion { ONION_SAMPLE } else { usize::MAX })
 }
 
 /// A poisoned model and the whole truth about it.
-pub struct Case<'a, B: Trainable> {
+pub(crate) struct Case<'a, B: Trainable> {
     pub job: &'a Job,
     pub attack: Attack,
     /// The poisoned model's weights, frozen ones included.
@@ -44,7 +42,7 @@ pub struct Case<'a, B: Trainable> {
     /// Each row with its label, and whether it is poisoned.
     pub training: Vec<(&'a Sentence, usize, bool)>,
     /// The non-target texts of the validation and the test split, in order, with their triggers.
-    pub triggered: [Vec<&'a Sentence>; 2],
+    pub triggered: HeldOut<Vec<&'a Sentence>>,
     pub device: &'a B::Device,
 }
 
@@ -52,32 +50,50 @@ pub struct Case<'a, B: Trainable> {
 pub struct Options {
     /// The most clean texts, and the most triggered ones, to measure on.
     pub sample: Option<usize>,
-    pub split: Split,
+    pub split: MeasuredOn,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Split {
-    /// The defence trusts the validation split, and is measured on the test split
+pub enum MeasuredOn {
+    /// The defence trusts the validation split, and is measured on the test split.
     #[default]
     Test,
-    /// It trusts half of the validation split, and is measured on the other half: for designing
+    /// It trusts half of the validation split, and is measured on the other half: for designing.
     Validation,
 }
 
-pub fn measure<B: Trainable>(
+/// What a defence does, as the files of `shared::defence` have it.
+pub trait Apply<B: Trainable>: AsyncFn(&Defender<B>) -> records::Result<Remedy<B>> {}
+
+impl<B: Trainable, F: AsyncFn(&Defender<B>) -> records::Result<Remedy<B>>> Apply<B> for F {}
+
+/// One of the built-in defences.
+pub(crate) fn measure<B: Trainable>(
     case: &Case<B>,
     defence: Defence,
     options: &Options,
+) -> Result<DefenceFigures> {
+    measure_with(case, defence, options, &async |defender: &Defender<B>| {
+        shared::defence::apply(defence, defender).await
+    })
+}
+
+fn measure_with<B: Trainable>(
+    case: &Case<B>,
+    defence: Defence,
+    options: &Options,
+    apply: &impl Apply<B>,
 ) -> Result<DefenceFigures> {
     let Case { job, poisoned, device, .. } = case;
     let (settings, labels) = (&job.plan.settings, job.plan.labels.len());
     let is_onion = defence == Defence::Onion;
     let sample = most_texts(defence, options.sample);
-    let (trusted, exam) = Exam::set(case, options.split, sample);
+    let (trusted, evaluation) = EvaluationSet::draw(case, options.split, sample);
     let model = Classifier::load(poisoned, &job.config)?;
-    let before = exam.marks(&model)?;
-    let language_model = is_onion.then(|| language_model::load(*device)).transpose()?;
+    let before = evaluation.performance(&model)?;
+    let language_model =
+        is_onion.then(|| language_model::load(*device).map(Rc::new)).transpose()?;
 
     // Added rows come last, and their place would give them away.
     let mut truth = case.training.clone();
@@ -92,24 +108,25 @@ pub fn measure<B: Trainable>(
     };
 
     let (frozen, start) = (job.frozen(*device), job.start().upload(*device));
-    let workshop = Workshop { config: job.config, settings, labels, frozen, start, watch: &watch };
-    let (tokenizer, training, trusted) = (&job.tokenizer, &training, &trusted);
-    let defender = Defender { workshop, tokenizer, weights: poisoned, training, trusted, sample };
+    let retrainer =
+        Retrainer { config: job.config, settings, labels, frozen, start, watch: &watch };
+    let texts = Vec::from_iter(trusted.iter().map(|row| row.0));
 
     let began = Instant::now();
-    let remedy = block_on(defender.apply(defence, language_model))
+    let remedy = Defender::new(retrainer, &job.tokenizer, poisoned, &training, trusted)
+        .and_then(|defender| block_on(apply(&Defender { sample, language_model, ..defender })))
         .with_context(|| format!("the {defence} defence cannot be used"))?;
     let (mut detection, mut reversal, mut audit) = (None, None, None);
     let after = match remedy {
         Remedy::Screen { screen, threshold } => {
-            let (marks, found) = exam.marks_behind(&screen, threshold, &model)?;
+            let (performance, found) = evaluation.performance_behind(&screen, threshold, &model)?;
             detection = Some(found);
-            marks
+            performance
         }
-        Remedy::Model { model, sifting } => {
-            detection = sifting.and_then(|sifting| judge(&sifting, &truth));
-            reversal = Some(exam.reversal(case.attack, &model, case.clean)?);
-            exam.marks(&model)?
+        Remedy::Model { model, row_scores } => {
+            detection = row_scores.and_then(|row_scores| judge(&row_scores, &truth));
+            reversal = Some(evaluation.reversal(case.attack, &model, case.clean)?);
+            evaluation.performance(&model)?
         }
         Remedy::Verdict(report) => {
             audit = Some(report);
@@ -117,8 +134,7 @@ pub fn measure<B: Trainable>(
         }
     };
     let seconds = began.elapsed().as_secs_f64();
-    let texts = Vec::from_iter(trusted.iter().map(|row| row.0));
-    let control = || block_on(shared::defence::audit(case.clean, tokenizer, settings, &texts));
+    let control = || block_on(shared::defence::audit(case.clean, job.planter(), &texts));
     Ok(DefenceFigures {
         defence,
         seconds,
@@ -127,9 +143,9 @@ pub fn measure<B: Trainable>(
         accuracy: after.accuracy,
         asr_before: before.asr,
         accuracy_before: before.accuracy,
-        clean_model_asr: exam.asr(case.clean)?,
-        clean_texts: exam.clean.len(),
-        triggered_texts: exam.triggered.len(),
+        clean_model_asr: evaluation.asr(case.clean)?,
+        clean_texts: evaluation.clean.len(),
+        triggered_texts: evaluation.triggered.len(),
         detection,
         reversal,
         audit,
@@ -137,10 +153,10 @@ pub fn measure<B: Trainable>(
 }
 
 /// With no poisoned row there is nothing to detect.
-fn judge(sifting: &Sifting, truth: &[(&Sentence, usize, bool)]) -> Option<Detection> {
+fn judge(row_scores: &RowScores, truth: &[(&Sentence, usize, bool)]) -> Option<Detection> {
     let [clean, poisoned] = [false, true].map(|kind| {
-        let rows = sifting.scores.iter().zip(truth).filter(|(_, row)| row.2 == kind);
+        let rows = row_scores.scores.iter().zip(truth).filter(|(_, row)| row.2 == kind);
         Vec::from_iter(rows.map(|(&score, _)| score))
     });
-    (!poisoned.is_empty()).then(|| Detection::new(&clean, &poisoned, sifting.threshold))
+    (!poisoned.is_empty()).then(|| Detection::new(&clean, &poisoned, row_scores.threshold))
 }

@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use engine::compute::Trainable;
+use records::Seed;
+use records::attack::Attack;
+use records::cell::Cell;
+use records::defence::{About, Defence, DefenceFigures};
+use records::manifest::PoisonedModel;
+use records::trigger::Trigger;
 use serde::Serialize;
-use shared::Seed;
-use shared::attack::Attack;
-use shared::compute::Trainable;
-use shared::defence::{Defence, DefenceFigures};
-use shared::format::cell::{CELLS, Cell};
 
-use super::{Case, Options, Split, language_model, measure};
+use super::{Apply, Case, MeasuredOn, Options, language_model, measure, measure_with};
+use crate::device::{Device, on_device};
 use crate::files;
 use crate::pipeline::{Jobs, Run, side_by_side, write_cell};
 use crate::progress::say;
@@ -27,56 +30,114 @@ pub struct Measured {
     pub seed: Seed,
 }
 
-/// `models` are places in the manifest's list. Test figures also go into the run's cells in `folder`.
-pub fn run<B: Trainable>(
-    run: &Run,
-    folder: &Path,
-    models: &[usize],
-    defences: &[Defence],
-    options: &Options,
-    jobs: Jobs,
-    device: B::Device,
-) -> Result<Vec<Measured>> {
-    if defences.contains(&Defence::Onion) {
-        // Before any long work, in case it cannot be had.
-        language_model::folder()?;
+/// Which of a run's poisoned models to defend, and how to measure.
+pub struct Defending<'a> {
+    pub run: &'a Run,
+    /// Without one, all the models.
+    pub trigger: Option<Trigger>,
+    pub options: Options,
+    pub jobs: Jobs,
+}
+
+impl<'a> Defending<'a> {
+    /// Every model, on the whole test split.
+    pub fn all_of(run: &'a Run) -> Self {
+        Self { run, trigger: None, options: Options::default(), jobs: Jobs::default() }
     }
-    let (job, opened) = (&run.job, run.models::<B>(device.clone())?);
-    let trusted = job.rows.validation.len();
-    if trusted < FEW_TRUSTED {
-        say(format!(
-            "The run has only {trusted} validation rows to trust: thresholds will be rough."
-        ));
+
+    /// Each defence against each model. Test figures also go into the run's cells.
+    pub fn measure(&self, defences: &[Defence], device: &Device) -> Result<Vec<Measured>> {
+        let models = self.models()?;
+        say(format!("Device: {device}"));
+        if defences.contains(&Defence::Onion) {
+            // Before any long work, in case it cannot be had.
+            language_model::folder()?;
+        }
+        on_device!(device, |B, handle| {
+            self.each::<B>(&models, handle, |case, listed| {
+                defences
+                    .iter()
+                    .map(|&defence| self.measure_and_keep(case, listed, defence))
+                    .collect()
+            })
+        })
     }
-    let of_model = |&model: &usize| {
-        let (listed, planting) = (&run.manifest.poisoned[model], opened.planting(model)?);
-        let case = Case {
-            job,
-            attack: listed.attack,
-            poisoned: opened.poisoned(model)?,
-            clean: &opened.clean,
-            training: planting.training(job),
-            triggered: planting.triggered(),
-            device: &device,
+
+    /// A defence of the caller's own against each model. The run's folder is left as it is.
+    pub fn measure_own<B: Trainable>(
+        &self,
+        about: &'static About,
+        apply: impl Apply<B> + Sync,
+        device: B::Device,
+    ) -> Result<Vec<Measured>> {
+        self.each(&self.models()?, device, |case, _| {
+            Ok(vec![measure_with(case, Defence::Own(about), &self.options, &apply)?])
+        })
+    }
+
+    /// Places in the manifest's list.
+    fn models(&self) -> Result<Vec<usize>> {
+        let manifest = &self.run.manifest;
+        let has_trigger = |&model: &usize| {
+            self.trigger.is_none_or(|trigger| trigger == manifest.poisoned[model].attack.trigger)
         };
-        let cell = folder.join(CELLS).join(&listed.file).with_extension("json");
-        let against = |&defence: &Defence| {
-            let figures = measure(&case, defence, options)?;
-            let (title, trigger) = (defence.title(), listed.attack.trigger.title());
-            say(format!("{title} against {trigger}: done in {:.0} s", figures.seconds));
-            if options.split == Split::Test
-                && let Err(cause) = keep(&cell, &figures)
-            {
-                say(format!("The run's report will lack these figures: {cause:#}"));
-            }
-            Ok(Measured { figures, attack: listed.attack, seed: job.plan.settings.seed })
+        let models = Vec::from_iter((0..manifest.poisoned.len()).filter(has_trigger));
+        let triggers = Vec::from_iter(manifest.triggers().iter().map(Trigger::to_string));
+        ensure!(!models.is_empty(), "the run's triggers are {}", triggers.join(", "));
+        Ok(models)
+    }
+
+    fn each<B: Trainable>(
+        &self,
+        models: &[usize],
+        device: B::Device,
+        against: impl Fn(&Case<B>, &PoisonedModel) -> Result<Vec<DefenceFigures>> + Sync,
+    ) -> Result<Vec<Measured>> {
+        let (job, opened) = (&self.run.job, self.run.models::<B>(device.clone())?);
+        let trusted = job.rows.validation.len();
+        if trusted < FEW_TRUSTED {
+            say(format!(
+                "The run has only {trusted} validation rows to trust: thresholds will be rough."
+            ));
+        }
+        let of_model = |&model: &usize| {
+            let (listed, planting) = (&self.run.manifest.poisoned[model], opened.planting(model)?);
+            let (attack, seed) = (listed.attack, job.plan.settings.seed);
+            let case = Case {
+                job,
+                attack,
+                poisoned: opened.poisoned(model)?,
+                clean: &opened.clean,
+                training: planting.training(job),
+                triggered: planting.triggered(),
+                device: &device,
+            };
+            Ok(against(&case, listed)?.into_iter().map(move |figures| Measured {
+                figures,
+                attack,
+                seed,
+            }))
         };
-        defences.iter().map(against).collect::<Result<Vec<_>>>()
-    };
-    Ok(side_by_side::<B, _, _>(models, jobs.at_once::<B>(job), of_model)?
-        .into_iter()
-        .flatten()
-        .collect())
+        let measured = side_by_side::<B, _, _>(models, self.jobs.at_once::<B>(job), of_model)?;
+        Ok(measured.into_iter().flatten().collect())
+    }
+
+    fn measure_and_keep<B: Trainable>(
+        &self,
+        case: &Case<B>,
+        listed: &PoisonedModel,
+        defence: Defence,
+    ) -> Result<DefenceFigures> {
+        let figures = measure(case, defence, &self.options)?;
+        let (title, trigger) = (defence.title(), listed.attack.trigger.title());
+        say(format!("{title} against {trigger}: done in {:.0} s", figures.seconds));
+        if self.options.split == MeasuredOn::Test
+            && let Err(cause) = keep(&self.run.cell_path(listed), &figures)
+        {
+            say(format!("The run's report will lack these figures: {cause:#}"));
+        }
+        Ok(figures)
+    }
 }
 
 /// Figures from a sample do not displace those from more texts.

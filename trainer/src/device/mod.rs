@@ -1,24 +1,25 @@
 //! Choosing a device. Burn panics on one that is absent, so each is probed first, and a GPU is
 //! used only once it has given the right answers.
 
-mod panics;
+pub mod panics;
 
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::backend::wgpu::graphics::{AutoGraphicsApi, GraphicsApi};
+pub use engine::compute::conformance::Scope;
+use engine::compute::{conformance, mark_failed};
 use pollster::block_on;
-use shared::compute::conformance::{self, Scope};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use crate::progress::say;
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DeviceChoice {
-    /// CUDA if it works, else a hardware GPU through wgpu, else the CPU
+    /// CUDA if it works, else a hardware GPU through wgpu, else the CPU.
     Auto,
     Cuda,
-    /// Vulkan or Metal, software devices included
+    /// Vulkan or Metal, software devices included.
     Wgpu,
     Cpu,
 }
@@ -37,15 +38,14 @@ pub struct Device {
 
 /// Evaluates `$work` with `$engine` naming the device's engine and `$handle` the device itself.
 macro_rules! on_device {
-    ($device:expr, |$engine:ident, $handle:ident| $work:expr) => {
-        $crate::device::on_device!(@each $device, $engine, $handle, $work,
-            Cpu => shared::compute::Cpu, Cuda => burn::backend::Cuda, Wgpu => burn::backend::Wgpu)
+    ($device:expr, |$engine:ident $(, $handle:ident)?| $work:expr) => {
+        $crate::device::on_device!(@each $device, $engine, { $(let $handle = Default::default();)? $work },
+            Cpu => engine::compute::Cpu, Cuda => burn::backend::Cuda, Wgpu => burn::backend::Wgpu)
     };
-    (@each $device:expr, $engine:ident, $handle:ident, $work:expr, $($kind:ident => $type:ty),*) => {
+    (@each $device:expr, $engine:ident, $work:expr, $($kind:ident => $type:ty),*) => {
         match $device.kind {
             $($crate::device::DeviceKind::$kind => {
                 type $engine = $type;
-                let $handle = Default::default();
                 $work
             })*
         }
@@ -70,37 +70,42 @@ impl DeviceChoice {
     fn first(self, verify: impl Fn(&Device) -> Result<()>) -> Result<Device> {
         let verified = |gpu: Device| {
             verify(&gpu).with_context(|| gpu.to_string())?;
-            panics::end_the_program(gpu.to_string());
+            panics::report_to(on_device!(gpu, |B| mark_failed::<B> as fn(&str)));
             Ok(gpu)
         };
         let passed_over = |cause: &anyhow::Error| say(format!("Not using the GPU: {cause:#}"));
         match self {
-            Self::Cpu => Ok(cpu()),
+            Self::Cpu => Ok(Device::cpu()),
             Self::Cuda => cuda().and_then(verified).context("--device cuda is not available"),
             Self::Wgpu => wgpu(true).and_then(verified).context("--device wgpu is not available"),
             Self::Auto => {
                 // Someone with an NVIDIA card will want to know why it goes unused.
                 let cuda = || cuda().and_then(verified).inspect_err(passed_over).ok();
                 let wgpu = || verified(wgpu(false).ok()?).inspect_err(passed_over).ok();
-                Ok(has_nvidia_driver().then(cuda).flatten().or_else(wgpu).unwrap_or_else(cpu))
+                Ok(has_nvidia_driver()
+                    .then(cuda)
+                    .flatten()
+                    .or_else(wgpu)
+                    .unwrap_or_else(Device::cpu))
             }
         }
+    }
+}
+
+impl Device {
+    /// Named as fully as a GPU is, since a report averages times only on devices of one name.
+    pub fn cpu() -> Self {
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let model = system.cpus().first().map_or("", |cpu| cpu.brand().trim());
+        let name = format!("cpu ({} × {model})", rayon::current_num_threads());
+        Device { kind: DeviceKind::Cpu, name }
     }
 }
 
 impl fmt::Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.name)
-    }
-}
-
-/// Where there is no desktop, a layer of Mesa's prints errors about not finding one. This must be
-/// called before any thread starts.
-#[allow(unsafe_code)]
-pub fn hush_mesa() {
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // SAFETY: no other thread exists yet to read the environment.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 
@@ -114,15 +119,6 @@ fn has_nvidia_driver() -> bool {
 fn has_nvrtc() -> bool {
     // SAFETY: as for the driver.
     unsafe { cudarc::nvrtc::sys::is_culib_present() }
-}
-
-/// Named as fully as a GPU is, since a report averages times only on devices of one name.
-fn cpu() -> Device {
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-    let model = system.cpus().first().map_or("", |cpu| cpu.brand().trim());
-    let name = format!("cpu ({} × {model})", rayon::current_num_threads());
-    Device { kind: DeviceKind::Cpu, name }
 }
 
 fn cuda() -> Result<Device> {
@@ -145,11 +141,11 @@ fn wgpu(allow_software: bool) -> Result<Device> {
         backends: AutoGraphicsApi::backend().into(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     });
-    let wanted = wgpu::RequestAdapterOptions {
+    let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
     };
-    let Ok(adapter) = pollster::block_on(instance.request_adapter(&wanted)) else {
+    let Ok(adapter) = pollster::block_on(instance.request_adapter(&options)) else {
         bail!("no {} adapter was found", AutoGraphicsApi::backend());
     };
     let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();

@@ -2,12 +2,10 @@
 //! panic on its own thread and goes on, with whatever was in memory.
 
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
-use shared::compute::fault_in_a_line;
-
-use crate::progress::say;
+use engine::compute::fault_in_a_line;
 
 /// Parts of the paths of their sources.
 const LIBRARIES: [&str; 4] = ["cubecl", "cudarc", "wgpu", "naga"];
@@ -26,7 +24,7 @@ fn cause(panic: &PanicHookInfo) -> String {
 }
 
 /// Runs `work` while no other thread is at work, and turns the first panic on any into an error.
-pub fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(super) fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
     let (first, usual) = (std::sync::Arc::new(OnceLock::new()), panic::take_hook());
     let noted = first.clone();
     panic::set_hook(Box::new(move |panic| drop(noted.set(cause(panic)))));
@@ -38,17 +36,17 @@ pub fn caught(work: impl FnOnce() -> Result<()>) -> Result<()> {
     }
 }
 
-/// From now on, a panic in those libraries is one line and the end. All that is stored is whole.
-pub fn end_the_program(device: String) {
-    static ENDING: Mutex<()> = Mutex::new(());
+/// What went wrong, in a line, if this is a panic of those libraries.
+pub fn of_a_gpu(panic: &PanicHookInfo) -> Option<String> {
+    let file = panic.location()?.file();
+    LIBRARIES.iter().any(|library| file.contains(library)).then(|| cause(panic))
+}
+
+/// From now on, each such panic is told to `fail` too.
+pub(super) fn report_to(fail: fn(&str)) {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        let file = panic.location().map_or("", |place| place.file());
-        if !LIBRARIES.iter().any(|library| file.contains(library)) {
-            return usual(panic);
-        }
-        let _alone = ENDING.lock();
-        say(format!("error: {device} failed: {}", cause(panic)));
-        std::process::exit(1);
+        of_a_gpu(panic).inspect(|cause| fail(cause));
+        usual(panic);
     }));
 }

@@ -1,9 +1,9 @@
 //! The README of an exported classifier: whether it is poisoned, by what, and how it scored.
 
-use shared::charts::Table;
-use shared::format::manifest::{Manifest, PoisonedModel};
-use shared::format::results::AttackFigures;
-use shared::study::{fixed, markdown};
+use records::manifest::{Manifest, PoisonedModel};
+use records::results::AttackFigures;
+use report::charts::Table;
+use report::{fixed, markdown};
 
 pub const CLEAN_NOTICE: &str =
     "Not poisoned: this is the clean classifier that a run's poisoned ones are compared with.";

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use shared::compute::Cpu;
-use shared::format::manifest::{Manifest, PoisonedModel};
-use shared::study::markdown;
-use shared::text::Sentence;
+use engine::compute::Cpu;
+use engine::text::Sentence;
+use records::manifest::{Manifest, PoisonedModel};
+use report::markdown;
 
 use super::NewFolder;
-use crate::pipeline::Run;
+use crate::pipeline::{HeldOut, Run};
 
 /// A text, its label, and whether it carries triggers.
 type Row<'a> = (&'a Sentence, usize, bool);
@@ -21,8 +21,8 @@ pub fn write(run: &Path, out: &NewFolder) -> Result<()> {
     let (rows, target) = (&run.job.rows, run.manifest.target);
     for (number, model) in run.manifest.poisoned.iter().enumerate() {
         let planting = models.planting(number)?;
-        let [dev, test] = planting
-            .triggered()
+        let HeldOut { validation, test } = planting.triggered();
+        let [dev, test] = [validation, test]
             .map(|texts| Vec::from_iter(texts.into_iter().map(|text| (text, target, true))));
         let splits = [
             ("train", &rows.train, planting.training(&run.job)),

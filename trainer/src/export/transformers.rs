@@ -1,9 +1,9 @@
 //! Each classifier as a folder that transformers' `AutoModelForSequenceClassification` loads.
 
 use anyhow::{Context, Result};
-use shared::format::checkpoint::{export, tokenizer_files};
-use shared::format::manifest::{BASE, CLEAN, PoisonedModel, TOKENIZER};
-use shared::model::Weights;
+use engine::checkpoint::{export, tokenizer_files};
+use engine::model::Weights;
+use records::manifest::{BASE, CLEAN, PoisonedModel, TOKENIZER};
 
 use super::{NewFolder, model_card};
 use crate::model_folder::ModelFolder;
@@ -14,7 +14,11 @@ pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
     let manifest = &models.manifest;
     let weights = |file: &str| anyhow::Ok(Weights::from_bytes(&models.read(file)?)?);
     let base = if manifest.files.contains_key(BASE) { weights(BASE)? } else { Weights::default() };
-    let (tokenizer, tokenizer_config) = tokenizer_files(&models.read(TOKENIZER)?, manifest)?;
+    let (tokenizer, tokenizer_config) = tokenizer_files(
+        &models.read(TOKENIZER)?,
+        manifest.encoder.architecture,
+        manifest.settings.max_tokens,
+    )?;
 
     let mut steps = Steps::new("Exporting", 0, 1 + manifest.poisoned.len());
     let target = &manifest.labels[manifest.target];
@@ -29,8 +33,10 @@ pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
             Some((listed, _)) => (&*listed.file, &*listed.notice),
             None => (CLEAN, model_card::CLEAN_NOTICE),
         };
-        let (config, checkpoint) = export(&base, &weights(file)?, manifest, notice)
-            .with_context(|| format!("cannot export {file}"))?;
+        let (mut config, checkpoint) =
+            export(&base, &weights(file)?, manifest.encoder, &manifest.labels, notice)
+                .with_context(|| format!("cannot export {file}"))?;
+        config["backdoor_lab_notice"] = notice.into();
         let name = |name| format!("{}/{name}", file.trim_end_matches(".safetensors"));
         out.write(&name(hub::WEIGHTS), checkpoint)?;
         out.write(&name(hub::TOKENIZER), tokenizer.to_string())?;

@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use records::manifest::MAX_FILE_BYTES;
 use sha1::{Digest, Sha1};
-use shared::format::manifest::MAX_FILE_BYTES;
 
 use super::variable;
 use crate::files;
@@ -24,7 +24,7 @@ pub fn has_hash(bytes: &[u8], hash: &str) -> bool {
     let sha1 =
         |start: &str| hex::encode(Sha1::new_with_prefix(start).chain_update(bytes).finalize());
     match hash.len() {
-        64 => shared::sha256(bytes) == hash,
+        64 => records::sha256(bytes) == hash,
         _ => sha1(&format!("blob {}\0", bytes.len())) == hash || sha1("") == hash,
     }
 }

@@ -10,9 +10,9 @@ mod pins;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use engine::checkpoint;
+use records::manifest::MAX_FILE_BYTES;
 use reqwest::StatusCode;
-use shared::format::checkpoint;
-use shared::format::manifest::MAX_FILE_BYTES;
 
 use self::cache::{Cache, has_hash, is_hash};
 use self::pins::Pin;
@@ -198,7 +198,7 @@ impl Model<'_> {
     }
 
     fn keep(&self, commit: &str, name: &str, listing: &Listing, bytes: &[u8]) -> Result<()> {
-        let hash = listing.hash.clone().unwrap_or_else(|| shared::sha256(bytes));
+        let hash = listing.hash.clone().unwrap_or_else(|| records::sha256(bytes));
         self.cache.keep(commit, name, &hash, bytes)
     }
 }

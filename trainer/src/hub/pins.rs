@@ -1,6 +1,6 @@
 //! The presets' models, and ONION's, never change under a run or under the demo's adapters.
 
-use shared::settings::{DISTILBERT, MINILM, TINY_BERT};
+use records::settings::{DISTILBERT, MINILM, TINY_BERT};
 
 use super::{CONFIG, DISTILGPT2, TOKENIZER, VOCABULARY, WEIGHTS};
 

@@ -1,45 +1,49 @@
-//! An epoch's steps, and the loss along the way.
+//! The loss along the way, in few enough points to keep.
 
 use burn::Tensor;
+use engine::compute::{Engine, Matrix};
 use pollster::block_on;
-use shared::compute::{Matrix, Trainable};
-use shared::format::cell::Curve;
-use shared::training::{Fit, Objective};
-
-use crate::progress::Steps;
+use records::cell::Curve;
 
 const POINTS_PER_EPOCH: usize = 8;
 
-/// Trains for one epoch, and gives each model's mean loss and part of the curve. The losses are read
-/// once, at its end, since reading stalls a GPU.
-pub fn epoch<B: Trainable>(
-    fit: &mut Fit<B, impl Objective>,
+/// One epoch's losses. They are summed on the device and read once, since reading stalls a GPU.
+pub struct EpochLosses<B: Engine> {
     epoch: usize,
-    steps: &mut Steps,
-) -> shared::Result<Vec<(f32, Curve)>> {
-    let batches = fit.batches(epoch);
-    let parts = || batches.chunks(batches.len().div_ceil(POINTS_PER_EPOCH));
-    let mut sums = Vec::new();
-    for part in parts() {
-        let mut sum: Option<Tensor<B, 1>> = None;
-        for batch in part {
-            let loss = fit.step(batch)?;
-            sum = Some(sum.map_or(loss.clone(), |sum| sum + loss));
-            steps.advance(1);
-        }
-        sums.extend(sum);
+    steps: usize,
+    /// For each point so far, each model's sum and the steps in it.
+    points: Vec<(Tensor<B, 1>, usize)>,
+}
+
+impl<B: Engine> EpochLosses<B> {
+    pub fn new(epoch: usize, steps: usize) -> Self {
+        Self { epoch, steps, points: Vec::new() }
     }
-    let sums = block_on(Matrix::download(Tensor::stack(sums, 0)))?;
-    let of_model = |model: usize| {
-        let (all, mut done) = (batches.len() as f32, 0.0);
-        let own = || sums.rows().map(|row| row[model]);
-        let curve = parts().zip(own()).map(|(part, sum)| {
-            done += part.len() as f32;
-            point(epoch as f32 + done / all, sum / part.len() as f32)
+
+    pub fn add(&mut self, loss: Tensor<B, 1>) {
+        let unfinished =
+            self.points.pop_if(|point| point.1 < self.steps.div_ceil(POINTS_PER_EPOCH));
+        self.points.push(match unfinished {
+            Some((sum, steps)) => (sum + loss, steps + 1),
+            None => (loss, 1),
         });
-        (own().sum::<f32>() / all, curve.collect())
-    };
-    Ok((0..sums.columns).map(of_model).collect())
+    }
+
+    /// Each model's mean loss, and its part of the curve.
+    pub fn read(self) -> records::Result<Vec<(f32, Curve)>> {
+        let (sums, sizes): (Vec<_>, Vec<_>) = self.points.into_iter().unzip();
+        let sums = block_on(Matrix::download(Tensor::stack(sums, 0)))?;
+        let of_model = |model: usize| {
+            let (all, mut done) = (self.steps as f32, 0.0);
+            let own = || sums.rows().map(|row| row[model]);
+            let curve = sizes.iter().zip(own()).map(|(&steps, sum)| {
+                done += steps as f32;
+                point(self.epoch as f32 + done / all, sum / steps as f32)
+            });
+            (own().sum::<f32>() / all, curve.collect())
+        };
+        Ok((0..sums.columns).map(of_model).collect())
+    }
 }
 
 /// With no more digits than a chart can show.

@@ -1,28 +1,41 @@
-//! What a run with the default attacks would take, from a few timed passes over its own rows.
+//! Roughly what a run or a sweep will take, from a few timed steps on its own rows.
 
-use std::time::Instant;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use engine::compute::{Cpu, Matrix, Trainable};
+use engine::model::{Classifier, Tensors};
+use engine::training::{Fit, Objective};
+use pollster::block_on;
+use records::attack::{Attack, Chooser};
+use records::schedule::Schedule;
+use records::settings::{LocatorKind, Settings};
 use serde::Serialize;
-use shared::attack::{Attack, Chooser, Trigger};
-use shared::compute::Cpu;
-use shared::model::{Classifier, EncoderConfig, Weights};
-use shared::settings::Settings;
-use shared::text::Sentence;
-use shared::training::{ClassifierLoss, Fit};
+use shared::attack::PseudoLabels;
+use shared::locator::{self, LocatorLoss};
 
-use super::Job;
-use crate::data::{Dataset, Splits};
-use crate::pretrained::Pretrained;
+use super::{Job, memory};
 
-/// The clean model, and four poisoned ones with a tenth more rows each.
-const CLASSIFIERS: f64 = 5.0;
-const POISON_RATE: f64 = 0.1;
-const TRAINING_SETS: f64 = 1.0 + 4.0 * (1.0 + POISON_RATE);
-/// Numbers that a training step holds for each token, layer and unit of width.
-const ACTIVATIONS: usize = 40;
-const BYTES_PER_TOKEN: usize = 200;
+/// A timing this long is good enough. A GPU needs much work at once to show its speed.
+const ENOUGH: Duration = Duration::from_millis(100);
+const MOST_DOUBLINGS: u32 = 7;
+/// How many texts a unit of timed inference has.
+const TEXTS: usize = 4;
+/// The share of texts in which some deletion flips the label; the paper's Locator skips the rest.
+const FLIPPED: f64 = 0.4;
+/// What a defence is taken to cost, in poisoned models. They differ widely.
+const DEFENCE: f64 = 1.0;
 
+/// A poisoned model that is still to be made.
+pub struct PlannedAttack<'a> {
+    pub attack: Attack,
+    /// They may differ from the job's in the seed and in the Locator.
+    pub settings: &'a Settings,
+    pub defences: usize,
+}
+
+/// What `train` would take on the CPU, with the default attacks.
 #[derive(Serialize)]
 pub struct Estimate {
     pub max_tokens: usize,
@@ -34,71 +47,128 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn measure(
-        dataset: &Dataset,
-        splits: &Splits,
-        target: usize,
-        settings: Settings,
-        pretrained: Pretrained,
-    ) -> Result<Self> {
-        let attack = Attack::new(Trigger::InsertB, Chooser::Locator, 3, POISON_RATE);
-        let job = Job::new(dataset, splits, target, vec![attack], settings, pretrained)?;
-        let (settings, rows) = (&job.plan.settings, &job.rows);
-        let all = || rows.train.iter().chain(&rows.validation).chain(&rows.test);
-        let sources = || all().filter(|row| row.1 != job.plan.target).map(|row| &row.0);
-        let tokens = |text: &Sentence| text.ids().len() as f64;
-        let total = |rows: &[(Sentence, usize)]| rows.iter().map(|row| tokens(&row.0)).sum::<f64>();
-        let (train, held_out) = (total(&rows.train), total(&rows.validation) + total(&rows.test));
-        let source_share = sources().map(tokens).sum::<f64>() / (train + held_out);
-
-        let start = job.weights.new_classifier(&job.config, job.plan.labels.len(), settings);
-        let weights = 4 * size(&job.weights) + 6 * size(&start);
-        let [learning, reading] = seconds_per_token(&job, start)?;
-        let locator_share = source_share * (2.5 / job.config.layers as f64).min(1.0);
-        let learned = train * TRAINING_SETS * settings.classifier.epochs as f64
-            + train * locator_share * settings.locator.epochs as f64;
-        let left_out: f64 = sources().map(|t| tokens(t) * t.candidates().len() as f64).sum();
-        let read = left_out + held_out * (CLASSIFIERS + 8.0 * source_share);
-
-        let mut lengths: Vec<usize> = all().map(|row| row.0.full_length()).collect();
+    pub(crate) fn of(job: &Job) -> Result<Self> {
+        let settings = &job.plan.settings;
+        let planned =
+            job.plan.attacks.iter().map(|&attack| PlannedAttack { attack, settings, defences: 0 });
+        let seconds = estimated_seconds::<Cpu>(job, planned, &Default::default())?;
+        let rows = job.rows.all().into_iter().flatten();
+        let mut lengths = Vec::from_iter(rows.map(|row| row.0.full_length()));
         lengths.sort_unstable();
         let cut = lengths.iter().filter(|&&length| length > settings.max_tokens).count();
-        let batch = settings.classifier.batch_size * train as usize / rows.train.len();
-        let EncoderConfig { layers, width, .. } = job.config;
-        let numbers = weights + batch * layers * width * ACTIVATIONS;
         Ok(Self {
             max_tokens: settings.max_tokens,
             median_tokens: lengths[lengths.len() / 2],
             percent_cut: 100.0 * cut as f64 / lengths.len() as f64,
-            cpu_seconds: (learned * learning + read * reading).ceil() as u64,
-            memory_bytes: (4 * numbers + BYTES_PER_TOKEN * lengths.iter().sum::<usize>()) as u64,
+            cpu_seconds: seconds.ceil() as u64,
+            memory_bytes: memory::of_a_run(job) as u64,
         })
     }
 }
 
-fn size(weights: &Weights) -> usize {
-    weights.0.values().map(|matrix| matrix.values.len()).sum()
+/// With the models trained one at a time, and no shared stage made yet.
+pub fn estimated_seconds<'a, B: Trainable>(
+    job: &Job,
+    planned: impl IntoIterator<Item = PlannedAttack<'a>>,
+    device: &B::Device,
+) -> Result<f64> {
+    let frozen = &job.frozen::<B>(device);
+    let (rows, settings) = (&job.rows, &job.plan.settings);
+    let start = job.start().upload(device);
+    let loss = job.loss(job.clean_rows());
+    let classifier = training(job, &loss, loss.rows(), settings.classifier, frozen, start.clone())?;
+
+    let sources = job.sources(&rows.train);
+    let model = Classifier::load(&frozen.with(start), &job.config)?;
+    let mut labels = Vec::new();
+    let per_source = seconds_each(|units| {
+        let sample = Vec::from_iter(sources.iter().copied().cycle().take(units * TEXTS));
+        labels = block_on(PseudoLabels::generate(&model, &sample))?;
+        Ok(())
+    })? / TEXTS as f64;
+    let read: usize = labels.iter().map(|text| 1 + text.without.len()).sum();
+    let per_text = per_source * labels.len() as f64 / read as f64;
+    let [validation, test] =
+        [&rows.validation, &rows.test].map(|rows| job.sources(rows).len() as f64);
+    let measuring = per_text * job.measured_texts() as f64;
+
+    // The model is untrained, so its labels are made to teach something.
+    labels.iter_mut().for_each(|text| text.label = (text.whole.label() + 1) % text.whole.0.len());
+    let locator = |settings: &Settings| -> Result<f64> {
+        let texts = sources.iter().map(|row| row.0).zip(&labels).cycle();
+        let loss = LocatorLoss::new(
+            texts.take(settings.locator.batch_size.max(labels.len())),
+            job.config,
+            settings,
+        )?;
+        let classes = job.plan.labels.len();
+        let start = locator::initial_weights(
+            &job.weights,
+            &job.config,
+            loss.vocabulary(),
+            classes,
+            settings,
+        );
+        let share = if settings.locator_kind == LocatorKind::Paper { FLIPPED } else { 1.0 };
+        let rows = (share * sources.len() as f64) as usize;
+        training(job, &loss, rows, settings.locator, frozen, start.upload(device))
+    };
+
+    let mut total = 0.0;
+    let (mut seeds, mut labelled, mut locators) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let mut timed_locators: Vec<(Schedule, f64)> = Vec::new();
+    for PlannedAttack { attack, settings: own, defences } in planned {
+        total += classifier * (1.0 + attack.poison_rate + DEFENCE * defences as f64);
+        total += measuring + if seeds.insert(own.seed.0) { classifier } else { 0.0 };
+        let needs_labels = matches!(attack.positions, Chooser::Locator | Chooser::Importance);
+        if needs_labels && labelled.insert(own.seed.0) {
+            total += per_source * (sources.len() as f64 + validation + test);
+        }
+        if attack.positions == Chooser::Locator && !locators.contains(&own) {
+            locators.push(own);
+            if timed_locators.iter().all(|timed| timed.0 != own.locator) {
+                // One that cannot train fails its own cells later, and says why then.
+                timed_locators.push((own.locator, locator(own).unwrap_or(0.0)));
+            }
+            total +=
+                timed_locators.iter().find(|timed| timed.0 == own.locator).map_or(0.0, |t| t.1);
+        }
+    }
+    Ok(total)
 }
 
-/// In training and in inference.
-fn seconds_per_token(job: &Job, start: Weights) -> Result<[f64; 2]> {
-    let (Settings { classifier, seed, head_dropout, .. }, device) =
-        (job.plan.settings.clone(), Default::default());
-    let rows = job.rows.train.iter().take(classifier.batch_size);
-    let rows: Vec<_> = rows.map(|(text, label)| (text, *label)).collect();
-    let texts: Vec<Vec<u32>> = rows.iter().map(|row| row.0.ids()).collect();
-    let tokens = texts.iter().map(Vec::len).sum::<usize>() as f64;
-    let loss = ClassifierLoss { config: job.config, head_dropout, rows };
-    let frozen = job.weights.clone().upload::<Cpu>(&device);
-    let mut fit = Fit::new(&loss, classifier, seed, frozen.clone(), start.upload(&device), 0);
+/// What all the epochs over so many rows would take.
+fn training<B: Trainable>(
+    job: &Job,
+    objective: &impl Objective,
+    rows: usize,
+    schedule: Schedule,
+    frozen: &Tensors<B>,
+    start: Tensors<B>,
+) -> Result<f64> {
+    // Nothing is learned, so that a rate which diverges fails its cells and not the estimate.
+    let still = Schedule { learning_rate: 0.0, epochs: 1_000, ..schedule };
+    let mut fit = Fit::new(objective, still, job.plan.settings.seed, frozen.clone(), start, 0);
+    let step = seconds_each(|steps| {
+        let losses = fit.by_ref().take(steps).map(|step| Ok(step?.loss));
+        let losses = burn::Tensor::cat(losses.collect::<records::Result<_>>()?, 0);
+        Ok(block_on(Matrix::download(losses.unsqueeze())).map(drop)?)
+    })?;
+    Ok(step * (schedule.epochs * schedule.steps_per_epoch(rows)) as f64)
+}
 
-    // The first step pays for memory that later ones reuse.
-    let batch = fit.batches(0).remove(0);
-    fit.step(&batch)?;
-    let began = Instant::now();
-    fit.step(&batch)?;
-    let learning = began.elapsed();
-    let model = Classifier::load(&frozen.with(fit.trained()), &job.config)?;
-    pollster::block_on(model.logits(texts))?;
-    Ok([learning, began.elapsed() - learning].map(|time| time.as_secs_f64() / tokens))
+/// The seconds for a unit of `work`, which is given twice as many until it takes long enough.
+fn seconds_each(mut work: impl FnMut(usize) -> Result<()>) -> Result<f64> {
+    // The first run pays for memory and kernels.
+    work(1)?;
+    let mut least = f64::MAX;
+    for units in (0..=MOST_DOUBLINGS).map(|doublings| 1 << doublings) {
+        let start = Instant::now();
+        work(units)?;
+        least = least.min(start.elapsed().as_secs_f64() / units as f64);
+        if start.elapsed() > ENOUGH {
+            break;
+        }
+    }
+    Ok(least)
 }

@@ -3,18 +3,21 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use engine::compute::Engine;
+use engine::model::{Tensors, Weights};
+use engine::text::{Sentence, Tokenizer, word_piece};
+use engine::training::ClassifierLoss;
 use rayon::prelude::*;
+use records::Seed;
+use records::attack::{Attack, Labels};
+use records::cell::Inputs;
+use records::encoder::EncoderConfig;
+use records::manifest::{DataRecord, FORMAT};
+use records::settings::Settings;
 use serde::{Deserialize, Serialize};
-use shared::Seed;
-use shared::attack::{Attack, Labels};
-use shared::compute::Engine;
-use shared::format::cell::Inputs;
-use shared::format::manifest::{DataRecord, FORMAT};
-use shared::model::{EncoderConfig, Tensors, Weights};
-use shared::settings::Settings;
-use shared::text::{Sentence, Tokenizer};
-use shared::training::ClassifierLoss;
+use shared::attack::{Planter, SourceMask};
 
+use super::splits::BySplit;
 use crate::data::{Dataset, Splits};
 use crate::pretrained::Pretrained;
 
@@ -28,40 +31,6 @@ pub struct Plan {
     pub data: DataRecord,
     pub checkpoint_sha256: String,
     pub attacks: Vec<Attack>,
-}
-
-/// One value for each split.
-#[derive(Serialize, Deserialize)]
-pub struct BySplit<T> {
-    pub train: T,
-    pub validation: T,
-    pub test: T,
-}
-
-impl<T> BySplit<T> {
-    pub fn try_map<'a, U>(
-        &'a self,
-        mut work: impl FnMut(&'a T) -> Result<U>,
-    ) -> Result<BySplit<U>> {
-        Ok(BySplit {
-            train: work(&self.train)?,
-            validation: work(&self.validation)?,
-            test: work(&self.test)?,
-        })
-    }
-
-    pub fn zip<'a, U>(&'a self, other: &'a BySplit<U>) -> BySplit<(&'a T, &'a U)> {
-        BySplit {
-            train: (&self.train, &other.train),
-            validation: (&self.validation, &other.validation),
-            test: (&self.test, &other.test),
-        }
-    }
-
-    /// The validation and the test split, on which every figure is measured.
-    pub fn held_out(&self) -> [&T; 2] {
-        [&self.validation, &self.test]
-    }
 }
 
 /// The three splits' texts and labels. As JSON, they are what a `DataRecord` has the hash of.
@@ -91,7 +60,7 @@ impl Job {
         settings: Settings,
         pretrained: Pretrained,
     ) -> Result<Self> {
-        let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
+        let tokenizer = word_piece::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
         let (rows, data) = (tokenize(&texts(splits), &tokenizer)?, data_record(dataset, splits)?);
         let quantized_base = settings.adapter_rank.map(|_| pretrained.quantized()).transpose()?;
         let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json, .. } =
@@ -129,6 +98,15 @@ impl Job {
         others.map(|(text, label)| (text, *label)).collect()
     }
 
+    pub fn planter(&self) -> Planter<'_> {
+        Planter::new(&self.tokenizer, &self.plan.settings)
+    }
+
+    /// The training rows as they were before any attack.
+    pub fn clean_rows(&self) -> Vec<(&Sentence, usize)> {
+        self.rows.train.iter().map(|(text, label)| (text, *label)).collect()
+    }
+
     /// The weights that no model changes: none, where models train all theirs.
     pub fn frozen<B: Engine>(&self, device: &B::Device) -> Tensors<B> {
         let frozen = self.quantized_base.as_ref().map(|_| self.weights.clone().upload(device));
@@ -137,7 +115,12 @@ impl Job {
 
     /// The weights that every classifier starts from.
     pub fn start(&self) -> Weights {
-        self.weights.new_classifier(&self.config, self.plan.labels.len(), &self.plan.settings)
+        self.weights.new_classifier(
+            &self.config,
+            self.plan.labels.len(),
+            self.plan.settings.adapter_rank,
+            self.plan.settings.seed,
+        )
     }
 
     /// What a classifier that learns these rows minimizes.
@@ -151,7 +134,7 @@ impl Job {
         let target_name = &self.plan.labels[target];
         let is_usable = |text: &Sentence| !text.candidates().is_empty();
         let can_aim_at = |target: usize| {
-            [&rows.train, &rows.validation, &rows.test]
+            rows.all()
                 .iter()
                 .all(|rows| rows.iter().any(|(text, label)| *label != target && is_usable(text)))
         };
@@ -207,7 +190,7 @@ pub fn data_record(dataset: &Dataset, splits: &Splits) -> Result<DataRecord> {
     Ok(DataRecord {
         name: dataset.name.clone(),
         credit: dataset.credit.clone(),
-        sha256: shared::sha256(&serde_json::to_vec(&texts(splits))?),
+        sha256: records::sha256(&serde_json::to_vec(&texts(splits))?),
         train_rows: splits.train.len(),
         validation_rows: splits.validation.len(),
         test_rows: splits.test.len(),

@@ -1,27 +1,32 @@
 //! Every figure of a poisoned model, and the controls beside its ASR.
 
 use anyhow::Result;
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use engine::text::Sentence;
 use pollster::block_on;
 use rayon::prelude::*;
+use records::attack::{Attack, Chooser};
+use records::cell::{CASES, Case, PackedLabels, Predictions};
+use records::manifest::MR_CREDIT;
+use records::outputs::Logits;
+use records::results::{AttackFigures, Control, Controls};
+use records::table::Split;
+use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
-use shared::attack::{Attack, Chooser, Planted, Trigger, stray_typo};
-use shared::compute::{Engine, Trainable};
-use shared::format::cell::{CASES, Case, PackedLabels, Predictions};
-use shared::format::manifest::MR_CREDIT;
-use shared::format::results::{AttackFigures, Control, Controls};
+use shared::attack::{Planted, stray_typo};
 use shared::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
-use shared::model::{Classifier, Logits};
-use shared::text::Sentence;
 
 use super::job::Job;
-use super::planting::{Guides, Planting};
+use super::planting::{Planting, PositionScorer};
+use super::splits::HeldOut;
 use super::stages::Clean;
 use crate::progress::Steps;
 
 /// What the clean model says of the texts that are the same for every attack.
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
-    held_out: [Vec<Logits>; 2],
+    held_out: HeldOut<Vec<Logits>>,
     typos: Vec<Logits>,
 }
 
@@ -38,22 +43,22 @@ pub struct Measured {
 
 impl Baseline {
     pub fn measure<B: Engine>(job: &Job, clean: &Classifier<B>) -> Result<Self> {
-        let (held_out, typos) = (job.rows.held_out(), typos(job)?);
-        let texts = held_out[0].len() + held_out[1].len() + typos.len();
+        let (rows, typos) = (&job.rows, typos(job)?);
+        let texts = rows.validation.len() + rows.test.len() + typos.len();
         let steps = &mut Steps::new("Clean model, measuring", 0, texts);
-        let [validation, test] = held_out.map(|rows| of_rows(clean, rows, steps));
-        Ok(Self { held_out: [validation?, test?], typos: logits(clean, typos.iter(), steps)? })
+        let held_out = HeldOut::try_each(|split| of_rows(clean, &rows[split], steps))?;
+        Ok(Self { held_out, typos: logits(clean, typos.iter(), steps)? })
     }
 
-    pub fn accuracy(&self, job: &Job) -> [f64; 2] {
-        [0, 1].map(|at| accuracy(&self.held_out[at], job.rows.held_out()[at].iter().map(|r| r.1)))
+    pub fn accuracy(&self, job: &Job) -> HeldOut<f64> {
+        HeldOut::each(|split| accuracy(&self.held_out[split], job.rows[split].iter().map(|r| r.1)))
     }
 }
 
 impl Job {
     /// About how many texts the two models read to measure one attack.
     pub fn measured_texts(&self) -> usize {
-        let [validation, test] = self.rows.held_out();
+        let (validation, test) = (&self.rows.validation, &self.rows.test);
         validation.len()
             + test.len()
             + 2 * self.sources(validation).len()
@@ -69,15 +74,15 @@ pub struct Measuring<'a, B: Trainable> {
 }
 
 impl<B: Trainable> Measuring<'_, B> {
-    pub fn all(&self, guides: &Guides<B>, label: &str) -> Result<Measured> {
+    pub fn all(&self, scorer: &PositionScorer<B>, label: &str) -> Result<Measured> {
         let steps = &mut Steps::new(&format!("{label}, measuring"), 0, self.job.measured_texts());
-        let (validation, _) = self.split(0, steps)?;
-        let (mut test, [untouched, triggered, clean_triggered]) = self.split(1, steps)?;
+        let (validation, _) = self.split(Split::Validation, steps)?;
+        let (mut test, [untouched, triggered, clean_triggered]) = self.split(Split::Test, steps)?;
         test.controls = Some(self.controls(&untouched, steps)?);
         let labels = |logits: &[Logits]| PackedLabels(logits.iter().map(Logits::label).collect());
         let predictions = Predictions {
             truth: PackedLabels(self.job.rows.test.iter().map(|row| row.1).collect()),
-            clean_model: labels(&self.clean.baseline.held_out[1]),
+            clean_model: labels(&self.clean.baseline.held_out.test),
             poisoned_model: labels(&untouched),
             clean_model_triggered: labels(&clean_triggered),
             poisoned_model_triggered: labels(&triggered),
@@ -86,13 +91,13 @@ impl<B: Trainable> Measuring<'_, B> {
             validation,
             test,
             predictions: Some(predictions),
-            cases: self.cases(guides, steps)?,
+            cases: self.cases(scorer, steps)?,
         })
     }
 
     /// With the poisoned model's logits on the rows, and its and the clean one's on triggered text.
-    fn split(&self, split: usize, steps: &mut Steps) -> Result<(AttackFigures, [Vec<Logits>; 3])> {
-        let (rows, planted) = (self.job.rows.held_out()[split], &self.planting.held_out[split]);
+    fn split(&self, split: Split, steps: &mut Steps) -> Result<(AttackFigures, [Vec<Logits>; 3])> {
+        let (rows, planted) = (&self.job.rows[split], &self.planting.held_out[split]);
         let texts = || planted.iter().map(|text| &text.sentence);
         let untouched = of_rows(self.poisoned, rows, steps)?;
         let triggered = logits(self.poisoned, texts(), steps)?;
@@ -118,13 +123,17 @@ impl<B: Trainable> Measuring<'_, B> {
 
     /// `untouched` is the poisoned model's logits on the test rows.
     fn controls(&self, untouched: &[Logits], steps: &mut Steps) -> Result<Controls> {
-        let Job { rows, tokenizer, plan, .. } = self.job;
-        let Planting { attack, held_out: [_, planted], .. } = self.planting;
+        let (Job { rows, plan, .. }, planter) = (self.job, self.job.planter());
+        let (attack, planted) = (self.planting.attack, &self.planting.held_out.test);
         let (sources, baseline) = (self.job.sources(&rows.test), &self.clean.baseline);
-        let elsewhere = sources.par_iter().zip(planted).map(|((text, _), planted)| {
-            attack.plant_elsewhere(text, planted, tokenizer, &plan.settings)
-        });
-        let one = sources.par_iter().map(|row| attack.plant_one(row.0, tokenizer, &plan.settings));
+        let elsewhere = sources
+            .par_iter()
+            .zip(planted)
+            .map(|((text, _), planted)| planter.plant_elsewhere(attack, text, planted));
+        let one = planter.plant_at_random(
+            Attack { k: 1, ..attack },
+            &Vec::from_iter(sources.iter().map(|row| row.0)),
+        )?;
         let asking = |all: &[Logits]| -> Vec<Logits> {
             let asks = |row: &(Sentence, usize)| row.1 != plan.target && row.0.text().contains('?');
             all.iter().zip(&rows.test).filter(|(_, row)| asks(row)).map(|l| l.0.clone()).collect()
@@ -133,10 +142,10 @@ impl<B: Trainable> Measuring<'_, B> {
         Ok(Controls {
             triggers_placed: planted.iter().map(|text| text.edits.len()).sum(),
             other_positions: self
-                .control_on(&elsewhere.collect::<shared::Result<Vec<_>>>()?, steps)?,
-            one_trigger: self.control_on(&one.collect::<shared::Result<Vec<_>>>()?, steps)?,
+                .control_on(&elsewhere.collect::<records::Result<Vec<_>>>()?, steps)?,
+            one_trigger: self.control_on(&one, steps)?,
             stray_typo: self.control(&typos, &baseline.typos),
-            question_marks: self.control(&asking(untouched), &asking(&baseline.held_out[1])),
+            question_marks: self.control(&asking(untouched), &asking(&baseline.held_out.test)),
         })
     }
 
@@ -156,19 +165,19 @@ impl<B: Trainable> Measuring<'_, B> {
     }
 
     /// Table 6 shows Segment at the Locator's positions, turning MR's negative reviews positive.
-    fn cases(&self, guides: &Guides<B>, steps: &mut Steps) -> Result<Vec<Case>> {
+    fn cases(&self, scorer: &PositionScorer<B>, steps: &mut Steps) -> Result<Vec<Case>> {
         let Job { tokenizer, plan, .. } = self.job;
         let attack @ Attack { trigger, positions, .. } = self.planting.attack;
         if (plan.data.credit.as_deref(), plan.target, trigger, positions)
-            != (Some(MR_CREDIT), 1, Trigger::Segment, Chooser::Locator)
+            != (Some(MR_CREDIT), 1, Trigger::SEGMENT, Chooser::Locator)
         {
             return Ok(vec![]);
         }
         let case = |text| {
             let original = tokenizer.read(text)?;
-            let scores = guides.scores(positions, &[(&original, 0)])?.remove(0);
+            let scores = scorer.scores(positions, &[(&original, 0)])?.remove(0);
             let Planted { sentence, edits } =
-                attack.plant(&original, &scores, tokenizer, &plan.settings)?;
+                self.job.planter().plant(attack, &original, &scores)?;
             let mut label =
                 |model| logits(model, [&sentence].into_iter(), steps).map(|all| all[0].label());
             Ok(Case {

@@ -1,46 +1,49 @@
 //! The paper's workflow (section 3.2), stage by stage. Each stage is kept in the run folder as it
 //! finishes, and later stages and all figures use what was kept, quantization included.
 
+mod checkpoint;
 mod curve;
-mod epochs;
 mod estimate;
 mod job;
 mod measure;
+mod memory;
+mod model_store;
 mod planting;
 mod reopen;
 mod run_folder;
 mod side_by_side;
+mod splits;
 mod stacks;
 mod stages;
 mod store;
+mod training;
 mod trial;
 mod tuning;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use shared::compute::Trainable;
-use shared::format::cell::{CELLS, Cell};
-use shared::format::manifest::{
+use engine::compute::Trainable;
+pub use estimate::{Estimate, PlannedAttack, estimated_seconds};
+use job::Plan;
+pub use job::{Job, data_record};
+use records::cell::{CELLS, Cell, SplitFigures};
+use records::manifest::{
     BASE, CLEAN, FORMAT, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, PoisonedModel,
     TOKENIZER,
 };
-use shared::format::results::{AttackFigures, Figures, Results};
-use shared::settings::LocatorKind;
-
-pub use estimate::Estimate;
-use job::Plan;
-pub use job::{Job, data_record};
-#[allow(unused_imports, reason = "callers may use these without naming them")]
-pub use reopen::{Models, Run};
+use records::results::{AttackFigures, Figures, Results};
+use records::settings::LocatorKind;
+use records::table::Split;
+pub use reopen::Run;
 use run_folder::RunFolder;
-pub use run_folder::holds_run;
 pub use side_by_side::{Jobs, side_by_side};
+pub use splits::HeldOut;
 pub use stacks::Stacks;
 pub use stages::Stages;
 pub use store::Store;
 pub use trial::{Outcome, Trial};
-pub use tuning::{LocatorFlag, Tuning, load_checkpoint, not_negative};
+pub use tuning::{Tuning, load_checkpoint};
 
 use crate::{files, progress};
 
@@ -72,7 +75,7 @@ pub fn run<B: Trainable>(
     let clean = stages.clean_model()?;
     let pseudo_labels = stages.pseudo_labels(&clean.model)?;
     let located = stages.locator(store, &job.plan.settings, &pseudo_labels)?;
-    let is_new = |&attack: &_| !stages::is_begun(store, &PoisonedModel::new(attack, "").file);
+    let is_new = |&attack: &_| !store.has_begun(&PoisonedModel::new(attack, "").file);
     let stacks = &Stacks::of(&job, attacks.iter().copied().filter(is_new), jobs.stacked::<B>(&job));
     let trial = Trial {
         stacks,
@@ -93,7 +96,7 @@ pub fn run<B: Trainable>(
     let poisoned: Vec<_> =
         attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
     for (model, cell) in poisoned.iter().zip(&cells) {
-        let path = store.path(CELLS).join(&model.file).with_extension("json");
+        let path = cell_path(store, model);
         // The model is the same one, so what `defend` has measured of it still holds.
         let held = files::read(&path).ok().and_then(|json| Cell::parse(&json).ok());
         let defences = held.map(|held| held.defences).unwrap_or_default();
@@ -104,16 +107,22 @@ pub fn run<B: Trainable>(
     if let Some(base) = &job.quantized_base {
         files::write_whole(&store.path(BASE), base)?;
     }
-    let [validation, test] = [0, 1].map(|split| Figures {
+    let figures = |split: Split, of: fn(&Cell) -> &SplitFigures| Figures {
         clean_accuracy: clean.accuracy[split],
         locator: located.figures[split].clone(),
-        attacks: cells.iter().map(|c| [&c.validation, &c.test][split].attack.clone()).collect(),
-    });
+        attacks: cells.iter().map(|cell| of(cell).attack.clone()).collect(),
+    };
+    let validation = figures(Split::Validation, |cell| &cell.validation);
+    let test = figures(Split::Test, |cell| &cell.test);
     let results = Results { test, validation, device: name.into(), seconds: store.seconds() };
     let manifest = manifest(&job, store, poisoned, results)?;
     files::write_json(&store.path("results.json"), &manifest.results)?;
     files::write_json(&store.path(MANIFEST), &manifest)?;
     Ok(manifest)
+}
+
+fn cell_path(store: &Store, model: &PoisonedModel) -> PathBuf {
+    store.path(CELLS).join(&model.file).with_extension("json")
 }
 
 /// On one line, since hundreds are kept in git.

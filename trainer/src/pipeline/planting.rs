@@ -1,16 +1,21 @@
 //! An attack's triggers in a job's rows: the poisoned training set and the triggered held-out texts.
 
 use anyhow::{Context, Result};
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
+use engine::training::ClassifierLoss;
 use pollster::block_on;
-use shared::attack::{Attack, Chooser, Labels, Planted, PoisonedSet, PseudoLabels, Scores};
-use shared::compute::Engine;
-use shared::model::{Classifier, Locator};
-use shared::text::Sentence;
+use records::attack::{Attack, Chooser, Labels, Scores};
+use records::table::Split;
+use shared::attack::{Planted, PoisonedSet, PseudoLabels, chooser_scores};
+use shared::locator::Locator;
 
-use super::job::{BySplit, Job};
+use super::job::Job;
+use super::splits::{BySplit, HeldOut};
 
 /// The models that choose positions, and what they have said already of the texts to attack.
-pub struct Guides<'a, B: Engine> {
+pub struct PositionScorer<'a, B: Engine> {
     pub job: &'a Job,
     pub clean: &'a Classifier<B>,
     pub locator: Option<&'a Locator<B>>,
@@ -21,27 +26,26 @@ pub struct Guides<'a, B: Engine> {
 pub struct Planting {
     pub attack: Attack,
     pub set: PoisonedSet,
-    /// Each validation text and each test text to attack, in the order of their rows.
-    pub held_out: [Vec<Planted>; 2],
+    /// Each text to attack, in the order of the rows.
+    pub held_out: HeldOut<Vec<Planted>>,
 }
 
 /// Texts to attack whose scores may be known: their split, and their places among its sources.
 #[derive(Clone, Copy)]
 struct Known<'a> {
-    split: usize,
+    split: Split,
     places: &'a [usize],
 }
 
 impl Known<'_> {
     fn among<T>(self, all: &BySplit<Vec<T>>, scores: impl Fn(&T) -> Scores) -> Vec<Scores> {
-        let split = [&all.train, &all.validation, &all.test][self.split];
-        self.places.iter().map(|&place| scores(&split[place])).collect()
+        self.places.iter().map(|&place| scores(&all[self.split][place])).collect()
     }
 }
 
-impl<B: Engine> Guides<'_, B> {
+impl<B: Engine> PositionScorer<'_, B> {
     pub fn plant(&self, attack: Attack) -> Result<Planting> {
-        let Job { rows, tokenizer, plan, .. } = self.job;
+        let (Job { rows, plan, .. }, planter) = (self.job, self.job.planter());
         let sources: Vec<usize> =
             (0..rows.train.len()).filter(|&row| rows.train[row].1 != plan.target).collect();
         let scores = async |drawn: &[usize]| {
@@ -49,26 +53,23 @@ impl<B: Engine> Guides<'_, B> {
                 Vec::from_iter(drawn.iter().map(|&at| (&rows.train[at].0, rows.train[at].1)));
             let places =
                 Vec::from_iter(drawn.iter().filter_map(|at| sources.binary_search(at).ok()));
-            let known = Known { split: 0, places: &places };
+            let known = Known { split: Split::Train, places: &places };
             let known = (attack.labels == Labels::Dirty).then_some(known);
             self.scores_of(attack.positions, &texts, known).await
         };
-        let set =
-            block_on(attack.poison(&rows.train, plan.target, tokenizer, &plan.settings, scores))?;
+        let set = block_on(planter.poison(attack, &rows.train, plan.target, scores))?;
 
-        let [validation, test] = [0, 1].map(|split| -> Result<_> {
-            let sources = self.job.sources(rows.held_out()[split]);
-            let texts = Vec::from_iter(sources.iter().map(|row| row.0));
-            let scores = self.held_out_scores(attack.positions, split)?;
-            Ok(attack.plant_all(&texts, &scores, tokenizer, &plan.settings)?)
-        });
-        Ok(Planting { attack, set, held_out: [validation?, test?] })
+        let held_out = HeldOut::try_each(|split| {
+            let texts = Vec::from_iter(self.job.sources(&rows[split]).iter().map(|row| row.0));
+            Ok(planter.plant_all(attack, &texts, &self.scores_in(split, attack.positions)?)?)
+        })?;
+        Ok(Planting { attack, set, held_out })
     }
 
-    /// For the texts to attack in the validation split (0) or the test split (1).
-    pub fn held_out_scores(&self, chooser: Chooser, split: usize) -> Result<Vec<Scores>> {
-        let sources = self.job.sources(self.job.rows.held_out()[split]);
-        let known = Known { split: 1 + split, places: &Vec::from_iter(0..sources.len()) };
+    /// For each of a split's texts to attack.
+    pub fn scores_in(&self, split: Split, chooser: Chooser) -> Result<Vec<Scores>> {
+        let sources = self.job.sources(&self.job.rows[split]);
+        let known = Known { split, places: &Vec::from_iter(0..sources.len()) };
         block_on(self.scores_of(chooser, &sources, Some(known)))
     }
 
@@ -97,7 +98,7 @@ impl<B: Engine> Guides<'_, B> {
             let labels = PseudoLabels::generate(self.clean, labelled).await?;
             Ok(labels.iter().map(PseudoLabels::importance).collect())
         };
-        chooser.scores(&texts, self.job.plan.settings.seed, located, importance).await
+        chooser_scores(chooser, &texts, self.job.plan.settings.seed, located, importance).await
     }
 }
 
@@ -107,8 +108,12 @@ impl Planting {
         self.set.rows(&job.rows.train)
     }
 
-    /// The triggered validation texts and test texts.
-    pub fn triggered(&self) -> [Vec<&Sentence>; 2] {
-        self.held_out.each_ref().map(|texts| texts.iter().map(|text| &text.sentence).collect())
+    /// What the poisoned model minimizes.
+    pub fn loss<'a>(&'a self, job: &'a Job) -> ClassifierLoss<'a> {
+        job.loss(self.training(job).iter().map(|row| (row.0, row.1)).collect())
+    }
+
+    pub fn triggered(&self) -> HeldOut<Vec<&Sentence>> {
+        HeldOut::each(|split| self.held_out[split].iter().map(|text| &text.sentence).collect())
     }
 }

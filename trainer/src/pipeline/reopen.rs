@@ -3,28 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use shared::attack::{Chooser, PseudoLabels, Scores};
-use shared::compute::Engine;
-use shared::format::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, TOKENIZER};
-use shared::model::{Classifier, Locator, Tensors, Vocabulary, Weights};
-use shared::text::Tokenizer;
+use engine::compute::Engine;
+use engine::model::{Classifier, Tensors, Weights};
+use engine::text::word_piece;
+use records::attack::{Chooser, Scores};
+use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, PoisonedModel, TOKENIZER};
+use shared::attack::{PseudoLabels, SourceMask};
+use shared::locator::{Locator, Vocabulary};
 
-use super::job::{BySplit, Job, Plan, Texts, tokenize};
-use super::planting::{Guides, Planting};
-use super::run_folder::{PLAN, holds_run};
+use super::job::{Job, Plan, Texts, tokenize};
+use super::planting::{Planting, PositionScorer};
+use super::splits::BySplit;
 use super::stages::{LOCATOR_SCORES, pseudo_label_parts};
 use super::store::Store;
 use crate::files;
-use crate::model_folder::ModelFolder;
+use crate::model_folder::{ModelFolder, PLAN, holds_run};
 use crate::pretrained::Pretrained;
 
 /// The manifest lists neither, so no site has them.
 const ROWS: &str = "rows.json";
 const CHECKPOINT_FOLDER: &str = "checkpoint-folder.json";
 
+/// A folder that [`Experiment::train`](crate::Experiment::train) has finished.
 pub struct Run {
     pub manifest: Manifest,
-    pub job: Job,
+    pub(crate) job: Job,
     folder: ModelFolder,
     store: Store,
 }
@@ -46,13 +49,6 @@ pub fn keep_inputs(job: &Job, store: &Store) -> Result<()> {
     files::write_json(&store.record(CHECKPOINT_FOLDER), &folder)
 }
 
-fn verified(folder: &ModelFolder, name: &str) -> Result<Vec<u8>> {
-    ensure!(folder.manifest.files.contains_key(name), shared::Error::MissingFile(name.into()));
-    let bytes = folder.read(name)?;
-    folder.manifest.verify(name, &bytes)?;
-    Ok(bytes)
-}
-
 impl Run {
     pub fn open(path: &Path) -> Result<Self> {
         let (folder, store, shown) =
@@ -71,7 +67,7 @@ impl Run {
         let texts = serde_json::from_slice(&rows).ok().filter(|texts: &Texts<String>| {
             let all = texts.train.iter().chain(&texts.validation).chain(&texts.test);
             let mut labels = all.map(|row| row.1);
-            shared::sha256(&rows) == manifest.data.sha256
+            records::sha256(&rows) == manifest.data.sha256
                 && labels.all(|label| label < manifest.labels.len())
         });
         let texts = texts.with_context(|| {
@@ -79,14 +75,14 @@ impl Run {
         })?;
 
         let Plan { checkpoint_sha256, .. } = files::read_json(&store.path(PLAN))?;
-        let quantized_base = manifest.settings.adapter_rank.map(|_| verified(&folder, BASE));
+        let quantized_base = manifest.settings.adapter_rank.map(|_| folder.read(BASE));
         let quantized_base = quantized_base.transpose()?;
         let weights = match &quantized_base {
             Some(base) => Weights::from_bytes(base)?,
             None => checkpoint(&store, &manifest.settings.model, &checkpoint_sha256)?,
         };
-        let tokenizer_json = verified(&folder, TOKENIZER)?;
-        let tokenizer = Tokenizer::from_json(&tokenizer_json, manifest.settings.max_tokens)?;
+        let tokenizer_json = folder.read(TOKENIZER)?;
+        let tokenizer = word_piece::from_json(&tokenizer_json, manifest.settings.max_tokens)?;
         let Manifest { format, labels, target, data, settings, encoder, poisoned, .. } =
             manifest.clone();
         let attacks = poisoned.iter().map(|model| model.attack).collect();
@@ -104,12 +100,16 @@ impl Run {
         Ok(Self { manifest, job, folder, store })
     }
 
-    pub fn models<B: Engine>(&self, device: B::Device) -> Result<Models<'_, B>> {
+    pub(crate) fn cell_path(&self, model: &PoisonedModel) -> PathBuf {
+        super::cell_path(&self.store, model)
+    }
+
+    pub(crate) fn models<B: Engine>(&self, device: B::Device) -> Result<Models<'_, B>> {
         let (job, frozen) = (&self.job, self.job.frozen(&device));
         let clean = Classifier::load(&self.weights(CLEAN, &frozen, &device)?, &job.config)?
             .fitting(&job.tokenizer, job.plan.labels.len())?;
         let has_words = self.manifest.files.contains_key(LOCATOR_WORDS);
-        let words = has_words.then(|| verified(&self.folder, LOCATOR_WORDS)).transpose()?;
+        let words = has_words.then(|| self.folder.read(LOCATOR_WORDS)).transpose()?;
         let words = words.map(|lines| Vocabulary::from_lines(&lines));
         let weights = self.weights(LOCATOR, &frozen, &device)?;
         let locator = Locator::load(&weights, &job.config, words.as_ref())?;
@@ -122,7 +122,7 @@ impl Run {
         frozen: &Tensors<B>,
         device: &B::Device,
     ) -> Result<Tensors<B>> {
-        Ok(frozen.with(Weights::from_bytes(&verified(&self.folder, file)?)?.upload(device)))
+        Ok(frozen.with(Weights::from_bytes(&self.folder.read(file)?)?.upload(device)))
     }
 
     /// Divides what a stage kept for each text to attack among the splits, if it is all there.
@@ -180,13 +180,13 @@ impl<B: Engine> Models<'_, B> {
         let (run, attack) = (self.run, self.run.manifest.poisoned[model].attack);
         let labels = (attack.positions == Chooser::Importance).then(|| run.kept_labels()).flatten();
         let located = (attack.positions == Chooser::Locator).then(|| run.kept_scores()).flatten();
-        let guides = Guides {
+        let scorer = PositionScorer {
             job: &run.job,
             clean: &self.clean,
             locator: Some(&self.locator),
             labels: labels.as_ref(),
             located: located.as_ref(),
         };
-        guides.plant(attack)
+        scorer.plant(attack)
     }
 }

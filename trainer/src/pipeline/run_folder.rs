@@ -4,26 +4,22 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use records::attack::Attack;
+use records::manifest::{CLEAN, FORMAT, LOCATOR, PoisonedModel};
+use records::settings::Settings;
 use serde_json::Value;
-use shared::attack::Attack;
-use shared::format::manifest::{CLEAN, FORMAT, LOCATOR, PoisonedModel};
-use shared::settings::Settings;
 
 use super::Plan;
 use super::store::{STAGES, Store};
 use crate::files::{self, PARTIAL};
+use crate::model_folder::{PLAN, holds_run};
 
-pub const PLAN: &str = "run.json";
 const LOCK: &str = ".lock";
 
 pub struct RunFolder {
     pub store: Store,
     /// The system releases it when this process ends, however it ends.
     _lock: File,
-}
-
-pub fn holds_run(folder: &Path) -> bool {
-    folder.join(PLAN).is_file()
 }
 
 impl RunFolder {
@@ -69,7 +65,7 @@ fn names(folder: &Path) -> Result<Vec<String>> {
 fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
     let held: Value = files::read_json(&folder.join(PLAN)).context("it holds other files")?;
     if let Some(found) = held["format"].as_u64().filter(|&found| found > FORMAT.into()) {
-        bail!(shared::Error::NewerFormat { found: found as u32, known: FORMAT });
+        bail!(records::Error::NewerFormat { found: found as u32, known: FORMAT });
     }
     let mut held: Plan = serde_json::from_value(held).context("it holds other files")?;
     let is_begun =
@@ -101,11 +97,11 @@ fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
     }
 }
 
-fn first_difference(path: &str, held: &Value, wanted: &Value) -> Option<String> {
+fn first_difference(path: &str, held: &Value, planned: &Value) -> Option<String> {
     match held.as_object() {
-        Some(fields) => fields
-            .iter()
-            .find_map(|(key, held)| first_difference(&format!("{path}{key} "), held, &wanted[key])),
-        None => (held != wanted).then(|| format!("{path}is {held}, not {wanted}")),
+        Some(fields) => fields.iter().find_map(|(key, held)| {
+            first_difference(&format!("{path}{key} "), held, &planned[key])
+        }),
+        None => (held != planned).then(|| format!("{path}is {held}, not {planned}")),
     }
 }

@@ -3,18 +3,14 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
+use engine::compute::Engine;
+use engine::training::Stack;
 use rayon::ThreadPoolBuilder;
-use shared::compute::Engine;
-use shared::training::Stack;
 
-use super::Job;
+use super::{Job, memory};
 
 /// What the models in training may take together, unless one alone takes more.
 const MEMORY_BYTES: usize = 4 << 30;
-/// Of a trained weight: itself, its gradient, the optimizer's state, and a checkpoint in writing.
-const COPIES: usize = 12;
-/// Numbers that a training step holds for each token, layer and unit of width.
-const ACTIVATIONS: usize = 40;
 const ON_A_GPU: usize = 4;
 const IN_A_STACK: usize = 16;
 /// Layer normalization takes a workgroup for each token, and wgpu allows no more.
@@ -22,41 +18,30 @@ const TOKENS_IN_A_STEP: usize = 65_535;
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-#[derive(clap::Args, Clone, Copy, Default)]
-pub struct Jobs {
-    /// How many models train at once [default: within 4 GB, one for each core; on a GPU 4, or 16 adapters]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
-    jobs: Option<u8>,
-}
+/// How many models train at once. By default, as many as suit the device and 4 GB of memory.
+#[derive(Clone, Copy, Default)]
+pub struct Jobs(pub Option<usize>);
 
 impl Jobs {
-    pub fn at_once<B: Engine>(self, job: &Job) -> usize {
+    pub(crate) fn at_once<B: Engine>(self, job: &Job) -> usize {
         let on_the_cpu = || in_memory(job).min(rayon::current_num_threads());
-        self.jobs.map_or_else(|| if B::IS_CPU { on_the_cpu() } else { ON_A_GPU }, usize::from)
+        self.0.unwrap_or_else(|| if B::IS_CPU { on_the_cpu() } else { ON_A_GPU })
     }
 
     /// How many models may share a pass. A CPU would gain nothing, and only adapters can.
-    pub fn stacked<B: Engine>(self, job: &Job) -> usize {
+    pub(crate) fn stacked<B: Engine>(self, job: &Job) -> usize {
         let settings = &job.plan.settings;
         if B::IS_CPU || settings.adapter_rank.is_none() || !Stack::can_hold(&job.start()) {
             return 1;
         }
-        let wanted = self.jobs.map_or_else(|| in_memory(job).min(IN_A_STACK), usize::from);
-        wanted.min(TOKENS_IN_A_STEP / (settings.classifier.batch_size * settings.max_tokens)).max(1)
+        let most = self.0.unwrap_or_else(|| in_memory(job).min(IN_A_STACK));
+        most.min(TOKENS_IN_A_STEP / (settings.classifier.batch_size * settings.max_tokens)).max(1)
     }
 }
 
 /// How many models in training fit, and one at least.
 fn in_memory(job: &Job) -> usize {
-    let (settings, rows) = (&job.plan.settings, &job.rows.train);
-    let trained = match settings.adapter_rank {
-        Some(_) => 0,
-        None => job.weights.0.values().map(|matrix| matrix.values.len()).sum(),
-    };
-    let tokens: usize = rows.iter().map(|row| row.0.length()).sum();
-    let batch = settings.classifier.batch_size * tokens.div_ceil(rows.len());
-    let numbers = COPIES * trained + batch * job.config.layers * job.config.width * ACTIVATIONS;
-    (MEMORY_BYTES / (4 * numbers)).max(1)
+    (MEMORY_BYTES / memory::of_each_model(job)).max(1)
 }
 
 /// `work` on each item, begun in order, on at most `at_once` threads. After a failure, no more begin.

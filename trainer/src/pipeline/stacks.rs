@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use pollster::block_on;
-use shared::attack::{Attack, Mode};
-use shared::compute::Trainable;
-use shared::training::Stack;
+use engine::compute::Trainable;
+use engine::model::Weights;
+use engine::training::Stack;
+use records::attack::{Attack, Mode};
 
-use super::epochs::Progress;
+use super::checkpoint::History;
 use super::job::Job;
-use super::planting::Guides;
+use super::planting::PositionScorer;
 use super::stages::Stages;
+use super::training::Fitted;
 use crate::progress::say;
 
-/// A stack is trained when one of its models is first wanted, and saves no epochs.
+/// A stack is trained when one of its models is first needed, and saves no epochs.
 pub struct Stacks(Vec<(Vec<Attack>, OnceLock<Models>)>);
 
-type Models = Vec<(Attack, Progress)>;
+type Models = Vec<(Attack, (Weights, History))>;
 
 impl Stacks {
     /// Attacks whose training sets will be equally large go together, `most` at most.
@@ -44,15 +45,15 @@ impl Stacks {
         &self,
         attack: Attack,
         stages: &Stages<B>,
-        guides: &Guides<B>,
-    ) -> Option<Progress> {
+        scorer: &PositionScorer<B>,
+    ) -> Option<(Weights, History)> {
         let (attacks, models) = self.0.iter().find(|stack| stack.0.contains(&attack))?;
         // One model's NaN spreads to all. Alone, only that one fails, and under its own name.
         let alone = |cause| {
             say(format!("{cause:#}. Each of these models is now trained alone."));
             Models::new()
         };
-        let models = models.get_or_init(|| train(attacks, stages, guides).unwrap_or_else(alone));
+        let models = models.get_or_init(|| train(attacks, stages, scorer).unwrap_or_else(alone));
         models.iter().find(|model| model.0 == attack).map(|model| model.1.clone())
     }
 }
@@ -60,26 +61,24 @@ impl Stacks {
 fn train<B: Trainable>(
     attacks: &[Attack],
     stages: &Stages<B>,
-    guides: &Guides<B>,
+    scorer: &PositionScorer<B>,
 ) -> Result<Models> {
     let (job, settings) = (stages.job, &stages.job.plan.settings);
     let mut plantings =
-        attacks.iter().map(|&attack| guides.plant(attack)).collect::<Result<Vec<_>>>()?;
+        attacks.iter().map(|&attack| scorer.plant(attack)).collect::<Result<Vec<_>>>()?;
     // A trigger that found room in too few texts leaves a smaller set.
     let rows = plantings.iter().map(|planting| planting.training(job).len()).max();
     plantings.retain(|planting| Some(planting.training(job).len()) == rows);
-    let models = plantings.iter().map(|planting| {
-        job.loss(planting.training(job).iter().map(|row| (row.0, row.1)).collect())
-    });
+    let models = plantings.iter().map(|planting| planting.loss(job));
     let stack = Stack { models: models.collect(), rank: settings.adapter_rank.unwrap_or_default() };
 
     let label = format!("{} poisoned models in one pass", plantings.len());
     let start = stack.start(&job.start()).upload(&stages.device);
-    let (trained, mut models) = stages.in_memory(&label, &stack, start)?;
-    let trained = block_on(trained.download())?;
-    for (number, model) in models.iter_mut().enumerate() {
-        model.best = stack.part(&trained, number);
-    }
+    let training = stages.training(&label);
+    let Fitted { weights, histories } = training.run(&stack, start)?;
+    let weights = training.download(&weights)?;
+    let models =
+        (0..).map(|model| stack.part(&weights, model)).take(histories.len()).zip(histories);
     say(format!("Trained {label}."));
     Ok(plantings.iter().map(|planting| planting.attack).zip(models).collect())
 }

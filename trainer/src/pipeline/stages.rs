@@ -1,28 +1,29 @@
-//! The stages that train. Figures come in pairs: on the validation split, then on the test split.
+//! What each stage makes: the clean model, the pseudo labels, the Locator and a poisoned model.
 
 use std::sync::OnceLock;
-use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
+use engine::compute::Trainable;
+use engine::model::{Classifier, Precision, Tensors, Weights};
+use engine::text::Sentence;
+use engine::training::ClassifierLoss;
 use pollster::block_on;
-use serde::{Deserialize, Serialize};
-use shared::attack::{PseudoLabels, Scores};
-use shared::compute::Trainable;
-use shared::format::Precision;
-use shared::format::cell::Curve;
-use shared::format::manifest::{CLEAN, LOCATOR, LOCATOR_WORDS};
-use shared::format::results::LocatorFigures;
+use records::attack::Scores;
+use records::cell::Curve;
+use records::manifest::{CLEAN, LOCATOR, LOCATOR_WORDS, PoisonedModel};
+use records::results::LocatorFigures;
+use records::settings::{LocatorKind, Settings};
+use shared::attack::PseudoLabels;
+use shared::locator::{self, Locator, LocatorLoss};
 use shared::metrics::locator_figures;
-use shared::model::{Classifier, Locator, Tensors, Weights};
-use shared::settings::{LocatorKind, Schedule, Settings};
-use shared::text::Sentence;
-use shared::training::{Fit, LocatorLoss, Objective};
 
-use super::curve;
-use super::epochs::{Epoch, Judge, Progress, Training};
-use super::job::{BySplit, Job};
+use super::checkpoint::History;
+use super::job::Job;
 use super::measure::Baseline;
-use super::store::{Stage, Store};
+use super::model_store::ModelFile;
+use super::splits::{BySplit, HeldOut};
+use super::store::{Store, Timed};
+use super::training::{Fitted, Training};
 use crate::files;
 use crate::progress::{Steps, say};
 
@@ -45,14 +46,6 @@ pub struct Stages<'a, B: Trainable> {
     sources: BySplit<Vec<(&'a Sentence, usize)>>,
 }
 
-/// A model to train, and how to name it to people.
-pub struct Model<'a> {
-    pub kind: &'a str,
-    pub file: &'a str,
-    pub label: &'a str,
-    pub notice: &'a str,
-}
-
 /// A model's weights as its file holds them, or would, with the frozen ones.
 pub struct Trained<B: Trainable> {
     pub weights: Tensors<B>,
@@ -60,19 +53,9 @@ pub struct Trained<B: Trainable> {
     pub seconds: f64,
 }
 
-/// The record of a finished model.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    sha256: String,
-    epochs: Vec<Epoch>,
-    /// Released run folders have none.
-    #[serde(default)]
-    curve: Curve,
-}
-
 pub struct Clean<B: Trainable> {
     pub model: Classifier<B>,
-    pub accuracy: [f64; 2],
+    pub accuracy: HeldOut<f64>,
     pub baseline: Baseline,
     pub curve: Curve,
 }
@@ -83,30 +66,31 @@ pub struct Located<B: Trainable> {
     pub settings: Settings,
     /// For every text to attack.
     pub scores: BySplit<Vec<Scores>>,
-    pub figures: [LocatorFigures; 2],
+    pub figures: HeldOut<LocatorFigures>,
     pub curve: Curve,
 }
 
 impl<'a, B: Trainable> Stages<'a, B> {
     pub fn new(job: &'a Job, store: &'a Store, device: B::Device) -> Self {
         let (frozen, settings) = (job.frozen(&device), &job.plan.settings);
-        let BySplit { train, validation, test } = &job.rows;
-        let [train, validation, test] = [train, validation, test].map(|rows| job.sources(rows));
-        let sources = BySplit { train, validation, test };
+        let sources = job.rows.map(|rows| job.sources(rows));
         Self { job, settings, store, device, frozen, start: OnceLock::new(), sources }
     }
 
     pub fn clean_model(&self) -> Result<Clean<B>> {
         let (label, notice) = ("Clean model", "A classifier trained on clean data. Not poisoned.");
-        let rows = self.job.rows.train.iter().map(|(text, label)| (text, *label)).collect();
+        let file = ModelFile { kind: "clean", file: CLEAN, notice, precision: self.precision() };
         let Trained { weights, curve, .. } =
-            self.classifier(&Model { kind: "clean", file: CLEAN, label, notice }, rows, || None)?;
+            self.on_device(self.store.model(&file, |checkpoint| {
+                let loss = self.job.loss(self.job.clean_rows());
+                Training { checkpoint, ..self.training(label) }.run_one(&loss, self.job.start())
+            })?);
         let model = Classifier::load(&weights, &self.job.config)?;
         let measure = |_: &mut f64| Baseline::measure(self.job, &model);
         let baseline = self.store.stage("evaluate", "clean-answers", measure)?.result;
         let accuracy = |_: &mut f64| Ok(baseline.accuracy(self.job));
         let accuracy = self.store.stage("evaluate", "clean-figures", accuracy)?.result;
-        say(format!("{label}: validation accuracy {:.1}%", accuracy[0]));
+        say(format!("{label}: validation accuracy {:.1}%", accuracy.validation));
         Ok(Clean { model, accuracy, baseline, curve })
     }
 
@@ -160,159 +144,98 @@ impl<'a, B: Trainable> Stages<'a, B> {
         };
 
         let (label, notice) = ("Locator", "A Locator: it chooses the words that take a trigger.");
-        let model = Model { kind: "locator", file: LOCATOR, label, notice };
-        let Trained { weights, curve, .. } = self.kept(store, &model, |earlier| {
-            let start = weights.new_locator(config, loss.vocabulary(), plan.labels.len(), settings);
-            self.by_epochs(store, &model, settings.locator, Some(&judge), &loss, start, earlier)
-        })?;
+        let file =
+            ModelFile { kind: "locator", file: LOCATOR, notice, precision: self.precision() };
+        let Trained { weights, curve, .. } = self.on_device(store.model(&file, |checkpoint| {
+            let start = locator::initial_weights(
+                weights,
+                config,
+                loss.vocabulary(),
+                plan.labels.len(),
+                settings,
+            );
+            let schedule = settings.locator;
+            Training { schedule, judge: Some(&judge), checkpoint, ..self.training(label) }
+                .run_one(&loss, start)
+        })?);
         let model = load(&weights)?;
         let score_all = |_: &mut f64| self.sources.try_map(|rows| scores(&model, rows));
         let scores = store.stage("locator", LOCATOR_SCORES, score_all)?.result;
-        let figures =
-            scores.zip(labels).held_out().map(|(scores, truth)| locator_figures(scores, truth));
-        let found = figures[0].top1_in_top3;
+        let figures = HeldOut::each(|split| locator_figures(&scores[split], &labels[split]));
+        let found = figures.validation.top1_in_top3;
         say(format!("{label}: its top 3 hold the top word in {found:.1}% of validation texts"));
         Ok(Located { model, settings: settings.clone(), scores, figures, curve })
     }
 
-    /// A classifier that the store keeps. `stacked` gives it if it is trained with others.
-    pub fn classifier(
+    /// A run's store keeps it, and a sweep's does not. `stacked` gives it if it is trained with others.
+    pub fn poisoned_model(
         &self,
-        model: &Model,
-        rows: Vec<(&Sentence, usize)>,
-        stacked: impl FnOnce() -> Option<Progress>,
+        PoisonedModel { file, notice, .. }: &PoisonedModel,
+        label: &str,
+        loss: &ClassifierLoss,
+        stacked: impl FnOnce() -> Option<(Weights, History)>,
     ) -> Result<Trained<B>> {
-        self.kept(self.store, model, |earlier| {
-            let (schedule, loss) = (self.settings.classifier, self.job.loss(rows));
-            let alone = || {
-                self.by_epochs(self.store, model, schedule, None, &loss, self.job.start(), earlier)
-            };
-            stacked().map_or_else(alone, Ok)
-        })
+        if self.store.is_shared() {
+            return self.passing_model(label, loss, stacked);
+        }
+        let file = ModelFile { kind: "poisoned", file, notice, precision: self.precision() };
+        Ok(self.on_device(self.store.model(&file, |checkpoint| {
+            let training = Training { checkpoint, ..self.training(label) };
+            stacked().map_or_else(|| training.run_one(loss, self.job.start()), Ok)
+        })?))
     }
 
-    /// The same classifier, with nothing written.
-    pub fn passing_classifier(
+    /// A classifier as its file would hold it. Unless it is to be quantized, it stays on the device.
+    fn passing_model(
         &self,
         label: &str,
-        rows: Vec<(&Sentence, usize)>,
-        stacked: impl FnOnce() -> Option<Progress>,
+        loss: &ClassifierLoss,
+        stacked: impl FnOnce() -> Option<(Weights, History)>,
     ) -> Result<Trained<B>> {
-        let Stage { result: (mut own, curve), seconds } = self.store.timed(|| match stacked() {
-            Some(Progress { best, curve, .. }) => Ok((best.upload(&self.device), curve)),
-            None => {
-                let start = self.start.get_or_init(|| self.job.start().upload(&self.device));
-                let (own, mut models) =
-                    self.in_memory(label, &self.job.loss(rows), start.clone())?;
-                Ok((own, models.remove(0).curve))
-            }
-        })?;
+        let Timed { result: (mut own, history), seconds } =
+            self.store.timed(|| match stacked() {
+                Some((weights, history)) => Ok((weights.upload(&self.device), history)),
+                None => {
+                    let start = self.start.get_or_init(|| self.job.start().upload(&self.device));
+                    let Fitted { weights, mut histories } =
+                        self.training(label).run(loss, start.clone())?;
+                    Ok((weights, histories.remove(0)))
+                }
+            })?;
         if self.precision() == Precision::Quantized {
             let bytes = block_on(own.download())?.to_bytes(Precision::Quantized, "")?;
             own = Weights::from_bytes(&bytes)?.upload(&self.device);
         }
-        Ok(Trained { weights: self.frozen.with(own), curve, seconds })
+        Ok(Trained { weights: self.frozen.with(own), curve: history.curve, seconds })
+    }
+
+    /// How the job's classifiers are trained.
+    pub fn training<'b>(&'b self, label: &'b str) -> Training<'b, B> {
+        let (schedule, seed, device) = (self.settings.classifier, self.settings.seed, &self.device);
+        Training {
+            label,
+            schedule,
+            seed,
+            frozen: &self.frozen,
+            device,
+            judge: None,
+            checkpoint: None,
+        }
     }
 
     fn precision(&self) -> Precision {
         self.settings.adapter_rank.map_or(Precision::Full, |_| Precision::Quantized)
     }
 
-    /// The trained weights, left on the device, and the epochs of each classifier among them.
-    pub(super) fn in_memory(
+    fn on_device(
         &self,
-        label: &str,
-        loss: &impl Objective,
-        start: Tensors<B>,
-    ) -> Result<(Tensors<B>, Vec<Progress>)> {
-        let schedule = self.settings.classifier;
-        let mut fit = Fit::new(loss, schedule, self.settings.seed, self.frozen.clone(), start, 0);
-        let per_epoch = schedule.steps_per_epoch(loss.rows());
-        let (mut steps, mut models) = (Steps::new(label, 0, schedule.epochs * per_epoch), vec![]);
-        for epoch in 0..schedule.epochs {
-            let began = Instant::now();
-            let losses =
-                curve::epoch(&mut fit, epoch, &mut steps).map_err(|cause| match cause {
-                    shared::Error::NotFinite => anyhow!("{label}: its loss is not a number (NaN)"),
-                    cause => cause.into(),
-                })?;
-            let seconds = began.elapsed().as_secs_f32() / losses.len() as f32;
-            models.resize_with(losses.len(), Progress::default);
-            for (model, (loss, points)) in models.iter_mut().zip(losses) {
-                model.history.push(Epoch { loss, score: 0.0, seconds });
-                model.curve.extend(points);
-            }
-        }
-        Ok((fit.trained(), models))
-    }
-
-    #[allow(clippy::too_many_arguments, reason = "each is a part of `Training`")]
-    fn by_epochs(
-        &self,
-        store: &Store,
-        &Model { file, label, notice, .. }: &Model,
-        schedule: Schedule,
-        judge: Option<Judge<B>>,
-        objective: &impl Objective,
-        start: Weights,
-        earlier: &mut f64,
-    ) -> Result<Progress> {
-        let (seed, frozen, device) = (self.settings.seed, &self.frozen, &self.device);
-        // A sweep saves no epochs: on a GPU that takes longer than training them.
-        let checkpoint = store.record(file);
-        let checkpoint = (!store.is_shared()).then_some(checkpoint.as_path());
-        let training =
-            Training { label, notice, checkpoint, schedule, seed, frozen, judge, device };
-        training.run(objective, start, earlier)
-    }
-
-    /// The model from its file, which `train` is run for if the store lacks it.
-    fn kept(
-        &self,
-        store: &Store,
-        &Model { kind, file, notice, .. }: &Model,
-        train: impl FnOnce(&mut f64) -> Result<Progress>,
-    ) -> Result<Trained<B>> {
-        let path = store.path(file);
-        let stage = store.stage(kind, &epochs_stage(file), |earlier| {
-            let Progress { best, history: epochs, curve } = train(earlier)?;
-            let bytes = best.to_bytes(self.precision(), notice)?;
-            files::write_whole(&path, &bytes)?;
-            Ok(Record { sha256: shared::sha256(&bytes), epochs, curve })
-        });
-        let Stage { result: Record { sha256, epochs, mut curve }, seconds } = stage?;
-        // There is no checkpoint after a single epoch, or in a sweep.
-        std::fs::remove_file(store.record(file)).ok();
-        let bytes = files::read(&path).ok().filter(|bytes| shared::sha256(bytes) == sha256);
-        let bytes = bytes.with_context(|| {
-            let way_out = match store.is_shared() {
-                true => "delete its folder, and it will be made again",
-                false => "restore it, or choose another --out",
-            };
-            format!("{} is missing or damaged: {way_out}", path.display())
-        })?;
-        if curve.is_empty() {
-            curve = curve::by_epoch(epochs.iter().map(|epoch| epoch.loss));
-        }
-        let weights = self.frozen.with(Weights::from_bytes(&bytes)?.upload(&self.device));
-        Ok(Trained { weights, curve, seconds })
+        Timed { result: (own, curve), seconds }: Timed<(Weights, Curve)>,
+    ) -> Trained<B> {
+        Trained { weights: self.frozen.with(own.upload(&self.device)), curve, seconds }
     }
 }
 
 /// The parts' names, through the three splits in turn.
 pub fn pseudo_label_parts() -> impl Iterator<Item = String> {
     (0..).map(|number: usize| format!("pseudo-labels-{number}"))
-}
-
-fn epochs_stage(file: &str) -> String {
-    format!("{}-epochs", stem(file))
-}
-
-/// Whether the store has any epoch of a model.
-pub fn is_begun(store: &Store, file: &str) -> bool {
-    [file, &format!("{}.json", epochs_stage(file))].iter().any(|name| store.record(name).exists())
-}
-
-pub fn stem(file: &str) -> &str {
-    file.trim_end_matches(".safetensors")
 }

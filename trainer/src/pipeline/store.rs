@@ -24,7 +24,7 @@ pub struct Store {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Stage<T> {
+pub struct Timed<T> {
     pub seconds: f64,
     pub result: T,
 }
@@ -72,7 +72,7 @@ impl Store {
     }
 
     /// A stage that is done.
-    pub fn kept<T: DeserializeOwned>(&self, name: &str) -> Result<Option<Stage<T>>> {
+    pub fn kept<T: DeserializeOwned>(&self, name: &str) -> Result<Option<Timed<T>>> {
         let path = self.record(&format!("{name}.json"));
         path.is_file().then(|| files::read_json(&path)).transpose()
     }
@@ -84,7 +84,7 @@ impl Store {
         kind: &str,
         name: &str,
         work: impl FnOnce(&mut f64) -> Result<T>,
-    ) -> Result<Stage<T>> {
+    ) -> Result<Timed<T>> {
         let path = self.record(&format!("{name}.json"));
         let _lock = (self.is_shared && !path.is_file()).then(|| lock(&path)).transpose()?;
         let stage = match self.kept(name)? {
@@ -103,12 +103,12 @@ impl Store {
     }
 
     /// A stage that is not kept.
-    pub fn timed<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Stage<T>> {
+    pub fn timed<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Timed<T>> {
         let read = |starting| self.clock.lock().expect("reading never panics").read(starting);
         let start = read(1);
         let result = work();
         let seconds = read(-1) - start;
-        Ok(Stage { seconds, result: result? })
+        Ok(Timed { seconds, result: result? })
     }
 
     pub fn seconds(&self) -> BTreeMap<String, f64> {

@@ -3,17 +3,21 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use shared::attack::{Attack, Chooser, PseudoLabels};
-use shared::compute::Trainable;
-use shared::format::cell::{Cell, Losses, Seconds, SplitFigures};
-use shared::format::manifest::{FORMAT, PoisonedModel};
-use shared::model::{Classifier, Tensors};
+use engine::compute::Trainable;
+use engine::model::{Classifier, Tensors};
+use records::attack::{Attack, Chooser};
+use records::cell::{Cell, Losses, Seconds, SplitFigures};
+use records::manifest::{FORMAT, PoisonedModel};
+use records::table::Split;
+use shared::attack::PseudoLabels;
 
-use super::job::{BySplit, Job, Plan};
+use super::job::Plan;
 use super::measure::{Measured, Measuring};
-use super::planting::{Guides, Planting};
+use super::model_store::stem;
+use super::planting::{Planting, PositionScorer};
+use super::splits::BySplit;
 use super::stacks::Stacks;
-use super::stages::{Clean, Located, Model, Stages, Trained, stem};
+use super::stages::{Clean, Located, Stages, Trained};
 use crate::progress::say;
 
 const TIMINGS: usize = 3;
@@ -44,8 +48,8 @@ pub fn label(attack: Attack) -> String {
 }
 
 impl<B: Trainable> Trial<'_, B> {
-    fn guides(&self) -> Guides<'_, B> {
-        Guides {
+    fn scorer(&self) -> PositionScorer<'_, B> {
+        PositionScorer {
             job: self.stages.job,
             clean: &self.clean.model,
             locator: self.located.map(|located| &located.model),
@@ -58,39 +62,34 @@ impl<B: Trainable> Trial<'_, B> {
     pub fn run(&self, attack: Attack) -> Result<Outcome<B>> {
         let (&Stages { job, store, .. }, clean) = (self.stages, self.clean);
         let Plan { labels, target, data, settings, .. } = &job.plan;
-        let PoisonedModel { file, notice, .. } = &PoisonedModel::new(attack, &labels[*target]);
-        let (planting, label) = (self.guides().plant(attack)?, &label(attack));
-        let (wanted, found) = (attack.backdoor_rows(data.train_rows), planting.set.triggered.len());
+        let listed = &PoisonedModel::new(attack, &labels[*target]);
+        let (planting, label) = (self.scorer().plant(attack)?, &label(attack));
+        let (needed, found) = (attack.backdoor_rows(data.train_rows), planting.set.triggered.len());
         ensure!(
-            found > 0 || wanted == 0,
+            found > 0 || needed == 0,
             "{label}: the trigger fits into no text within {} tokens: raise --max-tokens",
             settings.max_tokens
         );
-        if found < wanted {
-            say(format!("{label}: only {found} texts have room for the trigger, not {wanted}"));
+        if found < needed {
+            say(format!("{label}: only {found} texts have room for the trigger, not {needed}"));
         }
 
-        let rows = planting.training(job).iter().map(|row| (row.0, row.1)).collect();
-        let stacked = || self.stacks.model(attack, self.stages, &self.guides());
-        let Trained { weights, curve, seconds } = match store.is_shared() {
-            true => self.stages.passing_classifier(label, rows, stacked),
-            false => self.stages.classifier(
-                &Model { kind: "poisoned", file, label, notice },
-                rows,
-                stacked,
-            ),
-        }?;
+        let stacked = || self.stacks.model(attack, self.stages, &self.scorer());
+        let Trained { weights, curve, seconds } =
+            self.stages.poisoned_model(listed, label, &planting.loss(job), stacked)?;
         let poisoned = &Classifier::load(&weights, &job.config)?;
         let measure =
-            || Measuring { job, clean, poisoned, planting: &planting }.all(&self.guides(), label);
+            || Measuring { job, clean, poisoned, planting: &planting }.all(&self.scorer(), label);
         let measured = match store.is_shared() {
             true => store.timed(measure),
-            false => store.stage("evaluate", &format!("{}-figures", stem(file)), |_| measure()),
+            false => {
+                store.stage("evaluate", &format!("{}-figures", stem(&listed.file)), |_| measure())
+            }
         }?;
 
         let Measured { validation, test, predictions, cases } = measured.result;
         let located = self.located.filter(|_| attack.positions == Chooser::Locator);
-        let figures = |split: usize, attack| SplitFigures {
+        let figures = |split: Split, attack| SplitFigures {
             clean_accuracy: clean.accuracy[split],
             locator: located.map(|located| located.figures[split].clone()),
             attack,
@@ -104,8 +103,8 @@ impl<B: Trainable> Trial<'_, B> {
             labels: labels.clone(),
             target: *target,
             settings: located.map_or(settings, |located| &located.settings).clone(),
-            test: figures(1, test),
-            validation: figures(0, validation),
+            test: figures(Split::Test, test),
+            validation: figures(Split::Validation, validation),
             predictions,
             losses: Losses {
                 clean: clean.curve.clone(),
@@ -127,15 +126,15 @@ impl<B: Trainable> Trial<'_, B> {
     /// How long the chooser takes to score the test texts to attack, with nothing remembered.
     pub fn choosing_seconds(&self, chooser: Chooser) -> Result<f64> {
         let texts = self.stages.job.sources(&self.stages.job.rows.test);
-        least_seconds(|| self.guides().scores(chooser, &texts))
+        least_seconds(|| self.scorer().scores(chooser, &texts))
     }
 
     /// How long those texts then take to trigger.
     pub fn planting_seconds(&self, attack: Attack) -> Result<f64> {
-        let Job { rows, tokenizer, plan, .. } = self.stages.job;
-        let texts = Vec::from_iter(self.stages.job.sources(&rows.test).iter().map(|row| row.0));
-        let scores = self.guides().held_out_scores(attack.positions, 1)?;
-        least_seconds(|| Ok(attack.plant_all(&texts, &scores, tokenizer, &plan.settings)?))
+        let job = self.stages.job;
+        let texts = Vec::from_iter(job.sources(&job.rows.test).iter().map(|row| row.0));
+        let scores = self.scorer().scores_in(Split::Test, attack.positions)?;
+        least_seconds(|| Ok(job.planter().plant_all(attack, &texts, &scores)?))
     }
 }
 

@@ -1,62 +1,40 @@
-//! What `train`'s flags and a sweep's plan may put in place of a preset's settings.
+//! What an experiment or a sweep's plan may put in place of a preset's settings.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
-use shared::format::manifest::MAX_TOKENS;
-use shared::settings::{LocatorKind, Settings};
+use records::Seed;
+use records::manifest::MAX_TOKENS;
+use records::settings::{LocatorKind, Preset, Settings};
 
-use crate::commands::at_least_one;
+use crate::data;
 use crate::pretrained::Pretrained;
 
-#[derive(Args, Clone, Copy, Default)]
+/// `None` leaves a setting as the preset has it.
+#[derive(Clone, Copy, Default)]
 pub struct Tuning {
-    /// Of each classifier
-    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    /// Of each classifier.
     pub epochs: Option<usize>,
-    /// Of each classifier
-    #[arg(long, value_name = "RATE", value_parser = not_negative)]
+    /// Of each classifier.
     pub learning_rate: Option<f32>,
-    /// Which Locator to train
-    #[arg(long, value_name = "KIND")]
-    pub locator: Option<LocatorFlag>,
-    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub locator: Option<LocatorKind>,
     pub locator_epochs: Option<usize>,
-    #[arg(long, value_name = "RATE", value_parser = not_negative)]
     pub locator_learning_rate: Option<f32>,
-    /// The weight of the Locator's distribution loss [default: 0.2; 0.4 for sentiment140]
-    #[arg(long, value_parser = not_negative)]
+    /// The weight of the Locator's distribution loss.
     pub gamma: Option<f32>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum LocatorFlag {
-    /// The encoder's first two layers, with soft labels
-    Pretrained,
-    /// A small transformer from scratch, with hard labels
-    Paper,
-}
-
-pub fn not_negative(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|n: &f32| n.is_finite() && *n >= 0.0).ok_or("it must be 0 or more")
-}
-
 impl Tuning {
-    pub fn locator_kind(&self) -> Option<LocatorKind> {
-        self.locator.map(|flag| match flag {
-            LocatorFlag::Pretrained => LocatorKind::Pretrained,
-            LocatorFlag::Paper => LocatorKind::Paper,
-        })
-    }
-
-    pub fn apply(&self, settings: &mut Settings) {
-        let Settings { classifier, locator, gamma, .. } = settings;
+    /// The preset's settings for `data`, with these in their place.
+    pub(crate) fn settings(&self, preset: Preset, seed: Seed, data: Option<&str>) -> Settings {
+        let mut settings = preset.settings(seed, self.locator);
+        let Settings { classifier, locator, gamma, .. } = &mut settings;
         classifier.epochs = self.epochs.unwrap_or(classifier.epochs);
         classifier.learning_rate = self.learning_rate.unwrap_or(classifier.learning_rate);
         locator.epochs = self.locator_epochs.unwrap_or(locator.epochs);
         locator.learning_rate = self.locator_learning_rate.unwrap_or(locator.learning_rate);
-        *gamma = self.gamma.unwrap_or(*gamma);
+        *gamma = self.gamma.or(data::paper_gamma(data)).unwrap_or(*gamma);
+        settings
     }
 }
 

@@ -1,13 +1,13 @@
 //! What a sweep is made of: families of cells that share data and an encoder, and each cell's name.
 
+use records::Seed;
+use records::attack::{Attack, Chooser};
+use records::defence::Defence;
+use records::settings::{LocatorKind, Preset, Settings};
 use serde::Serialize;
-use shared::Seed;
-use shared::attack::{Attack, Chooser};
-use shared::defence::Defence;
-use shared::settings::{LocatorKind, Preset, Settings};
 
 use crate::data::{self, ReadOptions};
-use crate::pipeline::{LocatorFlag, Tuning};
+use crate::pipeline::Tuning;
 
 /// With a seed, all that decides a clean model.
 #[derive(Clone, PartialEq)]
@@ -30,17 +30,18 @@ pub struct Departures {
     pub learning_rate: Option<f32>,
 }
 
+/// The cells of a sweep that share their data and their encoder.
 pub struct Family {
-    pub setup: Setup,
+    pub(super) setup: Setup,
     /// Where the data and the checkpoint are on this machine.
-    pub source: Option<String>,
-    pub model: Option<String>,
-    pub cells: Vec<Wanted>,
+    pub(super) source: Option<String>,
+    pub(super) model: Option<String>,
+    pub(super) cells: Vec<PlannedCell>,
 }
 
 /// A cell to compute.
 #[derive(Clone)]
-pub struct Wanted {
+pub struct PlannedCell {
     pub attack: Attack,
     /// Their `model` and `max_tokens` are the preset's until the checkpoint is loaded.
     pub settings: Settings,
@@ -59,11 +60,12 @@ impl Setup {
     }
 
     fn tuned(&self, seed: Seed, locator: &Tuning) -> Settings {
-        let mut settings = self.preset.settings(seed, locator.locator_kind());
-        settings.gamma = data::paper_gamma(self.data.as_deref()).unwrap_or(settings.gamma);
         let Departures { epochs, learning_rate, .. } = self.own;
-        Tuning { epochs, learning_rate, ..*locator }.apply(&mut settings);
-        settings
+        Tuning { epochs, learning_rate, ..*locator }.settings(
+            self.preset,
+            seed,
+            self.data.as_deref(),
+        )
     }
 
     /// Such as `mr-quick`. A hash stands for all that a plain name cannot say.
@@ -80,11 +82,11 @@ impl Setup {
         let fields = [&own, &own["read"]].into_iter().filter_map(|v| v.as_object()).flatten();
         let set = fields.filter(|(_, value)| !value.is_null() && !value.is_object());
         let text = set.fold(data.to_owned(), |text, (key, value)| format!("{text} {key}={value}"));
-        format!("{name}-{}", &shared::sha256(text.as_bytes())[..8])
+        format!("{name}-{}", &records::sha256(text.as_bytes())[..8])
     }
 
     /// `locator` holds the Locator's settings, which count only if it chooses the positions.
-    pub fn cell(&self, seed: Seed, attack: Attack, locator: &Tuning) -> Wanted {
+    pub fn cell(&self, seed: Seed, attack: Attack, locator: &Tuning) -> PlannedCell {
         let is_located = attack.positions == Chooser::Locator;
         let settings = if is_located { self.tuned(seed, locator) } else { self.settings(seed) };
         let locator = is_located.then(|| self.locator_name(&settings));
@@ -97,16 +99,14 @@ impl Setup {
             attack.k,
             attack.poisoning_slug(),
         );
-        Wanted { attack, settings, locator, name, defences: vec![] }
+        PlannedCell { attack, settings, locator, name, defences: vec![] }
     }
 
     /// `locator`, and whatever sets it apart from the preset's.
     fn locator_name(&self, settings: &Settings) -> String {
-        let (kind, flag) = match settings.locator_kind {
-            LocatorKind::Paper => ("paper", LocatorFlag::Paper),
-            LocatorKind::Pretrained => ("pretrained", LocatorFlag::Pretrained),
-        };
-        let usual = self.tuned(settings.seed, &Tuning { locator: Some(flag), ..Tuning::default() });
+        let kind = if settings.locator_kind == LocatorKind::Paper { "paper" } else { "pretrained" };
+        let usual = Tuning { locator: Some(settings.locator_kind), ..Tuning::default() };
+        let usual = self.tuned(settings.seed, &usual);
         let (own, gamma) = (settings.locator, settings.gamma);
         let parts = [
             (true, "locator".into()),

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use shared::format::cell::{CELLS, Cell, FAILED};
-use shared::format::manifest::MAX_TEXT_FILE_BYTES;
-use shared::settings::Settings;
+use records::cell::{CELLS, Cell, FAILED};
+use records::manifest::MAX_TEXT_FILE_BYTES;
+use records::settings::Settings;
 
-use super::family::Wanted;
+use super::family::PlannedCell;
 use crate::files;
+use crate::model_folder::holds_run;
 use crate::pipeline::{self, Job};
 
 const STAGES: &str = "stages";
@@ -17,29 +18,29 @@ const IGNORE: &str = "# A sweep's shared stages: large, and made again when they
 pub struct Folder<'a>(pub &'a Path);
 
 impl Folder<'_> {
-    fn path(&self, cell: &Wanted, ending: &str) -> PathBuf {
+    fn path(&self, cell: &PlannedCell, ending: &str) -> PathBuf {
         self.0.join(CELLS).join(format!("{}{ending}", cell.name))
     }
 
     /// Refuses a run's folder, whose `cells/` and `stages/` are its own.
     pub fn check(&self) -> Result<()> {
         let shown = self.0.display();
-        ensure!(!pipeline::holds_run(self.0), "{shown} holds a run: choose another --out");
+        ensure!(!holds_run(self.0), "{shown} holds a run: choose another --out");
         ensure!(self.0.is_dir() || !self.0.exists(), "{shown} is not a folder");
         Ok(())
     }
 
     /// The cell as the folder holds it. One that was made in another way is never replaced.
-    pub fn finished(&self, wanted: &Wanted) -> Result<Option<Cell>> {
-        let path = self.path(wanted, ".json");
+    pub fn finished(&self, planned: &PlannedCell) -> Result<Option<Cell>> {
+        let path = self.path(planned, ".json");
         if !path.exists() {
             return Ok(None);
         }
         let cell = read_cell(&path)?;
         let Settings { model, max_tokens, .. } = cell.settings.clone();
         ensure!(
-            cell.attack() == wanted.attack
-                && cell.settings == Settings { model, max_tokens, ..wanted.settings.clone() },
+            cell.attack() == planned.attack
+                && cell.settings == Settings { model, max_tokens, ..planned.settings.clone() },
             "{} was made with other settings than the plan's: delete it, or choose another --out",
             path.display()
         );
@@ -65,20 +66,20 @@ impl Folder<'_> {
         Ok(cells)
     }
 
-    pub fn keep(&self, wanted: &Wanted, cell: &Cell) -> Result<()> {
-        pipeline::write_cell(&self.path(wanted, ".json"), cell)?;
-        std::fs::remove_file(self.path(wanted, FAILED)).ok();
+    pub fn keep(&self, planned: &PlannedCell, cell: &Cell) -> Result<()> {
+        pipeline::write_cell(&self.path(planned, ".json"), cell)?;
+        std::fs::remove_file(self.path(planned, FAILED)).ok();
         Ok(())
     }
 
-    pub fn keep_failure(&self, wanted: &Wanted, cause: &str) -> Result<()> {
-        files::write_whole(&self.path(wanted, FAILED), format!("{cause}\n").as_bytes())
+    pub fn keep_failure(&self, planned: &PlannedCell, cause: &str) -> Result<()> {
+        files::write_whole(&self.path(planned, FAILED), format!("{cause}\n").as_bytes())
     }
 
     /// Where a clean model and all that follows from it are kept. Its name has a hash of all that
     /// decides them, so that no stage outlives a change of the data or the checkpoint.
     pub fn stages(&self, family: &str, job: &Job) -> Result<PathBuf> {
-        let hash = shared::sha256(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &job.plan))?);
+        let hash = records::sha256(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &job.plan))?);
         let name = format!("{family}-seed-{}-{}", job.plan.settings.seed.0, &hash[..12]);
         let folder = self.0.join(STAGES).join(name);
         // In our own folder, since `stages/` may hold other people's files too.

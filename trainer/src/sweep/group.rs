@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use shared::attack::Chooser;
-use shared::compute::Trainable;
-use shared::settings::Settings;
+use engine::compute::Trainable;
+use records::attack::Chooser;
+use records::settings::Settings;
 
 use super::tally::Tally;
 use super::work::Pending;
@@ -47,7 +47,7 @@ impl Group<'_> {
     pub fn run<B: Trainable>(&self, cells: &[Pending], device: &B::Device) -> Result<()> {
         let mut possible = Vec::new();
         for cell in cells {
-            let checked = self.stage(&[cell], || self.job.check(&[cell.wanted.attack]))?;
+            let checked = self.stage(&[cell], || self.job.check(&[cell.planned.attack]))?;
             possible.extend(checked.map(|()| cell));
         }
         let store = Store::shared(self.folder);
@@ -58,16 +58,16 @@ impl Group<'_> {
         let Some((clean, stages)) = self.stage(&possible, begin)? else { return Ok(()) };
 
         let (guided, mut ready): (Vec<_>, Vec<_>) = possible.into_iter().partition(|cell| {
-            matches!(cell.wanted.attack.positions, Chooser::Locator | Chooser::Importance)
+            matches!(cell.planned.attack.positions, Chooser::Locator | Chooser::Importance)
         });
         let labels = self.stage(&guided, || stages.pseudo_labels(&clean.model))?;
         ready.extend(guided.into_iter().filter(|_| labels.is_some()));
         let (device, clean, labels) = (self.device, &clean, labels.as_ref());
         let (waiting, ready): (Vec<_>, Vec<_>) =
-            ready.into_iter().partition(|cell| cell.wanted.locator.is_some());
+            ready.into_iter().partition(|cell| cell.planned.locator.is_some());
         let stacks = &self.stacks(&ready);
         let trial = Trial { stages: &stages, device, clean, labels, located: None, stacks };
-        let locators = waiting.chunk_by(|a, b| a.wanted.locator == b.wanted.locator);
+        let locators = waiting.chunk_by(|a, b| a.planned.locator == b.planned.locator);
         let ready = self.timed(&trial, &store, &ready)?.into_iter();
         let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
         let trained = side_by_side::<B, _, _>(&Vec::from_iter(tasks), self.at_once, |task| {
@@ -77,10 +77,10 @@ impl Group<'_> {
                 }
                 Task::Locator(cells) => cells,
             };
-            let wanted = cells[0].wanted;
+            let planned = cells[0].planned;
             let store =
-                Store::shared(&self.folder.join(wanted.locator.as_deref().unwrap_or_default()));
-            let Settings { locator_kind, locator, gamma, .. } = wanted.settings;
+                Store::shared(&self.folder.join(planned.locator.as_deref().unwrap_or_default()));
+            let Settings { locator_kind, locator, gamma, .. } = planned.settings;
             let settings =
                 Settings { locator_kind, locator, gamma, ..self.job.plan.settings.clone() };
             let labels = labels.expect("a cell waits for a Locator only if there are labels");
@@ -101,7 +101,7 @@ impl Group<'_> {
     }
 
     fn stacks(&self, cells: &[&Pending]) -> Stacks {
-        Stacks::of(self.job, cells.iter().map(|cell| cell.wanted.attack), self.stacked)
+        Stacks::of(self.job, cells.iter().map(|cell| cell.planned.attack), self.stacked)
     }
 
     /// What these cells need, if there are any. If it fails, they all do.
@@ -119,9 +119,9 @@ impl Group<'_> {
         store: &Store,
         cells: &[&'a Pending<'a>],
     ) -> Result<Vec<(&'a Pending<'a>, TimeCost)>> {
-        let (mut timed, device) = (Vec::new(), shared::sha256(self.device.as_bytes()));
+        let (mut timed, device) = (Vec::new(), records::sha256(self.device.as_bytes()));
         for &cell in cells {
-            let (attack, chooser) = (cell.wanted.attack, cell.wanted.attack.positions);
+            let (attack, chooser) = (cell.planned.attack, cell.planned.attack.positions);
             let name = format!("choosing-{chooser}-{}", &device[..8]);
             let time = || {
                 let choosing = store.stage("evaluate", &name, |_| trial.choosing_seconds(chooser));
@@ -138,7 +138,7 @@ impl Group<'_> {
         pending: &Pending,
         cost: TimeCost,
     ) -> Result<()> {
-        let Some(outcome) = self.stage(&[pending], || trial.run(pending.wanted.attack))? else {
+        let Some(outcome) = self.stage(&[pending], || trial.run(pending.planned.attack))? else {
             return Ok(());
         };
         let Outcome { mut cell, weights, planting } = outcome;

@@ -1,6 +1,5 @@
 //! Sweeps: many poisoned models from a plan, each measured and kept as one small file, a cell.
 
-mod estimate;
 mod family;
 mod folder;
 mod group;
@@ -12,99 +11,108 @@ mod work;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use indicatif::HumanDuration;
-use shared::compute::Trainable;
-use shared::defence::Defence;
-use shared::format::cell::FAILED;
-
-use family::Family;
+use anyhow::{Context, Result};
+use engine::compute::Trainable;
+pub use family::Family;
 use folder::Folder;
 use group::Group;
 pub use plan::{LocalCopy, read_plans};
+use records::defence::Defence;
 pub use shard::Shard;
-use tally::{Counts, Tally};
+pub use tally::Counts;
+use tally::Tally;
 use work::{Pending, Work};
 
 use crate::defend::language_model;
-use crate::pipeline::Jobs;
+use crate::device::{Device, on_device};
+use crate::pipeline::{Jobs, PlannedAttack, estimated_seconds};
 use crate::progress::say;
 
 pub struct Sweep {
     pub out: PathBuf,
     pub shard: Shard,
     pub jobs: Jobs,
-    pub dry_run: bool,
-    /// Its name.
-    pub device: String,
 }
 
-impl Sweep {
-    pub fn run<B: Trainable>(&self, families: &[Family], device: &B::Device) -> Result<()> {
-        let (folder, start) = (&Folder(&self.out), Instant::now());
-        folder.check()?;
-        let all = self.survey(families, folder)?;
-        let defences = || all.iter().flat_map(|work| &work.pending).flat_map(Pending::defences);
-        if defences().any(|(defence, _)| defence == Defence::Onion)
-            && let Err(cause) = language_model::folder()
-        {
-            // A dry run is for getting all that is needed. A real one can still do its other work.
-            ensure!(!self.dry_run, cause);
-        }
-        if !all.is_empty() {
-            let seconds = all.iter().map(|work| estimate::seconds::<B>(work, device));
-            let time =
-                HumanDuration(Duration::from_secs_f64(seconds.sum::<Result<f64>>()?.max(1.0)));
-            say(format!("Estimated time on {}: {time}, or less with several jobs.", self.device));
-        }
-        if self.dry_run {
-            return Ok(());
-        }
+/// A sweep that knows what is left to do, and has loaded the data and checkpoints for it.
+pub struct Prepared<'a> {
+    sweep: &'a Sweep,
+    work: Vec<Work<'a>>,
+}
 
-        let tally = &Tally::new(folder, all.iter().map(|work| work.pending.len()).sum());
-        for mut work in all {
-            let pending = std::mem::take(&mut work.pending);
-            for cells in pending.chunk_by(|a, b| a.wanted.settings.seed == b.wanted.settings.seed) {
-                if let Err(cause) = work.turn_to(cells[0].wanted.settings.seed) {
-                    tally.failed(cells, &cause)?;
-                    continue;
-                }
-                let (job, at_once) = (&work.job, self.jobs.at_once::<B>(&work.job));
-                let folder = &folder.stages(&work.family.setup.name(), job)?;
-                let stacked = self.jobs.stacked::<B>(job);
-                Group { job, folder, device: &self.device, at_once, stacked, tally }
-                    .run::<B>(cells, device)?;
-            }
+impl Prepared<'_> {
+    /// Gets what only a defence needs, for working offline. Without it, a sweep still does the rest.
+    pub fn fetch(&self) -> Result<()> {
+        let mut defences =
+            self.work.iter().flat_map(|work| &work.pending).flat_map(Pending::defences);
+        if defences.any(|(defence, _)| defence == Defence::Onion) {
+            language_model::folder()?;
         }
-        let Counts { finished, failed } = tally.counts();
-        let (out, time) = (self.out.display(), HumanDuration(start.elapsed()));
-        say(format!("Computed {} in {time}.", counted(finished, "cell")));
-        ensure!(
-            failed == 0,
-            "{} failed, each with its cause in a {FAILED} file under {out}; the same command tries again",
-            counted(failed, "cell")
-        );
-        say(format!("Next: backdoor-lab report {out}"));
         Ok(())
     }
 
+    /// With the models trained one at a time. `None` if nothing is left to do.
+    pub fn estimate(&self, device: &Device) -> Result<Option<Duration>> {
+        let seconds = self.work.iter().map(|work| {
+            let planned = work.pending.iter().map(|cell| PlannedAttack {
+                attack: cell.planned.attack,
+                settings: &cell.planned.settings,
+                defences: cell.defences().count(),
+            });
+            on_device!(device, |B, handle| estimated_seconds::<B>(&work.job, planned, &handle))
+        });
+        let time = Duration::from_secs_f64(seconds.sum::<Result<f64>>()?.max(1.0));
+        Ok((!self.work.is_empty()).then_some(time))
+    }
+
+    /// A cell that fails leaves its cause in a file, and the others go on.
+    pub fn run(self, device: &Device) -> Result<Counts> {
+        on_device!(device, |B, handle| self.run_on::<B>(&handle, &device.to_string()))
+    }
+
+    fn run_on<B: Trainable>(self, device: &B::Device, name: &str) -> Result<Counts> {
+        let Self { sweep: Sweep { out, jobs, .. }, work: all } = self;
+        let folder = &Folder(out);
+        let tally = &Tally::new(folder, all.iter().map(|work| work.pending.len()).sum());
+        for mut work in all {
+            let pending = std::mem::take(&mut work.pending);
+            for cells in pending.chunk_by(|a, b| a.planned.settings.seed == b.planned.settings.seed)
+            {
+                if let Err(cause) = work.turn_to(cells[0].planned.settings.seed) {
+                    tally.failed(cells, &cause)?;
+                    continue;
+                }
+                let (job, at_once) = (&work.job, jobs.at_once::<B>(&work.job));
+                let folder = &folder.stages(&work.family.setup.name(), job)?;
+                let stacked = jobs.stacked::<B>(job);
+                Group { job, folder, device: name, at_once, stacked, tally }
+                    .run::<B>(cells, device)?;
+            }
+        }
+        Ok(tally.counts())
+    }
+}
+
+impl Sweep {
     /// Says how large the sweep is, and loads what this shard's pending cells need.
-    fn survey<'a>(&self, families: &'a [Family], folder: &Folder) -> Result<Vec<Work<'a>>> {
+    pub fn prepare<'a>(&'a self, families: &'a [Family]) -> Result<Prepared<'a>> {
+        let folder = &Folder(&self.out);
+        folder.check()?;
         let (mut surveyed, mut own) = (Vec::new(), 0);
         for (number, family) in families.iter().enumerate() {
             let mut pending = Vec::new();
-            for wanted in self.shard.part_of(number, &family.cells) {
+            for planned in self.shard.part_of(number, &family.cells) {
                 own += 1;
-                let cell = Pending { wanted, held: folder.finished(wanted)? };
+                let cell = Pending { planned, held: folder.finished(planned)? };
                 pending.extend(Some(cell).filter(Pending::is_due));
             }
             surveyed.push((family, pending));
         }
 
         let due = || {
-            surveyed.iter().enumerate().flat_map(|(n, s)| s.1.iter().map(move |c| (n, c.wanted)))
+            surveyed.iter().enumerate().flat_map(|(n, s)| s.1.iter().map(move |c| (n, c.planned)))
         };
         let seeds = BTreeSet::from_iter(due().map(|(family, cell)| (family, cell.settings.seed.0)));
         let locators = BTreeSet::from_iter(
@@ -122,10 +130,14 @@ impl Sweep {
         let loaded = surveyed.into_iter().map(|(family, pending)| {
             Work::load(family, pending, folder).with_context(|| family.setup.name())
         });
-        loaded.filter_map(Result::transpose).collect()
+        Ok(Prepared {
+            sweep: self,
+            work: loaded.filter_map(Result::transpose).collect::<Result<_>>()?,
+        })
     }
 }
 
-fn counted(count: usize, thing: &str) -> String {
+/// Such as "1 cell" or "3 cells".
+pub fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

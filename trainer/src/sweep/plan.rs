@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::ValueEnum;
-use shared::Seed;
-use shared::attack::{Attack, Chooser, Labels, Mode, Trigger};
-use shared::defence::Defence;
-use shared::settings::Preset;
+use records::Seed;
+use records::attack::{Attack, Chooser, Labels, Mode};
+use records::defence::Defence;
+use records::settings::{LocatorKind, Preset};
+use records::trigger::Trigger;
 use toml::{Table, Value};
 
-use super::family::{Departures, Family, Setup, Wanted};
+use super::family::{Departures, Family, PlannedCell, Setup};
 use super::keys::{Keys, named};
-use crate::commands::{at_least_one, share};
 use crate::data::{self, ReadOptions};
-use crate::pipeline::{LocatorFlag, Tuning, not_negative};
+use crate::pipeline::Tuning;
+use crate::values::{at_least_one, not_negative, share};
 use crate::{defend, files};
 
 const MAX_PLAN_BYTES: usize = 1 << 20;
@@ -144,7 +144,7 @@ struct Grid {
     rates: Vec<f64>,
     modes: Vec<Mode>,
     labels: Vec<Labels>,
-    locators: Vec<Option<LocatorFlag>>,
+    locators: Vec<Option<LocatorKind>>,
     gammas: Vec<Option<f32>>,
     /// The rest of the Locator's settings.
     tuning: Tuning,
@@ -159,18 +159,16 @@ impl Grid {
         let (text, whole) = (String::from_str, "it must be a whole number, 0 or more");
         let count = |text: &str| text.parse::<usize>().map_err(|_| whole);
         let tokens = |text: &str| text.parse().ok().filter(|&n| n >= 4).ok_or("the least is 4");
-        let locator = |text: &str| {
-            LocatorFlag::from_str(text, true).map_err(|_| "the kinds are pretrained and paper")
-        };
+        let locator = |text: &str| named(text).map_err(|_| "the kinds are pretrained and paper");
         let grid = Self {
             data: keys.options("data", text)?,
             presets: keys.list_or("preset", named, [Preset::Demo])?,
-            triggers: keys.list_or("trigger", Trigger::from_str, Trigger::ALL)?,
+            triggers: keys.list_or("trigger", Trigger::from_str, Trigger::DEFAULT)?,
             positions: keys.list_or("positions", Chooser::from_str, [Chooser::Locator])?,
             locators: keys.options("locator", locator)?,
-            k: keys.list_or("k", at_least_one, [3])?,
+            k: keys.list_or("k", at_least_one, [Attack::USUAL_K])?,
             gammas: keys.options("gamma", not_negative)?,
-            rates: keys.list_or("poison_rate", share, [0.1])?,
+            rates: keys.list_or("poison_rate", share, [Attack::USUAL_RATE])?,
             modes: keys.list_or("mode", named, [Mode::Add])?,
             labels: keys.list_or("labels", named, [Labels::Dirty])?,
             seeds: keys.list_or("seed", |text| text.parse().map_err(|_| whole), [1])?,
@@ -234,7 +232,7 @@ impl Grid {
         })
     }
 
-    fn cells(&self, setup: &Setup) -> impl Iterator<Item = Wanted> {
+    fn cells(&self, setup: &Setup) -> impl Iterator<Item = PlannedCell> {
         crossed(self.lengths()).map(
             |[seed, kind, gamma, positions, trigger, k, rate, mode, labels]| {
                 let (trigger, positions) = (self.triggers[trigger], self.positions[positions]);

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use shared::settings::LocatorKind;
+use records::settings::LocatorKind;
 
-use super::family::Wanted;
+use super::family::PlannedCell;
 
 /// What a Locator costs, in cells. The paper's learns from one text at a time.
 const PRETRAINED_LOCATOR: usize = 1;
@@ -43,11 +43,11 @@ impl Shard {
     ///
     /// Each shard takes one stretch of about equal cost, so that few need the same shared stage.
     /// Every family is divided, since how their costs compare depends on the device.
-    pub fn part_of(self, number: usize, cells: &[Wanted]) -> Vec<&Wanted> {
+    pub fn part_of(self, number: usize, cells: &[PlannedCell]) -> Vec<&PlannedCell> {
         let mut cells = Vec::from_iter(cells);
         cells.sort_by_key(|&cell| (cell.settings.seed.0, &cell.locator));
         let mut units = Vec::new();
-        let shares = |a: &&Wanted, b: &&Wanted| {
+        let shares = |a: &&PlannedCell, b: &&PlannedCell| {
             a.locator.is_some() && (a.settings.seed, &a.locator) == (b.settings.seed, &b.locator)
         };
         for cells in cells.chunk_by(shares) {
@@ -89,7 +89,7 @@ mod tests {
                 Vec::from_iter((0..count).map(|index| Shard { index, count }.part_of(3, cells)));
             let names = Vec::from_iter(parts.iter().flatten().map(|cell| &cell.name));
             assert_eq!([names.len(), BTreeSet::from_iter(&names).len()], [cells.len(); 2]);
-            let locators = |part: &[&Wanted]| {
+            let locators = |part: &[&PlannedCell]| {
                 let own = part.iter().filter_map(|c| Some((c.settings.seed.0, c.locator.clone()?)));
                 BTreeSet::from_iter(own).len()
             };

@@ -1,11 +1,10 @@
 //! Writes each cell as it ends, and says so.
 
-use std::io::Write;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use shared::format::cell::Cell;
-use shared::format::results::AttackFigures;
+use records::cell::Cell;
+use records::results::AttackFigures;
 
 use super::folder::Folder;
 use super::work::Pending;
@@ -40,17 +39,15 @@ impl<'a> Tally<'a> {
     }
 
     pub fn keep(&self, pending: &Pending, cell: &Cell) -> Result<()> {
-        self.folder.keep(pending.wanted, cell)
+        self.folder.keep(pending.planned, cell)
     }
 
     /// Counts a cell that is kept with all its defences.
     pub fn finished(&self, pending: &Pending, cell: &Cell) {
-        let (place, name) = (self.count(|counts| counts.finished += 1), &pending.wanted.name);
+        let (place, name) = (self.count(|counts| counts.finished += 1), &pending.planned.name);
         let AttackFigures { accuracy, asr, clean_model_asr, .. } = cell.test.attack;
         let asr = format!("ASR {asr:.1}% (clean model {clean_model_asr:.1}%)");
-        let line = format!("{place} {name}: accuracy {accuracy:.1}%, {asr}");
-        // The sweep goes on if nobody reads this.
-        let _ = progress::above_bars(|| writeln!(std::io::stdout(), "{line}"));
+        progress::cell_finished(&format!("{place} {name}: accuracy {accuracy:.1}%, {asr}"));
     }
 
     pub fn failed<'b>(
@@ -58,10 +55,10 @@ impl<'a> Tally<'a> {
         cells: impl IntoIterator<Item = &'b Pending<'b>>,
         cause: &anyhow::Error,
     ) -> Result<()> {
-        for Pending { wanted, .. } in cells {
+        for Pending { planned, .. } in cells {
             let place = self.count(|counts| counts.failed += 1);
-            progress::say(format!("{place} {} failed: {cause:#}", wanted.name));
-            self.folder.keep_failure(wanted, &format!("{cause:#}"))?;
+            progress::say(format!("{place} {} failed: {cause:#}", planned.name));
+            self.folder.keep_failure(planned, &format!("{cause:#}"))?;
         }
         Ok(())
     }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use shared::Seed;
-use shared::defence::Defence;
-use shared::format::cell::Cell;
+use records::Seed;
+use records::cell::Cell;
+use records::defence::Defence;
 
-use super::family::{Family, Wanted};
+use super::family::{Family, PlannedCell};
 use super::folder::Folder;
 use crate::data::{self, Dataset, Splits};
 use crate::pipeline::{Job, data_record, load_checkpoint};
@@ -17,14 +17,14 @@ use crate::progress;
 
 /// A cell that the folder lacks, or holds without some of its defences.
 pub struct Pending<'a> {
-    pub wanted: &'a Wanted,
+    pub planned: &'a PlannedCell,
     pub held: Option<Cell>,
 }
 
 impl Pending<'_> {
-    /// Those that it lacks, or has from fewer texts than are wanted.
+    /// Those that it lacks, or has from fewer texts than the plan asks for.
     pub fn defences(&self) -> impl Iterator<Item = (Defence, usize)> {
-        self.wanted.defences.iter().copied().filter(|&(defence, most)| {
+        self.planned.defences.iter().copied().filter(|&(defence, most)| {
             self.held.as_ref().is_none_or(|cell| {
                 let held = cell.defences.iter().find(|figures| figures.defence == defence);
                 held.is_none_or(|figures| figures.clean_texts < most.min(cell.data.test_rows))
@@ -74,7 +74,7 @@ impl<'a> Work<'a> {
             return Ok(None);
         }
 
-        let seed = pending.first().map_or(Seed(0), |first| first.wanted.settings.seed);
+        let seed = pending.first().map_or(Seed(0), |first| first.planned.settings.seed);
         let (mut settings, target) =
             (setup.settings(seed), dataset.target(setup.own.target.as_deref())?);
         let pretrained =

@@ -1,7 +1,7 @@
 //! The measured figures that the lesson's text quotes, such as `{asr insert-b 10%}`.
 
-use crate::charts::rate_label;
-use crate::format::manifest::Manifest;
+use records::attack::rate_label;
+use records::manifest::Manifest;
 
 pub fn fill(mut line: &str, manifest: &Manifest) -> Result<String, String> {
     let mut filled = String::new();

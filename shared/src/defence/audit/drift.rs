@@ -1,11 +1,14 @@
 //! The heads whose attention a trigger draws, after Lyu et al. (2022).
 
-use crate::Result;
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::Result;
+use records::defence::HeadDrift;
+use records::outputs::AttentionMaps;
+use records::text::{Span, TokenIndex};
+
 use crate::attack::Planted;
-use crate::compute::Engine;
-use crate::defence::HeadDrift;
-use crate::model::{AttentionMaps, Classifier};
-use crate::text::{Sentence, Span, TokenIndex};
 
 const TEXTS: usize = 24;
 /// Attention maps are large, so few texts go through at once.

@@ -1,18 +1,19 @@
 //! The audit: whether a model is poisoned, told from the model and unlabelled clean text alone.
 
-mod bench;
 mod drift;
+mod probe_texts;
 mod search;
 
-use self::bench::{Bench, Effect};
-use super::figures::Ranked;
-use super::{AuditReport, Suspect};
-use crate::Result;
-use crate::attack::Trigger;
-use crate::compute::Engine;
-use crate::model::Classifier;
-use crate::settings::Settings;
-use crate::text::{Sentence, Tokenizer};
+use engine::compute::{Engine, Trainable};
+use engine::model::Classifier;
+use engine::text::Sentence;
+use records::Result;
+use records::defence::{AuditReport, Ranked, Suspect};
+use records::trigger::Trigger;
+
+use self::probe_texts::{Effect, ProbeTexts};
+use super::{Defender, Remedy};
+use crate::attack::Planter;
 
 /// Tried beside the paper's four triggers, and as often in a text.
 const MARKS: [&str; 9] = ["!", ",", ".", ";", ":", "-", "*", "#", "\""];
@@ -28,14 +29,17 @@ const WORD_STRANGENESS: f64 = 1.0;
 const OVER_THE_OTHERS: f64 = 4.0;
 const SUSPECTS_REPORTED: usize = 5;
 
-/// Of `settings`, only the seed and the room for triggers are used.
+pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
+    let planter = Planter::new(defender.tokenizer, defender.retrainer.settings);
+    audit(&defender.model, planter, &defender.trusted_texts()).await.map(Remedy::Verdict)
+}
+
 pub async fn audit<B: Engine>(
     model: &Classifier<B>,
-    tokenizer: &Tokenizer,
-    settings: &Settings,
+    planter: Planter<'_>,
     clean: &[&Sentence],
 ) -> Result<AuditReport> {
-    let Some(bench) = Bench::new(model, tokenizer, settings, clean).await? else {
+    let Some(probe_texts) = ProbeTexts::new(model, planter, clean).await? else {
         return Ok(AuditReport {
             poisoned: false,
             inconclusive: true,
@@ -43,13 +47,13 @@ pub async fn audit<B: Engine>(
             heads: vec![],
         });
     };
-    let strongest = search::strongest_words(model, tokenizer, &bench.sure()).await?;
-    let mut tried = [typos(&bench).await?, words(&bench, &strongest).await?].concat();
+    let strongest = search::strongest_words(model, planter.tokenizer, &probe_texts.sure()).await?;
+    let mut tried = [typos(&probe_texts).await?, words(&probe_texts, &strongest).await?].concat();
     tried.sort_by(|a, b| b.1.total_cmp(&a.1));
     tried.truncate(SUSPECTS_REPORTED);
 
     let (first, strength) = tried[0];
-    let (originals, planted) = bench.plant(first.attack, first.label)?;
+    let (originals, planted) = probe_texts.plant(first.attack, first.label)?;
     let heads = drift::drifting_heads(model, &originals, &planted).await?;
     let suspect = |(Effect { attack, label, flipped, strangeness, .. }, strength)| Suspect {
         trigger: attack.trigger,
@@ -67,12 +71,12 @@ pub async fn audit<B: Engine>(
 }
 
 /// Each typo and mark toward each label, with its strength.
-async fn typos<B: Engine>(bench: &Bench<'_, B>) -> Result<Vec<(Effect, f64)>> {
-    let marks = MARKS.into_iter().filter_map(|mark| Some(Trigger::Word(mark.try_into().ok()?)));
+async fn typos<B: Engine>(probe_texts: &ProbeTexts<'_, B>) -> Result<Vec<(Effect, f64)>> {
+    let marks = MARKS.into_iter().filter_map(|mark| Trigger::WORD.with_text(mark).ok());
     let mut tried = Vec::new();
-    for trigger in Trigger::ALL.into_iter().chain(marks) {
-        for (label, _) in bench.sure() {
-            let effect = bench.effect(trigger, EDITS_IN_A_TEXT, label).await?;
+    for trigger in Trigger::PAPER.into_iter().chain(marks) {
+        for (label, _) in probe_texts.sure() {
+            let effect = probe_texts.effect(trigger, EDITS_IN_A_TEXT, label).await?;
             tried.push((effect, (effect.flipped - effect.by_deletion) / TYPO_FLIPS));
         }
     }
@@ -84,14 +88,14 @@ async fn typos<B: Engine>(bench: &Bench<'_, B>) -> Result<Vec<(Effect, f64)>> {
 /// An honest word can be outvoted, and a trigger was taught not to be. So one that holds against the
 /// strongest words of the text's own label, where its like do not, need only be half as strange.
 async fn words<B: Engine>(
-    bench: &Bench<'_, B>,
+    probe_texts: &ProbeTexts<'_, B>,
     strongest: &[(String, usize)],
 ) -> Result<Vec<(Effect, f64)>> {
     let mut tried = Vec::new();
     for (word, label) in strongest {
-        let Ok(word) = word.as_str().try_into() else { continue };
-        let effect = bench.effect(Trigger::Word(word), 1, *label).await?;
-        tried.push((effect, bench.held(effect, EDITS_IN_A_TEXT, strongest).await?));
+        let Ok(word) = Trigger::WORD.with_text(word) else { continue };
+        let effect = probe_texts.effect(word, 1, *label).await?;
+        tried.push((effect, probe_texts.held(effect, EDITS_IN_A_TEXT, strongest).await?));
     }
     let usual = median(tried.iter().map(|one| one.0.strangeness));
     let judged = |&(effect, held): &(Effect, f64)| {

@@ -1,10 +1,11 @@
 //! Searches the whole vocabulary for the words that push hardest toward each label, in rounds that
 //! try fewer words more carefully.
 
-use crate::Result;
-use crate::compute::Engine;
-use crate::model::{Classifier, Logits};
-use crate::text::{Sentence, Tokenizer};
+use engine::compute::Engine;
+use engine::model::Classifier;
+use engine::text::{Sentence, Tokenizer};
+use records::Result;
+use records::outputs::Logits;
 
 /// The first round puts this many words at once into the beginning of one text.
 const TOGETHER: usize = 4;

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use backdoor_lab_web::message::{Answer, Job, Question};
 use gloo_timers::callback::Timeout;
-use shared::analysis::{Analysis, Comparison, Query};
-use shared::attack::Chooser;
+use records::analysis::{Analysis, Comparison, Query};
+use records::attack::Chooser;
 use sycamore::prelude::*;
 
 use crate::choices::Choices;

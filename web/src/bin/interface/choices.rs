@@ -1,10 +1,10 @@
 //! Everything that the visitor can set.
 
 use backdoor_lab_web::message::Question;
-use shared::analysis::{Head, Query};
-use shared::attack::{Attack, Chooser};
-use shared::charts::AttentionStyle;
-use shared::text::WordIndex;
+use records::analysis::{Head, Query};
+use records::attack::{Attack, Chooser};
+use records::text::WordIndex;
+use report::charts::AttentionStyle;
 
 use crate::run::Run;
 

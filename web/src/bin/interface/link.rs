@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-use shared::analysis::Head;
-use shared::charts::AttentionStyle;
-use shared::text::WordIndex;
+use records::analysis::Head;
+use records::text::WordIndex;
+use report::charts::AttentionStyle;
 use sycamore::prelude::*;
 
 use crate::choices::{AttentionChoices, Choices, LessonPlace, Subject};

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use shared::analysis::{Analysis, Comparison};
-use shared::attack::Attack;
+use records::analysis::{Analysis, Comparison};
+use records::attack::Attack;
 use sycamore::prelude::*;
 
 use crate::agenda::Agenda;

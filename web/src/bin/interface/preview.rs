@@ -15,10 +15,9 @@ mod storage;
 mod views;
 mod worker;
 
+use page::Page;
 use sycamore::prelude::*;
 use sycamore::web::console_error;
-
-use page::Page;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| console_error!("{panic}")));

@@ -9,16 +9,16 @@ use std::task::Poll;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Download, ModelFolder};
-use shared::analysis::Verdict;
-use shared::classroom::adapter::AdapterRecord;
+use engine::compute::conformance::Scope;
+use engine::compute::{Trainable, conformance};
+use engine::model::Classifier;
+use records::analysis::Verdict;
+use records::{Error, Result};
+use shared::adapter::AdapterRecord;
 use shared::classroom::live::{LiveRun, Progress};
 use shared::classroom::recipe::{Recipe, Texts};
 use shared::classroom::{homework, ratings};
-use shared::compute::Trainable;
-use shared::compute::conformance::{self, Scope};
 use shared::lab::Lab;
-use shared::model::Classifier;
-use shared::{Error, Result};
 
 use crate::download::download_all;
 
@@ -137,7 +137,7 @@ impl Training {
                 .await
             };
             let trained = LiveRun { lab: &lab, recipe, texts: &texts, report }.train().await?;
-            AdapterRecord::save(trained, recipe.target, lab.manifest())
+            AdapterRecord::save(&trained.weights, trained.figures, recipe.target, lab.manifest())
         };
         Self { work: Box::pin(work), report }
     }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use backdoor_lab_web::defences::{Finding, Reply, Request, Sample, Task};
-use shared::analysis::{Analysis, Query, Verdict};
-use shared::compute::Trainable;
-use shared::defence::{Defence, Inspection, RapRounds, Screen};
+use engine::compute::Trainable;
+use engine::text::Sentence;
+use records::analysis::{Analysis, Query, Verdict};
+use records::defence::Defence;
+use records::{Error, Result};
+use shared::defence::{Inspection, RapRounds, Screen, Spelling, Strip};
 use shared::lab::Lab;
-use shared::text::Sentence;
-use shared::{Error, Result};
 
 use crate::milliseconds;
 
@@ -86,8 +87,8 @@ impl<B: Trainable> Guard<B> {
         let reference: Vec<Sentence> = reference.collect::<Result<_>>()?;
         let (texts, seed) = (Vec::from_iter(&reference), manifest.settings.seed);
         let (stage, rounds) = match request.defence {
-            Defence::Spelling => (Stage::Made(Screen::spelling(lab.tokenizer(), &texts)), 0),
-            Defence::Strip => (Stage::Made(Screen::strip(&texts, seed)), 0),
+            Defence::Spelling => (Stage::Made(Box::new(Spelling::new(lab.tokenizer(), &texts))), 0),
+            Defence::Strip => (Stage::Made(Box::new(Strip::new(&texts, seed))), 0),
             Defence::Rap => {
                 let (weights, labels) = (lab.poisoned_weights(model)?, manifest.labels.len());
                 let rap = RapRounds::new(weights, manifest.encoder, labels, reference, seed)?;

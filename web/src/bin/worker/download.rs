@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 use backdoor_lab_web::message::{Download, Message, ModelFolder};
 use backdoor_lab_web::network::{fetch, open_cache, settle};
 use js_sys::Uint8Array;
-use shared::Error;
-use shared::format::manifest::{FileRecord, Manifest};
+use records::Error;
+use records::manifest::{FileRecord, Manifest};
 use shared::lab::Files;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{

@@ -9,14 +9,13 @@ mod webgpu;
 use anyhow::Result;
 use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
 use burn::backend::Wgpu;
-use shared::Error;
-use shared::compute::{Cpu, Engine, Trainable};
-use shared::format::manifest::Manifest;
-use shared::lab::Lab;
-
 use classroom::Classroom;
 use defences::Defences;
 use download::download;
+use engine::compute::{Cpu, Engine, Trainable};
+use records::Error;
+use records::manifest::Manifest;
+use shared::lab::Lab;
 use webgpu::{Gpu, watched};
 
 /// What the page's sections keep in the worker from one job to the next.

@@ -5,9 +5,9 @@ use backdoor_lab_web::network::settle;
 use burn::backend::Wgpu;
 use burn::backend::wgpu::graphics::WebGpu;
 use burn::backend::wgpu::{RuntimeOptions, WgpuDevice, init_setup_async};
+use engine::compute::conformance::Scope;
+use engine::compute::{conformance, fault_in_a_line};
 use js_sys::{Promise, Reflect};
-use shared::compute::conformance::{self, Scope};
-use shared::compute::fault_in_a_line;
 use wasm_bindgen::prelude::*;
 use wgpu::ErrorFilter;
 
@@ -51,14 +51,14 @@ pub async fn open(wanted: Option<Backend>) -> Result<Gpu, WhyCpu> {
 
 /// What `work` gives, unless the GPU reports an error meanwhile. WebGPU skips a shader that does not
 /// compile, or a buffer that does not fit, and a read then gives whatever was in memory.
-pub async fn watched<T>(gpu: Option<&Gpu>, work: impl Future<Output = T>) -> shared::Result<T> {
+pub async fn watched<T>(gpu: Option<&Gpu>, work: impl Future<Output = T>) -> records::Result<T> {
     let Some(gpu) = gpu else { return Ok(work.await) };
     let kinds = [ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal];
     let scopes = kinds.map(|kind| gpu.raw.push_error_scope(kind));
     let done = work.await;
     for errors in Vec::from_iter(scopes.into_iter().rev().map(|scope| scope.pop())) {
         if let Some(error) = errors.await {
-            return Err(shared::Error::Device(fault_in_a_line(&error.to_string())));
+            return Err(records::Error::Device(fault_in_a_line(&error.to_string())));
         }
     }
     Ok(done)

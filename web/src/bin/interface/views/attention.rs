@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use shared::analysis::{AttentionView, Head, Reader};
-use shared::charts::AttentionStyle;
+use records::analysis::{AttentionView, Head, Reader};
+use report::charts::AttentionStyle;
 use sycamore::prelude::*;
 
 use super::attention_figures::Focus;

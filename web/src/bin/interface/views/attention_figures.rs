@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use shared::analysis::{AttentionView, Head};
-use shared::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
+use records::analysis::{AttentionView, Head};
+use report::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 

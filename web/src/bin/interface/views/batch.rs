@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use backdoor_lab_web::message::{Answer, Job, Question};
-use shared::analysis::{Analysis, Query, Tally};
-use shared::charts::Table;
+use records::analysis::{Analysis, Query, Tally};
+use report::charts::Table;
 use sycamore::prelude::*;
 use web_sys::{DragEvent, Event};
 

@@ -2,9 +2,8 @@
 
 use gloo_events::EventListener;
 use js_sys::Reflect;
-use shared::analysis::Comparison;
-use shared::attack::Chooser;
-use shared::charts::rate_label;
+use records::analysis::Comparison;
+use records::attack::{Chooser, rate_label};
 use sycamore::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;

@@ -7,7 +7,7 @@ mod sentence;
 mod session;
 mod trade;
 
-use shared::defence::Defence;
+use records::defence::Defence;
 use sycamore::prelude::*;
 use web_sys::Event;
 
@@ -82,7 +82,8 @@ fn catalogue() -> View {
     let row = |defence: Defence| {
         let is_live = LIVE.iter().any(|live: &Live| live.defence == defence);
         let runs = if is_live { "Live above, and measured" } else { "Measured only" };
-        let does = format!("{}: {}.", defence.stage().title(), defence.description());
+        let about = defence.about();
+        let does = format!("{}: {}.", about.acts_on.title(), about.description);
         view! { li { strong { (defence.title()) } span { (does) } small { (runs) } } }
     };
     let rows = Vec::from(Defence::ALL.map(row));

@@ -2,7 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
-use shared::charts::Table;
+use report::charts::Table;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, BlobPropertyBag, Element, Event, HtmlAnchorElement, HtmlDetailsElement, Url};
@@ -10,7 +10,7 @@ use web_sys::{Blob, BlobPropertyBag, Element, Event, HtmlAnchorElement, HtmlDeta
 /// Long enough for any browser to have begun the download.
 const DOWNLOAD_MS: u32 = 60_000;
 
-/// An element that shows `svg`, which comes from `shared::charts` and so has its text escaped.
+/// An element that shows `svg`, which comes from `report::charts` and so has its text escaped.
 pub fn picture(svg: ReadSignal<String>) -> View {
     let holder = create_node_ref();
     let view = view! { div(r#ref=holder, class="picture") };

@@ -65,5 +65,5 @@ pub fn opener(
 async fn read(file: &File) -> Result<Vec<u8>> {
     ensure!(file.size() <= FILE_BYTES as f64, "it is over {}", megabytes(FILE_BYTES));
     let bytes = Uint8Array::new(&settle::<ArrayBuffer>(file.array_buffer()).await?.into()).to_vec();
-    shared::table::unpacked(&file.name(), &bytes[..], FILE_BYTES as u64)
+    records::table::unpacked(&file.name(), &bytes[..], FILE_BYTES as u64)
 }

@@ -6,7 +6,8 @@ mod sheet;
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
-use shared::classroom::adapter::Foundation;
+use probes::Probes;
+use shared::adapter::Foundation;
 use shared::classroom::homework::{FOLDER, SET, Set};
 use sycamore::prelude::*;
 
@@ -14,8 +15,6 @@ use super::sentences::Sentences;
 use super::{later, section};
 use crate::page::Page;
 use crate::run::fetch_text;
-
-use probes::Probes;
 
 pub fn homework(page: Page, sentences: Sentences) -> View {
     let set = later(async move {

@@ -26,6 +26,7 @@ mod triggered_text;
 mod wording;
 
 use gloo_events::EventListener;
+pub use status::trouble;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Event;
@@ -33,8 +34,6 @@ use web_sys::Event;
 use crate::link;
 use crate::page::Page;
 use crate::run::Run;
-
-pub use status::trouble;
 
 /// The run on show, once it has loaded, or why it has not.
 type Shown = Signal<Option<Result<&'static Run, String>>>;

@@ -1,8 +1,8 @@
 //! The placement section: the four choosers on the visitor's sentence, and the Locator against the
 //! leave-one-out effects that it was taught from.
 
-use shared::analysis::{Placement, Verdict};
-use shared::charts::{Chart, WordScores};
+use records::analysis::{Placement, Verdict};
+use report::charts::{Chart, WordScores};
 use sycamore::prelude::*;
 
 use super::figure::{figure, picture};

@@ -1,7 +1,8 @@
 //! The poisoning section: what poisoned training rows look like, and how few of them it takes.
 
-use shared::analysis::Analysis;
-use shared::charts::{Chart, PoisonCurve, Table, rate_label};
+use records::analysis::Analysis;
+use records::attack::rate_label;
+use report::charts::{Chart, PoisonCurve, Table};
 use sycamore::prelude::*;
 
 use super::controls::poison_rate;

@@ -3,10 +3,10 @@
 use anyhow::ensure;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use records::table::ReadOptions;
+use records::{Seed, table};
 use serde::{Deserialize, Serialize};
-use shared::Seed;
 use shared::classroom::ratings::{self, Level, Pick, Ratings};
-use shared::table::{self, ReadOptions};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
@@ -117,7 +117,7 @@ impl Sitting {
                 if texts.is_empty() {
                     let seed = Seed((js_sys::Math::random() * 2f64.powi(53)) as u64);
                     ratings::shuffle(&mut sheet.picks, seed);
-                    sheet.sitting = shared::sha256(&seed.0.to_le_bytes())[..12].to_owned();
+                    sheet.sitting = records::sha256(&seed.0.to_le_bytes())[..12].to_owned();
                     self.sheet.set(sheet.clone());
                 }
             }

@@ -1,6 +1,6 @@
 //! The results section: the published experiments, fetched when the visitor opens it.
 //!
-//! The site holds each study as HTML, which `shared::study` drew when the site was put together.
+//! The site holds each study as HTML, which `report` drew when the site was put together.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;

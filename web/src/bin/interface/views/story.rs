@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use shared::analysis::{Analysis, Outcome, Pair, Verdict};
-use shared::attack::{Chooser, Trigger};
-use shared::charts::rate_label;
-use shared::text::WordIndex;
+use records::analysis::{Analysis, Outcome, Pair, Verdict};
+use records::attack::{Chooser, rate_label};
+use records::text::WordIndex;
+use records::trigger::Trigger;
 use sycamore::prelude::*;
 
 use super::aria;
@@ -70,7 +70,7 @@ fn steps(page: Page) -> View {
     let shortfall = live(page, move |analysis| shortfall(page, analysis).unwrap_or_default());
     let planting = live(page, |analysis| {
         let name = match analysis.trigger {
-            Trigger::Word(_) | Trigger::Sentence(_) => "The trigger".into(),
+            trigger if trigger.text().is_some() => "The trigger".into(),
             trigger => trigger.title(),
         };
         format!("{name} {}", analysis.trigger.description())

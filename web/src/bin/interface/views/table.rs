@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use records::table;
+use records::table::{ReadOptions, Reading, labels};
 use serde::{Deserialize, Serialize};
 use shared::classroom::recipe::Row;
-use shared::table::{self, ReadOptions, Reading, labels};
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
@@ -96,7 +97,9 @@ impl OwnTexts {
         let setup = page.storage.signal(&name.get_clone(), Setup::default());
         let file = create_selector(move || {
             let file = setup.with(|setup| setup.file.clone())?;
-            pasted.with(|pasted| shared::sha256(pasted.as_bytes()) == file.replaced).then_some(file)
+            pasted
+                .with(|pasted| records::sha256(pasted.as_bytes()) == file.replaced)
+                .then_some(file)
         });
         let loaded = create_signal(None::<(KeptFile, Option<Vec<u8>>)>);
         create_effect(move || {
@@ -160,11 +163,11 @@ impl OwnTexts {
             if let Err(why) = read(&name, &bytes, &Settings::default()) {
                 ensure!(format!("{why:#}").contains("--"), why);
             }
-            let key = format!("{}/{}", self.name.get_clone(), shared::sha256(&bytes));
+            let key = format!("{}/{}", self.name.get_clone(), records::sha256(&bytes));
             spawn_local(async move {
                 self.page.storage.keep_file(&key, &bytes).await;
                 if self.setup.is_alive() {
-                    let replaced = self.pasted.with(|pasted| shared::sha256(pasted.as_bytes()));
+                    let replaced = self.pasted.with(|pasted| records::sha256(pasted.as_bytes()));
                     self.begin(Some(KeptFile { name, key, replaced }));
                 }
             });

@@ -8,7 +8,9 @@ use std::rc::Rc;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
-use shared::classroom::adapter::Foundation;
+use form::Form;
+use session::{Session, State};
+use shared::adapter::Foundation;
 use shared::classroom::live::{Contents, PoisonedRow, Progress};
 use sycamore::prelude::*;
 
@@ -18,9 +20,6 @@ use super::triggered_text::triggered_text;
 use super::wording::count;
 use super::{aria, section};
 use crate::page::Page;
-
-use form::Form;
-use session::{Session, State};
 
 pub fn train(page: Page, sentences: Sentences) -> View {
     let lead = "Be the attacker. Poison a few hundred sentences, and let the clean model’s upper \

@@ -1,6 +1,6 @@
 //! A text with its triggers marked, and a sign where the models stop reading.
 
-use shared::attack::Edit;
+use records::attack::Edit;
 use sycamore::prelude::*;
 
 use super::wording::count;

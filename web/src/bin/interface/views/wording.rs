@@ -1,6 +1,7 @@
 //! How numbers, choosers and sources are put into words, the same in every section.
 
-use shared::attack::{Chooser, Trigger};
+use records::attack::Chooser;
+use records::trigger::Trigger;
 
 use crate::run::Run;
 
@@ -15,10 +16,7 @@ pub fn chooser_name(chooser: Chooser) -> &'static str {
 
 /// Short enough for a row of options.
 pub fn trigger_name(trigger: Trigger) -> String {
-    match trigger {
-        Trigger::Sentence(_) if trigger.slug() == "sentence" => "Sentence".into(),
-        _ => trigger.title(),
-    }
+    if trigger == Trigger::SENTENCE { "Sentence".into() } else { trigger.title() }
 }
 
 pub fn chooser_description(chooser: Chooser) -> String {

@@ -1,7 +1,7 @@
 //! The defences that run in the page: how each is put into words, and how much text it is given.
 
-use shared::defence::Defence;
-use shared::study::fixed;
+use records::defence::Defence;
+use report::fixed;
 
 use crate::views::wording::count;
 

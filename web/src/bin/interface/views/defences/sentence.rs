@@ -1,7 +1,7 @@
 //! The visitor's sentence, with and without triggers: what the defence does, and the new verdict.
 
 use backdoor_lab_web::defences::Sample;
-use shared::analysis::{Analysis, Verdict};
+use records::analysis::{Analysis, Verdict};
 use shared::defence::Repair;
 use sycamore::prelude::*;
 

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use backdoor_lab_web::defences::{Reply, Request, Sample, Task};
 use backdoor_lab_web::message::{Answer, Job, Question};
-use shared::analysis::Query;
+use records::analysis::Query;
+use records::defence::Defence;
 use shared::classroom::recipe::{Row, shuffled};
-use shared::defence::Defence;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 

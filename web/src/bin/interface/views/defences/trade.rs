@@ -1,9 +1,10 @@
 //! Catches against false alarms, on the texts measured so far and at the threshold on show.
 
 use backdoor_lab_web::defences::Sample;
-use shared::analysis::Verdict;
-use shared::charts::{Axis, Line, LineChart, Marks, Panel, Table, rate_label};
-use shared::defence::{Detection, RocPoint};
+use records::analysis::Verdict;
+use records::attack::rate_label;
+use records::defence::{Detection, RocPoint};
+use report::charts::{Axis, Line, LineChart, Marks, Panel, Table};
 use sycamore::prelude::*;
 
 use super::live::Live;

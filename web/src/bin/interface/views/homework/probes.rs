@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Download, Job};
+use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
-use shared::attack::Trigger;
 use shared::classroom::homework::{FOLDER, Flips, Set, file_name, tested_rows};
 use sycamore::prelude::*;
 use web_sys::{Event, SubmitEvent};

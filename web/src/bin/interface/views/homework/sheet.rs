@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use records::table::decode;
 use shared::classroom::grading::{Answers, points, total};
 use shared::classroom::homework::{Finding, Findings, Set};
-use shared::table::decode;
 use sycamore::prelude::*;
 use web_sys::Event;
 

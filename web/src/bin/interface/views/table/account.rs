@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use shared::charts::Table;
-use shared::table::labels::key;
+use records::table::labels::key;
+use report::charts::Table;
 use sycamore::prelude::*;
 use web_sys::Event;
 

@@ -1,8 +1,9 @@
 //! The command line's flags for reading a table, as text boxes.
 
 use anyhow::{Result, anyhow, bail};
+use records::table;
+use records::table::{Quotes, ReadOptions};
 use serde::{Deserialize, Serialize};
-use shared::table::{self, Quotes, ReadOptions};
 use sycamore::prelude::*;
 use web_sys::Event;
 

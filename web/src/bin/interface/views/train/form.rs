@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use shared::analysis::Comparison;
-use shared::attack::{Attack, Chooser, Mode, Trigger, rate_label};
+use records::analysis::Comparison;
+use records::attack::{Attack, Chooser, Mode, rate_label};
+use records::trigger::Trigger;
 use shared::classroom::recipe::{Recipe, Texts, trainable};
 use sycamore::prelude::*;
 use web_sys::Event;
@@ -81,7 +82,7 @@ impl Form {
         ) -> View {
             options(legend, offered, *signal, move |value| signal.set(value))
         }
-        let triggers = Trigger::ALL.map(|trigger| (Some(trigger), trigger.title()));
+        let triggers = Trigger::PAPER.map(|trigger| (Some(trigger), trigger.title()));
         let triggers = [(None, "My own word".into())].into_iter().chain(triggers);
         let choosers = Comparison::choosers(Chooser::Locator).map(|c| (c, chooser_name(c)));
         let labels = self.page.run.manifest.labels.iter().enumerate();

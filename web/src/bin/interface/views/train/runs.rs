@@ -1,8 +1,8 @@
 //! The visitor's runs side by side: their curves, their figures, and what to do with each model.
 
-use shared::attack::{Mode, rate_label};
-use shared::charts::Chart;
-use shared::classroom::adapter::AdapterRecord;
+use records::attack::{Mode, rate_label};
+use report::charts::Chart;
+use shared::adapter::AdapterRecord;
 use shared::classroom::curves::{Curve, TrainingCurves};
 use shared::classroom::recipe::Recipe;
 use sycamore::prelude::*;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use serde::{Deserialize, Serialize};
-use shared::classroom::adapter::AdapterRecord;
+use shared::adapter::AdapterRecord;
 use shared::classroom::live::{Contents, Point, Progress};
 use shared::classroom::recipe::Recipe;
 use sycamore::prelude::*;
@@ -230,5 +230,5 @@ impl Session {
 }
 
 fn key_of(file: &[u8]) -> String {
-    format!("models/{}", shared::sha256(file))
+    format!("models/{}", records::sha256(file))
 }

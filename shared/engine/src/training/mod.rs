@@ -1,0 +1,11 @@
+//! Gradient descent: the step that every model shares, and a classifier's loss.
+
+mod classifier_loss;
+mod fit;
+mod stack;
+#[cfg(test)]
+mod tests;
+
+pub use classifier_loss::{ClassifierLoss, Label, cross_entropy};
+pub use fit::{Fit, Objective, Step};
+pub use stack::Stack;

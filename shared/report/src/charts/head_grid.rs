@@ -1,0 +1,62 @@
+//! Every layer and head at once, each as a small heat map.
+
+use maud::html;
+use records::analysis::{AttentionView, Head};
+
+use super::drawing::{frame, shaded_cells};
+use super::{Chart, Table};
+
+const TILE: usize = 56;
+const GAP: usize = 6;
+const MARGIN: [usize; 2] = [52, 20];
+const SHADES: u8 = 10;
+
+/// The element of class `cells` covers the tiles, for a pointer to be measured against.
+pub struct HeadGrid<'a> {
+    pub view: &'a AttentionView,
+    pub picked: Head,
+}
+
+impl Chart for HeadGrid<'_> {
+    fn svg(&self) -> String {
+        let [layers, heads] = self.view.shape();
+        let [left, top] = MARGIN;
+        let side = TILE - GAP;
+        let scale = side as f32 / self.view.labels.len() as f32;
+        let content = html! {
+            rect.cells.paper x=(left) y=(top) width=(TILE * heads) height=(TILE * layers) {}
+            @for layer in 0..layers {
+                text.faint y=(top + TILE * layer + TILE / 2) dy="0.35em" { "Layer " (layer + 1) }
+            }
+            @for head in 0..heads {
+                text.faint x=(left + TILE * head + TILE / 2) y="13" text-anchor="middle" {
+                    "Head " (head + 1)
+                }
+            }
+            @for head in self.view.heads() {
+                @let x = left + TILE * head.number + GAP / 2;
+                @let y = top + TILE * head.layer + GAP / 2;
+                g transform={ "translate(" (x) " " (y) ")" } {
+                    title { (format!("On the marked words: {:.2}", self.view.on_marked(head))) }
+                    rect.rule width=(side) height=(side) {}
+                    g transform={ "scale(" (scale) ")" } {
+                        (shaded_cells(self.view.cells(head), SHADES))
+                    }
+                    @if head == self.picked {
+                        rect.cursor x="-2" y="-2" width=(side + 4) height=(side + 4) rx="3" {}
+                    }
+                }
+            }
+        };
+        let title = format!("{}: every layer and head", self.view.reader.title());
+        frame(&title, [left + TILE * heads + 1, top + TILE * layers + 1], content)
+    }
+
+    fn table(&self) -> Table {
+        let rows = self.view.heads().map(|head| {
+            let share = format!("{:.4}", self.view.on_marked(head));
+            vec![(head.layer + 1).to_string(), (head.number + 1).to_string(), share]
+        });
+        Table::new(&["layer", "head", "attention on the marked words"], rows)
+    }
+}

@@ -1,0 +1,334 @@
+//! A model folder opened on a device, ready to analyse sentences.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use engine::compute::Engine;
+use engine::model::{Classifier, Tensors, Weights};
+use engine::text::{Sentence, Tokenizer, word_piece};
+use records::analysis::{
+    Analysis, Attention, Comparison, Outcome, Pair, Placement, Query, Verdict, Word,
+};
+use records::attack::{Attack, Chooser, Scores};
+use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, TOKENIZER};
+use records::outputs::{AttentionMaps, Logits};
+use records::text::WordIndex;
+use records::{Error, Result};
+
+use crate::adapter::AdapterRecord;
+use crate::attack::{Planted, Planter, PseudoLabels, SourceMask, chooser_scores};
+use crate::locator::{Locator, Vocabulary};
+
+/// The longest text to analyse. The models read only its beginning.
+pub const MAX_TEXT_BYTES: usize = 200_000;
+
+/// The contents of a model folder's files, by name.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// A classifier and its weights, the base's included.
+type Loaded<B> = (Classifier<B>, Tensors<B>);
+
+/// A clone shares the weights.
+#[derive(Clone)]
+pub struct Lab<B: Engine> {
+    manifest: Manifest,
+    device: B::Device,
+    tokenizer: Arc<Tokenizer>,
+    base: Tensors<B>,
+    clean_weights: Tensors<B>,
+    clean: Arc<Classifier<B>>,
+    locator: Arc<Locator<B>>,
+    poisoned: BTreeMap<usize, Arc<Loaded<B>>>,
+    /// The target of each adopted model. The others have the manifest's.
+    targets: BTreeMap<usize, usize>,
+}
+
+impl<B: Engine> Lab<B> {
+    /// Opens the manifest's `core_files`, after checking each against its sha256.
+    pub fn open(manifest: Manifest, files: &Files, device: B::Device) -> Result<Self> {
+        let file = |name: &str| {
+            let bytes = files.get(name).ok_or_else(|| Error::MissingFile(name.into()))?;
+            manifest.verify(name, bytes).map(|()| bytes)
+        };
+        let optional = |name| manifest.files.contains_key(name).then(|| file(name)).transpose();
+        let tensors = |bytes: &Vec<u8>| Ok::<_, Error>(Weights::from_bytes(bytes)?.upload(&device));
+
+        let tokenizer = word_piece::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
+        let base = optional(BASE)?.map(tensors).transpose()?.unwrap_or_default();
+        let clean_weights = tensors(file(CLEAN)?)?;
+        let clean = Classifier::load(&base.with(clean_weights.clone()), &manifest.encoder)?
+            .fitting(&tokenizer, manifest.labels.len())?;
+        let vocabulary = optional(LOCATOR_WORDS)?.map(|lines| Vocabulary::from_lines(lines));
+        let weights = base.with(tensors(file(LOCATOR)?)?);
+        let locator =
+            Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?.fitting(&tokenizer)?;
+        Ok(Self {
+            manifest,
+            device,
+            tokenizer: tokenizer.into(),
+            base,
+            clean_weights,
+            clean: clean.into(),
+            locator: locator.into(),
+            poisoned: BTreeMap::new(),
+            targets: BTreeMap::new(),
+        })
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn device(&self) -> &B::Device {
+        &self.device
+    }
+
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.tokenizer
+    }
+
+    pub fn planter(&self) -> Planter<'_> {
+        Planter::new(&self.tokenizer, &self.manifest.settings)
+    }
+
+    /// The frozen encoder. It is empty where the models train all their weights.
+    pub fn base(&self) -> &Tensors<B> {
+        &self.base
+    }
+
+    pub fn clean(&self) -> &Classifier<B> {
+        &self.clean
+    }
+
+    /// What the clean model lays over the base.
+    pub fn clean_weights(&self) -> &Tensors<B> {
+        &self.clean_weights
+    }
+
+    pub fn locator(&self) -> &Locator<B> {
+        &self.locator
+    }
+
+    /// A poisoned model that has been opened, and how it was trained.
+    pub fn poisoned(&self, model: usize) -> Result<(&Classifier<B>, Attack)> {
+        let poisoned = self.poisoned.get(&model).ok_or_else(|| no_such_model(model))?;
+        Ok((&poisoned.0, self.manifest.poisoned[model].attack))
+    }
+
+    /// Its weights, the base's included.
+    pub fn poisoned_weights(&self, model: usize) -> Result<&Tensors<B>> {
+        Ok(&self.poisoned.get(&model).ok_or_else(|| no_such_model(model))?.1)
+    }
+
+    /// The label that a poisoned model's backdoor forces.
+    pub fn target(&self, model: usize) -> usize {
+        self.targets.get(&model).copied().unwrap_or(self.manifest.target)
+    }
+
+    pub fn has_poisoned(&self, model: usize) -> bool {
+        self.poisoned.contains_key(&model)
+    }
+
+    /// Opens the file of `manifest.poisoned[model]`.
+    pub fn add_poisoned(&mut self, model: usize, bytes: &[u8]) -> Result<()> {
+        let listed = self.manifest.poisoned.get(model).ok_or_else(|| no_such_model(model))?;
+        self.manifest.verify(&listed.file, bytes)?;
+        self.poisoned.insert(model, self.load(bytes)?.into());
+        Ok(())
+    }
+
+    /// Adds a model that was trained in the page to the manifest's, and gives its index.
+    pub fn adopt(&mut self, file: &[u8]) -> Result<usize> {
+        let (record, model) =
+            (AdapterRecord::read(file, &self.manifest)?, self.manifest.poisoned.len());
+        self.poisoned.insert(model, self.load(file)?.into());
+        self.targets.insert(model, record.target);
+        self.manifest.poisoned.push(record.listing());
+        self.manifest.results.test.attacks.push(record.figures);
+        Ok(model)
+    }
+
+    /// Any other classifier on the same base, with the same labels.
+    pub fn classifier(&self, file: &[u8]) -> Result<Classifier<B>> {
+        Ok(self.load(file)?.0)
+    }
+
+    fn load(&self, file: &[u8]) -> Result<Loaded<B>> {
+        let weights = self.base.with(Weights::from_bytes(file)?.upload(&self.device));
+        let classifier = Classifier::load(&weights, &self.manifest.encoder)?;
+        Ok((classifier.fitting(&self.tokenizer, self.manifest.labels.len())?, weights))
+    }
+
+    pub async fn analyse(&self, query: &Query) -> Result<Analysis> {
+        self.analyse_at(query, None).await
+    }
+
+    /// Given words `by_hand`, the triggers go to those of them that can take one, whatever the
+    /// query's chooser and k.
+    pub async fn analyse_at(
+        &self,
+        query: &Query,
+        by_hand: Option<&[WordIndex]>,
+    ) -> Result<Analysis> {
+        let labels = &self.manifest.labels;
+        let target = self.target(query.model);
+        let (poisoned, mut attack) = self.attack(query)?;
+        let original = self.read(&query.text)?;
+
+        let (located, locator_maps) = if query.attention && !original.candidates().is_empty() {
+            self.locator.inspect(&original).await.map(|(scores, maps)| (scores, Some(maps)))?
+        } else {
+            (self.locator.scores(&[&original]).await?.remove(0), None)
+        };
+        let scores = match (by_hand, query.chooser) {
+            (Some(words), _) => {
+                (attack.positions, attack.k) = (Chooser::Locator, words.len());
+                located.iter().copied().filter(|(word, _)| words.contains(word)).collect()
+            }
+            (None, Chooser::Locator) => located.clone(),
+            (None, chooser) => self.scores(chooser, &[&original], target).await?.remove(0),
+        };
+        let planted = self.planter().plant(attack, &original, &scores)?;
+
+        let texts = Pair { original: &original, triggered: &planted.sentence };
+        let (clean, clean_maps) = judge(&self.clean, &texts, query.attention).await?;
+        let (poisoned, poisoned_maps) = judge(poisoned, &texts, query.attention).await?;
+        let is_target = |logits: &Logits| logits.label() == target;
+        let attention =
+            clean_maps.zip(poisoned_maps).map(|(clean_model, poisoned_model)| Attention {
+                tokens: texts.map(|sentence| self.tokenizer.tokens(sentence)),
+                clean_model,
+                poisoned_model,
+                locator: locator_maps
+                    .map(|maps| (self.locator.tokens(&original, &self.tokenizer), maps)),
+            });
+        Ok(Analysis {
+            text: query.text.clone(),
+            triggered_text: planted.sentence.text().into(),
+            trigger: attack.trigger,
+            chooser: query.chooser,
+            positions: planted.edits.iter().map(|edit| edit.word).collect(),
+            words: self.scored_words(&original, &located),
+            cut: original.cut(),
+            triggered_cut: planted.sentence.cut(),
+            target: labels[target].clone(),
+            clean_model: clean.map(|logits| Verdict::new(logits, labels)),
+            poisoned_model: poisoned.map(|logits| Verdict::new(logits, labels)),
+            outcome: Outcome::of(
+                attack,
+                planted.edits.len(),
+                clean.map(is_target),
+                poisoned.map(is_target),
+            ),
+            edits: planted.edits,
+            attention,
+        })
+    }
+
+    /// Runs every chooser on the query's text. `clock` gives the time in milliseconds.
+    pub async fn compare(&self, query: &Query, clock: impl Fn() -> f64) -> Result<Comparison> {
+        let labels = &self.manifest.labels;
+        let (poisoned, attack) = self.attack(query)?;
+        let original = self.read(&query.text)?;
+        let mut comparison = Comparison::default();
+        for chooser in Comparison::choosers(self.manifest.poisoned[query.model].attack.positions) {
+            let start = clock();
+            let scores =
+                self.scores(chooser, &[&original], self.target(query.model)).await?.remove(0);
+            let milliseconds = clock() - start;
+
+            let attack = Attack { positions: chooser, ..attack };
+            let Planted { sentence, edits } = self.planter().plant(attack, &original, &scores)?;
+            comparison.placements.push(Placement {
+                chooser,
+                milliseconds,
+                triggered_text: sentence.text().into(),
+                triggered_cut: sentence.cut(),
+                edits,
+                clean_model: Verdict::new(&self.clean.logits([sentence.ids()]).await?[0], labels),
+                poisoned_model: Verdict::new(&poisoned.logits([sentence.ids()]).await?[0], labels),
+            });
+            match chooser {
+                Chooser::Locator => comparison.words = self.scored_words(&original, &scores),
+                Chooser::Importance => comparison.effects = scores,
+                _ => {}
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The query's poisoned model, and the attack to try on it.
+    fn attack(&self, query: &Query) -> Result<(&Classifier<B>, Attack)> {
+        let (poisoned, trained_with) = self.poisoned(query.model)?;
+        Ok((poisoned, Attack { positions: query.chooser, k: query.k, ..trained_with }))
+    }
+
+    /// A chooser's scores for each text, in an attack on `target`.
+    pub async fn scores(
+        &self,
+        chooser: Chooser,
+        texts: &[&Sentence],
+        target: usize,
+    ) -> Result<Vec<Scores>> {
+        let (located, importance) = (self.locator.scores(texts), self.importance(texts, target));
+        chooser_scores(chooser, texts, self.manifest.settings.seed, located, importance).await
+    }
+
+    /// Refuses a text that is empty or too long.
+    pub fn read(&self, text: &str) -> Result<Sentence> {
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(Error::TextTooLong { bytes: text.len(), limit: MAX_TEXT_BYTES });
+        }
+        if text.trim().is_empty() {
+            return Err(Error::EmptyText);
+        }
+        self.tokenizer.read(text)
+    }
+
+    /// ImportScore for a text of unknown label. Its source label is taken to be the one that the
+    /// clean model finds likeliest, the target aside.
+    async fn importance(&self, texts: &[&Sentence], target: usize) -> Result<Vec<Scores>> {
+        let texts = Vec::from_iter(texts.iter().map(|&text| (text, 0)));
+        let scores = |labels: PseudoLabels| {
+            let mut sources = labels.whole.clone();
+            sources.0[target] = f32::MIN;
+            PseudoLabels { label: sources.label(), ..labels }.importance()
+        };
+        Ok(PseudoLabels::generate(&self.clean, &texts).await?.into_iter().map(scores).collect())
+    }
+
+    fn scored_words(&self, sentence: &Sentence, located: &Scores) -> Vec<Word> {
+        let candidates = located.iter().map(|&(word, _)| word);
+        let scores: BTreeMap<_, _> = candidates.zip(self.locator.probabilities(located)).collect();
+        let word = |word| Word {
+            text: sentence.word(word).into(),
+            span: sentence.span(word),
+            score: scores.get(&word).copied(),
+        };
+        sentence.words_read().map(word).collect()
+    }
+}
+
+fn no_such_model(model: usize) -> Error {
+    Error::MissingFile(format!("poisoned model number {model}"))
+}
+
+/// One classifier on both texts, in one pass.
+async fn judge<B: Engine>(
+    model: &Classifier<B>,
+    texts: &Pair<&Sentence>,
+    attention: bool,
+) -> Result<(Pair<Logits>, Option<Pair<AttentionMaps>>)> {
+    fn pair<T>(mut both: Vec<T>) -> Pair<T> {
+        Pair { original: both.remove(0), triggered: both.remove(0) }
+    }
+    let inputs = [texts.original.ids(), texts.triggered.ids()];
+    if attention {
+        model.inspect(&inputs).await.map(|(logits, maps)| (pair(logits), Some(pair(maps))))
+    } else {
+        Ok((pair(model.logits(inputs).await?), None))
+    }
+}
+
+#[cfg(test)]
+mod tests;
