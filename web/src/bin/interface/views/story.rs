@@ -5,7 +5,6 @@ use std::rc::Rc;
 use records::analysis::{Analysis, Outcome, Pair, Verdict};
 use records::attack::{Chooser, rate_label};
 use records::text::WordIndex;
-use records::trigger::Trigger;
 use sycamore::prelude::*;
 
 use super::aria;
