@@ -8,6 +8,8 @@ use backdoor_lab_tests::research_data;
 
 use crate::command::{Run, Scratch, assert_says};
 
+const SENTENCES: &str = "static/sentences/reviews.tsv";
+
 /// Added to a command that lacks them, to make it take seconds.
 const SMALL: [(&str, &str); 4] =
     [("--preset", "quick"), ("--rows", "60"), ("--epochs", "1"), ("--locator-epochs", "1")];
@@ -28,7 +30,8 @@ fn run(scratch: &Scratch, mut words: Vec<String>) {
     let has = |words: &[String], word: &str| words.iter().any(|other| other == word);
     if has(&words, "mr") {
         // Tests may not reach the official archive, so they read the same files from a folder.
-        let Some(mr) = research_data("mr") else { return };
+        // Without those, other texts stand in, since a later command may read what this one writes.
+        let mr = research_data("mr").unwrap_or(SENTENCES.into());
         words
             .iter_mut()
             .filter(|word| *word == "mr")
@@ -70,8 +73,7 @@ fn every_command_in_the_docs_works() {
     for page in pages {
         let scratch = Scratch::new();
         scratch.write("page/index.html", "");
-        let sentences = "static/sentences/reviews.tsv";
-        scratch.write(sentences, std::fs::read(root.join(sentences)).unwrap());
+        scratch.write(SENTENCES, std::fs::read(root.join(SENTENCES)).unwrap());
         for words in commands(&std::fs::read_to_string(page).unwrap()) {
             run(&scratch, words);
             count += 1;

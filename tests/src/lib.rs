@@ -1,6 +1,7 @@
 //! What the tests of every package need: the research data, which may not be committed, and
 //! transformers.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -17,12 +18,20 @@ pub fn transformers_python() -> Option<PathBuf> {
     needed(std::env::var_os(VARIABLE).map(PathBuf::from), &format!("{VARIABLE} is not set"))
 }
 
-/// Where the path is absent the test is skipped, loudly; in CI it fails.
+/// Where the path is absent the test is skipped, loudly, unless `.ci/run` forbids that.
 fn needed(path: Option<PathBuf>, absent: &str) -> Option<PathBuf> {
+    const SKIP_NOTHING: &str = "BACKDOOR_LAB_SKIP_NOTHING";
     if path.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{absent}, and CI may skip nothing");
+        assert!(std::env::var_os(SKIP_NOTHING).is_none(), "{absent}, and {SKIP_NOTHING} is set");
+        let thread = std::thread::current();
+        let line = format!("SKIPPED in {}: {absent}\n", thread.name().unwrap_or("a test"));
         // Written directly, because the test runner hides what a passing test prints.
-        writeln!(std::io::stderr(), "\n!!! NOT TESTED: {absent} !!!").ok();
+        write!(std::io::stderr(), "\n{line}").ok();
+        // `cargo xtask test` prints this file at its end.
+        if let Some(list) = std::env::var_os("BACKDOOR_LAB_SKIPPED") {
+            let list = File::options().append(true).create(true).open(list);
+            list.and_then(|mut list| list.write_all(line.as_bytes())).expect("the list takes it");
+        }
     }
     path
 }

@@ -38,15 +38,9 @@ pub struct Bench {
 impl Bench {
     /// Every benchmark at its tiny size. No time is looked at, so the drivers run side by side.
     pub fn test(workspace: &Workspace, product: &Product) -> Result<()> {
-        let (tiny, copy) = (&Self { tiny: true, ..Self::default() }, workspace.clone());
-        // Installed first, since two runs of apt-get would collide.
-        tools::system::vulkan(&workspace.sh)?;
-        tools::pytorch(workspace, &workspace.sh)?;
-        std::thread::scope(|threads| {
-            let native = threads.spawn(move || tiny.native(&copy, &product.binary));
-            let browser = tiny.browser(workspace, product);
-            native.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(browser)
-        })
+        let tiny = &Self { tiny: true, ..Self::default() };
+        let native = |workspace: &Workspace| tiny.native(workspace, &product.binary);
+        workspace.side_by_side(native, |workspace| tiny.browser(workspace, product)).map(drop)
     }
 
     pub fn run(&self, workspace: &Workspace) -> Result<()> {

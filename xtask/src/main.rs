@@ -2,6 +2,7 @@
 
 mod bench;
 mod build;
+mod format;
 mod freshness;
 mod gpu_kit;
 mod package;
@@ -16,7 +17,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 use crate::workspace::Workspace;
 
@@ -38,9 +39,11 @@ enum Task {
     },
     /// Run the linters and the tests
     Test {
-        /// [default: all]
+        /// [default: lint native browser]
         parts: Vec<test::Part>,
     },
+    /// Format every Rust file
+    Fmt,
     /// Time the product beside PyTorch and onnxruntime-web
     Bench(bench::Bench),
     /// Pack the binary and the page as an archive
@@ -78,10 +81,12 @@ fn main() -> ExitCode {
 }
 
 fn run(task: Task) -> Result<()> {
-    let workspace = &Workspace::find()?;
+    let workspace = &Workspace::find(Shell::new()?)?;
     let sh = &workspace.sh;
     freshness::restart_if_foreign(workspace)?;
-    freshness::claim_target(workspace)?;
+    if !matches!(task, Task::Test { .. } | Task::Fmt) {
+        freshness::claim_target(workspace)?;
+    }
 
     // Commands run in the workspace's root, but the caller's paths start where the caller stands.
     let given_or = |given: Option<PathBuf>, default| {
@@ -99,7 +104,11 @@ fn run(task: Task) -> Result<()> {
             let (binary, out) = (build::product(workspace)?.binary, absolute(out)?);
             cmd!(sh, "{binary} export --to site --out {out}").run()?;
         }
-        Task::Test { parts } => test::run(workspace, &parts)?,
+        Task::Test { parts } => {
+            let is_ci = sh.var_os("CI").is_some();
+            freshness::recorded(workspace, is_ci, || test::run(workspace, &parts))?;
+        }
+        Task::Fmt => format::rustfmt(workspace, &[])?,
         Task::Bench(bench) => bench.run(workspace)?,
         Task::Dist { out } => {
             let product = build::product(workspace)?;

@@ -1,7 +1,7 @@
 //! How other programs are found and run.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -51,6 +51,9 @@ pub trait Aside: Sized {
     }
 
     fn run_aside_within(self, limit: Duration) -> Result<()>;
+
+    /// Holds the output back until the end, so that it does not mix with another command's.
+    fn run_and_then_print(self) -> Result<()>;
 }
 
 impl Aside for Cmd<'_> {
@@ -62,13 +65,26 @@ impl Aside for Cmd<'_> {
         let start = Instant::now();
         loop {
             if let Some(status) = running.0.try_wait()? {
-                ensure!(status.success(), "`{shown}` failed ({status})");
-                return Ok(());
+                return succeeded(&shown, status);
             }
             ensure!(start.elapsed() < limit, "`{shown}` did not end within {limit:?}");
             std::thread::sleep(Duration::from_millis(20));
         }
     }
+
+    fn run_and_then_print(self) -> Result<()> {
+        let (shown, log) = (self.to_string(), tempfile::NamedTempFile::new()?);
+        let mut command = Command::from(self);
+        command.stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?);
+        let status = command.status().with_context(|| format!("cannot start `{shown}`"))?;
+        println!("\n$ {shown}\n{}", String::from_utf8_lossy(&std::fs::read(log.path())?));
+        succeeded(&shown, status)
+    }
+}
+
+fn succeeded(shown: &str, status: ExitStatus) -> Result<()> {
+    ensure!(status.success(), "`{shown}` failed ({status})");
+    Ok(())
 }
 
 #[cfg(test)]
@@ -90,5 +106,7 @@ mod tests {
         let sh = Shell::new().unwrap();
         assert!(cmd!(sh, "true").run_aside().is_ok());
         assert!(cmd!(sh, "false").run_aside().is_err());
+        assert!(cmd!(sh, "true").run_and_then_print().is_ok());
+        assert!(cmd!(sh, "false").run_and_then_print().is_err());
     }
 }

@@ -1,22 +1,27 @@
-//! `cargo xtask test`: every check, in order, the quick ones first.
+//! `cargo xtask test`: the order of the checks, and which go on side by side.
 
 mod installed;
+mod lint;
+mod native;
 mod steps;
 
+use std::path::Path;
+
 use anyhow::Result;
-use xshell::{Shell, cmd};
+use xshell::cmd;
 
 use self::steps::Steps;
 use crate::bench::Bench;
 use crate::build::{self, Product};
-use crate::tools::{self, TRANSFORMERS_PYTHON, WASM, system};
+use crate::process::Aside;
+use crate::tools;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Part {
-    /// rustfmt, clippy, and the linters for JavaScript, Python and shell
+    /// rustfmt, clippy, rustdoc, and the linters for JavaScript, Python and shell
     Lint,
-    /// The Rust tests
+    /// The Rust tests, and the library's examples
     Native,
     /// The page, in Chromium
     Browser,
@@ -24,53 +29,72 @@ pub enum Part {
     Bench,
     /// Each way of installing, away from the checkout
     Package,
+    /// The release check: bench and package
+    Release,
+}
+
+impl Part {
+    fn is_among(self, named: &[Self]) -> bool {
+        let is_implied = match self {
+            Self::Bench | Self::Package => named.contains(&Self::Release),
+            _ => named.is_empty(),
+        };
+        is_implied || named.contains(&self)
+    }
 }
 
 pub fn run(workspace: &Workspace, parts: &[Part]) -> Result<()> {
-    let mut steps = Steps::default();
-    let outcome =
-        run_parts(workspace, |part| parts.is_empty() || parts.contains(&part), &mut steps);
+    let (steps, skipped) = (Steps::start(), tempfile::NamedTempFile::new()?);
+    let outcome = run_parts(workspace, parts, &steps, skipped.path());
     eprintln!("\n{steps}");
+    eprint!("{}", workspace.sh.read_file(skipped.path())?);
     outcome
 }
 
-fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut Steps) -> Result<()> {
-    let sh = &workspace.sh;
-    if wants(Part::Lint) || wants(Part::Browser) {
-        steps.run("npm ci", || tools::node_modules(sh, "tests/browser"))?;
+fn run_parts(workspace: &Workspace, parts: &[Part], steps: &Steps, skipped: &Path) -> Result<()> {
+    let [lint, native, browser, bench, package] =
+        [Part::Lint, Part::Native, Part::Browser, Part::Bench, Part::Package]
+            .map(|part| part.is_among(parts));
+    let needs_page = browser || bench || package;
+    if lint || browser {
+        steps.run("npm ci", || tools::node_modules(&workspace.sh, "tests/browser"))?;
     }
-    if wants(Part::Lint) {
-        lint(workspace, steps)?;
+    if lint {
+        lint::quick(workspace, steps)?;
     }
-    if ![Part::Native, Part::Browser, Part::Bench, Part::Package].into_iter().any(&wants) {
-        return Ok(());
-    }
-    // The native tests need this too: they run the binary that lies beside them.
-    let binary = steps.run("build the trainer", || build::trainer(workspace))?;
-    if wants(Part::Native) {
-        steps
-            .run("xtask's tests", || Ok(cmd!(sh, "cargo test --locked --package xtask").run()?))?;
-        steps.run("native tests", || {
-            system::vulkan(sh)?;
-            let tests = cmd!(sh, "cargo test --release --locked --no-fail-fast");
-            Ok(tests.env(TRANSFORMERS_PYTHON, tools::pytorch(workspace, sh)?).run()?)
-        })?;
-    }
-    if ![Part::Browser, Part::Bench, Part::Package].into_iter().any(&wants) {
-        return Ok(());
-    }
-    let product =
-        &Product { binary, page: steps.run("build the page", || build::page(workspace))? };
-    if wants(Part::Browser) {
-        steps.run("browser tests", || {
-            let sh = product.browser_shell(workspace)?;
-            Ok(cmd!(sh, "npm --prefix tests/browser test").run()?)
-        })?;
-    }
-    if wants(Part::Bench) {
+
+    let for_native = |workspace: &Workspace| {
+        lint.then(|| lint::native(workspace, steps)).transpose()?;
+        // The native tests need this too: they run the binary that lies beside them.
+        let trainer = || steps.run("build the trainer", || build::trainer(workspace));
+        let binary = (native || needs_page).then(trainer).transpose()?;
+        native.then(|| steps.run("build the tests", || native::build(workspace))).transpose()?;
+        Ok(binary)
+    };
+    let for_wasm = |workspace: &Workspace| {
+        lint.then(|| lint::wasm(workspace, steps)).transpose()?;
+        needs_page.then(|| steps.run("build the page", || build::page(workspace))).transpose()
+    };
+    let (binary, page) = workspace.side_by_side(for_native, for_wasm)?;
+    let product = Option::zip(binary, page).map(|(binary, page)| Product { binary, page });
+
+    workspace.side_by_side(
+        |workspace| native.then(|| native::run(workspace, steps, skipped)).transpose(),
+        |workspace| match &product {
+            Some(product) if browser => steps.run("browser tests", || {
+                let sh = product.browser_shell(workspace)?;
+                let tests = cmd!(sh, "npm --prefix tests/browser test");
+                if native { tests.run_and_then_print() } else { Ok(tests.run()?) }
+            }),
+            _ => Ok(()),
+        },
+    )?;
+
+    let Some(product) = &product else { return Ok(()) };
+    if bench {
         steps.run("benchmarks", || Bench::test(workspace, product))?;
     }
-    if wants(Part::Package) {
+    if package {
         steps.run("the archive", || installed::from_archive(workspace, product))?;
         steps.run("xtask install", || installed::in_prefix(workspace, product))?;
         steps.run("cargo install --git", || installed::by_cargo(workspace))?;
@@ -78,35 +102,15 @@ fn run_parts(workspace: &Workspace, wants: impl Fn(Part) -> bool, steps: &mut St
     Ok(())
 }
 
-fn lint(workspace: &Workspace, steps: &mut Steps) -> Result<()> {
-    let sh = &workspace.sh;
-    let clippy = |sh: &Shell, selection: &[&str]| {
-        Ok(cmd!(sh, "cargo clippy --locked --all-targets {selection...} -- --deny warnings")
-            .run()?)
-    };
-    steps.run("rustfmt", || Ok(cmd!(sh, "cargo fmt --all --check").run()?))?;
-    steps.run("npm run lint", || {
-        cmd!(sh, "npm --prefix tests/browser run lint").run()?;
-        Ok(cmd!(sh, "npm --prefix tests/bench/browser run lint").run()?)
-    })?;
-    steps.run("ruff and mypy", || {
-        let sh = &sh.clone();
-        tools::python_linters(workspace, sh)?;
-        sh.change_dir("tests");
-        cmd!(sh, "ruff check --no-cache").run()?;
-        cmd!(sh, "ruff format --no-cache --diff").run()?;
-        Ok(cmd!(sh, "mypy --cache-dir /dev/null .").run()?)
-    })?;
-    steps.run("shellcheck", || {
-        system::program(sh, "shellcheck")?;
-        let scripts = cmd!(sh, "git ls-files --cached --others --exclude-standard *.sh").read()?;
-        Ok(cmd!(sh, "shellcheck .ci/run").args(scripts.lines()).run()?)
-    })?;
-    steps.run("clippy, xtask", || clippy(sh, &["--package", "xtask"]))?;
-    // The default members, as in the build: see `build::trainer`.
-    steps.run("clippy, native", || clippy(sh, &["--release"]))?;
-    steps.run("clippy, wasm", || {
-        let selection = ["--release", "--package", "backdoor-lab-web", "--target", WASM];
-        clippy(&build::wasm_shell(workspace)?, &selection)
-    })
+#[cfg(test)]
+mod tests {
+    use super::Part::*;
+
+    #[test]
+    fn the_release_check_runs_only_if_it_is_named() {
+        let run = |named| [Lint, Native, Browser, Bench, Package].map(|part| part.is_among(named));
+        assert_eq!(run(&[]), [true, true, true, false, false]);
+        assert_eq!(run(&[Release]), [false, false, false, true, true]);
+        assert_eq!(run(&[Lint, Bench]), [true, false, false, true, false]);
+    }
 }

@@ -2,6 +2,7 @@
 //! and otherwise asked for by name.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
@@ -59,6 +60,9 @@ fn require<T>(
     packages: &[&str],
     find: impl Fn() -> Option<T>,
 ) -> Result<T> {
+    // Two runs of apt-get would collide.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     if let Some(found) = find() {
         return Ok(found);
     }
