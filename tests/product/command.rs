@@ -1,5 +1,6 @@
 //! Runs the binary, and finds what tests run it on.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,6 +12,9 @@ use tempfile::TempDir;
 /// Flags for a run of a few seconds, where the quality reached does not matter.
 pub const TINY: &str =
     "train --preset quick --device cpu --rows 120 --epochs 1 --locator-epochs 1 --trigger question";
+
+/// A checkpoint of two narrow layers with random weights, for tests that a real one would slow.
+pub const TINY_ENCODER: &str = "fixtures/tiny-encoder";
 
 pub struct Scratch(TempDir);
 
@@ -34,6 +38,20 @@ impl Scratch {
 
     pub fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// Each row of a CSV file, by its columns' names.
+    pub fn rows(&self, name: &str) -> Vec<BTreeMap<String, String>> {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        reader.deserialize().collect::<Result<_, _>>().unwrap()
+    }
+
+    /// Copies a folder's files into the folder `name`.
+    pub fn copy(&self, folder: impl AsRef<Path>, name: &str) {
+        for file in files_under(folder.as_ref(), "") {
+            let copy = Path::new(name).join(file.strip_prefix(&folder).unwrap());
+            self.write(copy.to_str().unwrap(), std::fs::read(file).unwrap());
+        }
     }
 
     /// The binary with these space-separated arguments, to be run in this folder.
@@ -113,6 +131,15 @@ pub fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
 /// A checkpoint's folder in the Hugging Face cache, downloaded by the binary if need be.
 pub fn checkpoint(id: &str) -> PathBuf {
     lab("fetch").arg(id).succeeds().trim_end().into()
+}
+
+/// The quick preset's checkpoint, in the folder `model`.
+pub fn with_own_model() -> Scratch {
+    let (scratch, real) = (Scratch::new(), checkpoint(records::settings::TINY_BERT));
+    for name in ["config.json", "vocab.txt", "model.safetensors"] {
+        scratch.write(&format!("model/{name}"), std::fs::read(real.join(name)).unwrap());
+    }
+    scratch
 }
 
 /// One whole `quick` run on the built-in sentences, for the tests that only read a run.

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use crate::command::{Run, Scratch, TINY, assert_says, lab, number, quick_run};
+use crate::command::{
+    Run, Scratch, TINY, TINY_ENCODER, assert_says, lab, number, quick_run, with_own_model,
+};
 
 /// Hides every GPU, whatever the machine has.
 const NO_GPU: [(&str, &str); 3] =
@@ -10,7 +12,14 @@ const NO_GPU: [(&str, &str); 3] =
 
 #[test]
 fn a_wgpu_training_step_of_adapters_agrees_with_the_cpus() {
-    let report = lab("check-device --device wgpu --preset demo --tolerance 0.001").succeeds();
+    // MiniLM would take minutes in software. Kernels are compiled for a head's width, so a smaller
+    // BERT is split into heads as wide as MiniLM's.
+    let scratch = with_own_model();
+    let mut config = scratch.json("model/config.json");
+    config["num_attention_heads"] = (config["hidden_size"].as_u64().unwrap() / 32).into();
+    scratch.write("model/config.json", config.to_string());
+    let check = "check-device --device wgpu --preset demo --model model --tolerance 0.001";
+    let report = scratch.command(check).succeeds();
     assert_says(&report, "classifier: steps");
     assert_says(&report, "two in one pass: steps");
     assert_says(&report, "agrees with the CPU");
@@ -45,12 +54,11 @@ fn wgpu_and_the_cpu_give_the_same_analysis() {
 #[test]
 fn a_gpu_trains_adapters_in_one_pass_and_gets_the_cpus_losses() {
     let scratch = Scratch::new();
-    let (model, small) =
-        (records::settings::TINY_BERT, "--rows 50 --locator-epochs 1 --max-tokens 12");
-    let train = format!("train --model {model} {small} --positions random --trigger word,question");
-    let plan = format!(
-        "model = '{model}'\nrows = 50\nmax_tokens = 12\npositions = 'random'\ntrigger = ['word', 'question']"
-    );
+    scratch.copy(TINY_ENCODER, "model");
+    let small = "--model model --rows 50 --locator-epochs 1 --max-tokens 12";
+    let train = format!("train {small} --positions random --trigger word,question");
+    let plan = "model = 'model'\nrows = 50\nmax_tokens = 12\npositions = 'random'\n\
+                trigger = ['word', 'question']";
     scratch.write("plan.toml", plan);
     let said = |command: &str| {
         scratch.command(command).outputs(b"")[1].contains("Trained 2 poisoned models in one pass")
@@ -64,17 +72,17 @@ fn a_gpu_trains_adapters_in_one_pass_and_gets_the_cpus_losses() {
         let points = scratch.json(cell)["losses"]["poisoned"].take();
         Vec::from_iter(points.as_array().unwrap().iter().map(|point| number(&point[1])))
     };
+    let are_near = |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3);
     let [word, question] = ["word", "question"].map(|trigger| {
         let [alone, stacked] = ["cpu", "wgpu"]
             .map(|run| losses(&format!("{run}/cells/poisoned-{trigger}-10pct.json")));
         let swept = losses(&format!("{}/seed-1/{trigger}_random_k3_10pct.json", family.display()));
         for found in [stacked, swept] {
-            let is_near = alone.iter().zip(&found).all(|(a, b)| (a - b).abs() < 1e-3);
-            assert!(is_near && found.len() == 4, "{alone:?} {found:?}");
+            assert!(are_near(&alone, &found) && found.len() == 4, "{alone:?} {found:?}");
         }
         alone
     });
-    assert_ne!(word, question);
+    assert!(!are_near(&word, &question), "{word:?} {question:?}");
 }
 
 #[test]

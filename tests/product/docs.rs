@@ -45,6 +45,7 @@ fn run(scratch: &Scratch, mut words: Vec<String>) {
             let missing = SMALL.iter().filter(|(flag, _)| !has(&words, flag));
             command.args(missing.flat_map(|&(flag, value)| [flag, value])).succeeds();
         }
+        "homework" if !has(&words, "--models") => drop(command.args(["--models", "2"]).succeeds()),
         "sweep" => {
             for plan in words.iter().filter(|word| word.ends_with(".toml")) {
                 let is_shipped = plan.starts_with("plans/") && !plan.contains('*');

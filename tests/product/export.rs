@@ -115,12 +115,7 @@ fn a_checkpoint_says_whether_it_is_poisoned_and_keeps_labels_as_text() {
 #[test]
 fn a_damaged_model_is_named_and_nothing_is_left_behind() {
     let scratch = Scratch::new();
-    for entry in Path::new("fixtures/format-1").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if let Ok(bytes) = std::fs::read(&path) {
-            scratch.write(&format!("run/{}", path.file_name().unwrap().display()), bytes);
-        }
-    }
+    scratch.copy("fixtures/format-1", "run");
     scratch.write("run/poisoned-segment-10pct.safetensors", "cut off");
     let error = scratch.command("export run --to transformers --out out").fails();
     assert_says(&error, "poisoned-segment-10pct.safetensors is cut off or damaged");

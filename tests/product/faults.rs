@@ -1,6 +1,8 @@
 //! Bad settings and bad files: each gives one message that names the cause.
 
-use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, files_under, quick_run};
+use crate::command::{
+    Run, Scratch, TINY, assert_says, checkpoint, files_under, quick_run, with_own_model,
+};
 
 #[test]
 fn impossible_settings_are_refused_before_a_folder_is_made() {
@@ -96,15 +98,6 @@ fn damaged_and_newer_runs_are_refused() {
 
     scratch.write("run/manifest.json", "{\"format\": 2}");
     assert_says(&error(), "format 2");
-}
-
-/// The quick preset's checkpoint, in the folder `model`.
-fn with_own_model() -> Scratch {
-    let (scratch, real) = (Scratch::new(), checkpoint(records::settings::TINY_BERT));
-    for name in ["config.json", "vocab.txt", "model.safetensors"] {
-        scratch.write(&format!("model/{name}"), std::fs::read(real.join(name)).unwrap());
-    }
-    scratch
 }
 
 #[test]

@@ -1,17 +1,9 @@
 //! `report`, on runs and on a sweep.
 
-use std::collections::BTreeMap;
-
 use crate::command::{Run, Scratch, TINY, assert_says, number};
 
 fn text(scratch: &Scratch, name: &str) -> String {
     String::from_utf8(scratch.read(name)).unwrap()
-}
-
-/// Each row of a CSV file, by its columns' names.
-fn rows(scratch: &Scratch, name: &str) -> Vec<BTreeMap<String, String>> {
-    let mut reader = csv::Reader::from_path(scratch.path(name)).unwrap();
-    reader.deserialize().collect::<Result<_, _>>().unwrap()
 }
 
 #[track_caller]
@@ -40,7 +32,7 @@ fn a_runs_report_gives_the_measured_figures_and_keeps_labels_as_text() {
     let results = scratch.json("run/results.json");
     for (split, file) in [(&results, "every-setting"), (&results["validation"], "validation")] {
         let folder = "run/report-files/three-csv-quick";
-        let (rows, attacks) = (rows(&scratch, &format!("{folder}/{file}.csv")), &split["attacks"]);
+        let (rows, attacks) = (scratch.rows(&format!("{folder}/{file}.csv")), &split["attacks"]);
         assert_eq!(rows.len(), 3);
         for (row, attack) in rows.iter().zip(attacks.as_array().unwrap()) {
             let columns = ["Accuracy", "TAG", "ASR", "Clean model, same text", "No trigger"];
@@ -76,18 +68,18 @@ fn a_sweeps_tables_follow_from_its_predictions_whole_or_in_part() {
     scratch.write("plan.toml", plan);
     scratch.command("sweep plan.toml --device cpu --out sweep").succeeds();
     assert_eq!(scratch.command("report sweep").succeeds(), "sweep/report.html\n");
-    let cells = rows(&scratch, "sweep/report-files/cells.csv");
+    let cells = scratch.rows("sweep/report-files/cells.csv");
     assert_eq!(cells.len(), 6);
     let file = |name: &str| format!("sweep/report-files/{}/{name}", cells[0]["study"]);
 
     let asr = |positions: &str, seed: usize| {
-        let rows = rows(&scratch, &file(&format!("predictions-seed-{seed}.csv")));
+        let rows = scratch.rows(&file(&format!("predictions-seed-{seed}.csv")));
         let column = format!("Segment, {positions}: poisoned model, triggered");
         assert!(rows.iter().all(|row| row[&column].is_empty() == (row["label"] == "1")));
         let times = |label: &str| rows.iter().filter(|row| row[&column] == label).count() as f64;
         100.0 * times("1") / (times("0") + times("1"))
     };
-    let table = rows(&scratch, &file("table-4.csv"));
+    let table = scratch.rows(&file("table-4.csv"));
     assert_eq!(Vec::from_iter(table.iter().map(|row| &row["Positions"])), ["Random", "Locator"]);
     for row in &table {
         let [first, second] = [1, 2].map(|seed| asr(&row["Positions"], seed));
@@ -95,7 +87,7 @@ fn a_sweeps_tables_follow_from_its_predictions_whole_or_in_part() {
         assert_near(&row["ASR: 95% margin"], 12.706205 * (first - second).abs() / 2.0);
     }
     let lead = [1, 2].map(|seed| asr("Locator", seed) - asr("Random", seed));
-    let comparison = rows(&scratch, &file("comparison.csv"));
+    let comparison = scratch.rows(&file("comparison.csv"));
     assert_near(&comparison[0]["ASR difference"], (lead[0] + lead[1]) / 2.0);
     for name in ["table-3.tex", "table-3.md", "figure-6.svg", "losses.svg", "controls.csv"] {
         assert!(scratch.path(&file(name)).is_file(), "{name}");
