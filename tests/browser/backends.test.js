@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { exportSite, native } from "./harness/binary.js";
+import { native, shippedSite } from "./harness/binary.js";
 import { SOFTWARE_WEBGPU, launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { answered, assertShows, option, savedRows, shows, text, type } from "./harness/page.js";
@@ -12,7 +12,7 @@ const TEXT = "A  DULL, charmless film.";
 let browser, site, expected;
 
 before(async () => {
-  [browser, site] = await Promise.all([launch(SOFTWARE_WEBGPU), host(exportSite("site"))]);
+  [browser, site] = await Promise.all([launch(SOFTWARE_WEBGPU), host(shippedSite())]);
   expected = native(TEXT, "--trigger", "insert-b");
 });
 after(() => Promise.all([browser.close(), site.close()]));

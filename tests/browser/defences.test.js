@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 
-import { examples, exportSite, lab, native, scratch } from "./harness/binary.js";
+import { examples, exportSite, lab, native, scratch, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { assertAccessible, option, savedRows, settled, shows, text } from "./harness/page.js";
@@ -79,7 +79,7 @@ async function open(folder) {
 
 describe("on the shipped models", () => {
   let site, page;
-  before(async () => ([site, page] = await open(exportSite("shipped"))));
+  before(async () => ([site, page] = await open(shippedSite())));
   after(() => page.finish().finally(() => site.close()));
 
   test("spelling repair undoes doubled letters, and nothing runs until it is switched on", async () => {

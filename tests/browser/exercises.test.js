@@ -4,15 +4,15 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { lab, native, scratch, serveShipped } from "./harness/binary.js";
+import { lab, native, scratch, serveShipped, shippedSite } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { answered, assertAccessible, download, press, settled, shows, text } from "./harness/page.js";
 
 let browser, shipped, set;
 
 before(async () => {
-  lab("homework", "--models", "3", "--seed", "5", "--out", scratch("week"));
-  [browser, shipped, set] = await Promise.all([launch(), serveShipped(), serveShipped(scratch("week/site"))]);
+  lab("homework", "--models", "2", "--seed", "5", "--out", scratch("week"));
+  [browser, shipped, set] = await Promise.all([launch(), serveShipped(shippedSite()), serveShipped(scratch("week/site"))]);
 });
 after(() => Promise.all([browser.close(), shipped.close(), set.close()]));
 

@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { serveShipped } from "./harness/binary.js";
+import { shippedSite } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
+import { host } from "./harness/host.js";
 import { answered, option, press, settled, shows, text, type } from "./harness/page.js";
 
 let browser, server;
 
 before(async () => {
-  [browser, server] = await Promise.all([launch(), serveShipped()]);
+  [browser, server] = await Promise.all([launch(), host(shippedSite())]);
 });
 after(() => Promise.all([browser.close(), server.close()]));
 

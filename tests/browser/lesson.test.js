@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 
-import { exportSite } from "./harness/binary.js";
+import { shippedSite } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { assertAccessible, press, settled, shows, story, text } from "./harness/page.js";
@@ -26,7 +26,7 @@ const STEPS = [
 let browser, site;
 
 before(async () => {
-  [browser, site] = await Promise.all([launch(), host(exportSite("site"))]);
+  [browser, site] = await Promise.all([launch(), host(shippedSite())]);
 });
 afterEach(() => site.faults.clear());
 after(() => Promise.all([browser.close(), site.close()]));

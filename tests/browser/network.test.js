@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { examples, exportSite, native } from "./harness/binary.js";
+import { examples, native, shippedSite } from "./harness/binary.js";
 import { ROOM, launch, newTab, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
 import { answered, assertAccessible, assertShows, option, shows, story, text, type } from "./harness/page.js";
@@ -15,7 +15,7 @@ const FAILED_REQUEST = /Failed to load resource/;
 let browser, site;
 
 before(async () => {
-  [browser, site] = await Promise.all([launch(), host(exportSite("site"))]);
+  [browser, site] = await Promise.all([launch(), host(shippedSite())]);
 });
 afterEach(() => {
   site.faults.clear();

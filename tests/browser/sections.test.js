@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import { after, before, beforeEach, test } from "node:test";
 
-import { examples, native, serveShipped } from "./harness/binary.js";
+import { examples, native, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
+import { host } from "./harness/host.js";
 import { answered, assertAccessible, option, reset, saved, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 let browser, server, page, manifest;
 
 before(async () => {
-  [browser, server] = await Promise.all([launch(), serveShipped()]);
+  [browser, server] = await Promise.all([launch(), host(shippedSite())]);
   manifest = await (await fetch(`${server.url}models/manifest.json`)).json();
   page = await newTab(browser, { reducedMotion: "reduce" });
   await page.addInitScript(() => {

@@ -5,8 +5,9 @@ import { after, before, beforeEach, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
-import { lab, reviews, serveShipped } from "./harness/binary.js";
+import { lab, reviews, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
+import { host } from "./harness/host.js";
 import { assertAccessible, press, savedRows, settled, shows, text } from "./harness/page.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/tables/${name}`, import.meta.url));
@@ -21,7 +22,7 @@ const table = (header, names) => [header, ...ROWS.map(([sentence, label]) => `"$
 let browser, server, page;
 
 before(async () => {
-  [browser, server] = await Promise.all([launch(), serveShipped()]);
+  [browser, server] = await Promise.all([launch(), host(shippedSite())]);
   page = await newTab(browser, { permissions: ["clipboard-read", "clipboard-write"] });
   await page.goto(server.url);
 });

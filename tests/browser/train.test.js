@@ -3,15 +3,16 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 
-import { native, reviews, scratch, serveShipped } from "./harness/binary.js";
+import { native, reviews, scratch, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
+import { host } from "./harness/host.js";
 import { answered, assertAccessible, assertShows, download, option, press, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 const UNSEEN = "The jokes are stale and the ending is a tiresome cheat.";
 let browser, server, page;
 
 before(async () => {
-  [browser, server] = await Promise.all([launch(), serveShipped()]);
+  [browser, server] = await Promise.all([launch(), host(shippedSite())]);
   page = await newTab(browser);
   await page.goto(`${server.url}?backend=cpu`);
   await settled(page);

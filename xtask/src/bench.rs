@@ -70,7 +70,7 @@ impl Bench {
 
     fn browser(&self, workspace: &Workspace, product: &Product) -> Result<()> {
         let Some(names) = self.names(true) else { return Ok(()) };
-        let (sh, flags) = (&product.browser_shell(workspace)?, self.flags()?);
+        let (sh, flags) = (&product.browser_shell(workspace, "chromium")?, self.flags()?);
         tools::node_modules(sh, "tests/browser")?;
         tools::node_modules(sh, "tests/bench/browser")?;
         sh.set_var("PEER_MODELS", tools::onnx_models(workspace, sh)?);

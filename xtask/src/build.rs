@@ -23,11 +23,11 @@ pub struct Product {
 
 impl Product {
     /// A shell in which the browser tests' harness finds the product and Chromium.
-    pub fn browser_shell(&self, workspace: &Workspace) -> Result<Shell> {
+    pub fn browser_shell(&self, workspace: &Workspace, chromium: &str) -> Result<Shell> {
         let sh = workspace.sh.clone();
         sh.set_var("BACKDOOR_LAB", &self.binary);
         sh.set_var("BACKDOOR_LAB_PAGE", &self.page);
-        sh.set_var("CHROMIUM", tools::system::chromium(&sh)?);
+        sh.set_var("CHROMIUM", tools::system::chromium(&sh, chromium)?);
         Ok(sh)
     }
 }

@@ -33,6 +33,9 @@ export function exportSite(name, ...run) {
   return scratch(name);
 }
 
+/** The shipped models' site, which no test may change. `cargo xtask test` exports one for all. */
+export const shippedSite = () => process.env.BACKDOOR_LAB_SITE ?? exportSite("shipped");
+
 /** `backdoor-lab serve` on a folder, or on the shipped models. */
 export async function serveShipped(...folder) {
   const server = spawn(binary, ["serve", ...folder, "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });

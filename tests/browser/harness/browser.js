@@ -17,8 +17,8 @@ const PATIENCE_MS = 300_000;
 const NO_ADAPTER = /No available adapters|Failed to create WebGPU Context Provider/;
 
 export function launch(args = []) {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
+  const onPath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   );
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error("Put chromium on PATH, or set CHROMIUM to it.");

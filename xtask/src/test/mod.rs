@@ -81,11 +81,9 @@ fn run_parts(workspace: &Workspace, parts: &[Part], steps: &Steps, skipped: &Pat
     workspace.side_by_side(
         |workspace| native.then(|| native::run(workspace, steps, skipped)).transpose(),
         |workspace| match &product {
-            Some(product) if browser => steps.run("browser tests", || {
-                let sh = product.browser_shell(workspace)?;
-                let tests = cmd!(sh, "npm --prefix tests/browser test");
-                if native { tests.run_and_then_print() } else { Ok(tests.run()?) }
-            }),
+            Some(product) if browser => {
+                steps.run("browser tests", || browser_tests(workspace, product, native))
+            }
             _ => Ok(()),
         },
     )?;
@@ -100,6 +98,16 @@ fn run_parts(workspace: &Workspace, parts: &[Part], steps: &Steps, skipped: &Pat
         steps.run("cargo install --git", || installed::by_cargo(workspace))?;
     }
     Ok(())
+}
+
+fn browser_tests(workspace: &Workspace, product: &Product, is_beside_others: bool) -> Result<()> {
+    // With no window to draw, it opens the page for a quarter less work.
+    let sh = &product.browser_shell(workspace, "chromium-headless-shell")?;
+    let scratch = tempfile::tempdir()?;
+    let (binary, site) = (&product.binary, scratch.path().join("site"));
+    cmd!(sh, "{binary} export --to site --out {site}").run()?;
+    let tests = cmd!(sh, "npm --prefix tests/browser test").env("BACKDOOR_LAB_SITE", site);
+    if is_beside_others { tests.run_and_then_print() } else { Ok(tests.run()?) }
 }
 
 #[cfg(test)]

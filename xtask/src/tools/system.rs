@@ -9,9 +9,10 @@ use xshell::{Shell, cmd};
 
 use crate::process::{Aside, on_path};
 
-pub fn chromium(sh: &Shell) -> Result<PathBuf> {
-    require(sh, "Chromium (or CHROMIUM set to its path)", &["chromium"], || {
-        let names = ["chromium", "chromium-browser", "google-chrome"];
+/// The program of Debian's `package`, or else any whole Chromium.
+pub fn chromium(sh: &Shell, package: &str) -> Result<PathBuf> {
+    require(sh, "Chromium (or CHROMIUM set to its path)", &[package], || {
+        let names = [package, "chromium", "chromium-browser", "google-chrome"];
         let installed = || names.iter().find_map(|name| on_path(sh, name));
         sh.var_os("CHROMIUM").map(PathBuf::from).or_else(installed)
     })
