@@ -93,7 +93,7 @@ fn circles(graph: &Graph) -> Vec<(String, String)> {
 
 #[test]
 fn no_two_top_modules_of_a_crate_use_each_other() {
-    let all = ["shared", "trainer/src", "web/src", "xtask/src"].into_iter().flat_map(sources);
+    let all = ["shared", "trainer/src", "web", "xtask/src"].into_iter().flat_map(sources);
     let roots =
         Vec::from_iter(all.filter(|file| file.ends_with("lib.rs") || file.ends_with("main.rs")));
     assert!(roots.len() >= 9, "{roots:?}");

@@ -1,5 +1,6 @@
 //! What the class exercises ask of the worker, and what they are told.
 
+use page_state::files::Download;
 use records::analysis::Verdict;
 use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
@@ -8,8 +9,6 @@ use shared::classroom::homework::Flips;
 use shared::classroom::live::{PoisonedRow, Progress};
 use shared::classroom::ratings::Pick;
 use shared::classroom::recipe::{Recipe, Row, Texts};
-
-use crate::message::Download;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Request {

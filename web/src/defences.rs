@@ -2,13 +2,12 @@
 //!
 //! No answer depends on a threshold, so moving one runs no model.
 
+use page_state::question::Question;
 use records::analysis::{Analysis, Query, Verdict};
 use records::defence::Defence;
 use serde::{Deserialize, Serialize};
 use shared::classroom::recipe::Row;
 use shared::defence::Inspection;
-
-use crate::message::Question;
 
 /// It holds all that the defence is made from, so that a new worker can take over at any job.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

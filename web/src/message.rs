@@ -4,14 +4,14 @@
 //! open. With one job at a time, answers cannot overtake one another, and no queue builds up behind
 //! a fast typist.
 
-use std::collections::BTreeMap;
 use std::mem::take;
 
 use js_sys::{Array, Float32Array};
+use page_state::backend::Backend;
+use page_state::files::ModelFolder;
+use page_state::question::Question;
 use records::analysis::{Analysis, Comparison, Query};
-use records::manifest::FileRecord;
 use records::outputs::AttentionMaps;
-use records::text::WordIndex;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -45,47 +45,6 @@ pub struct Opening {
     pub adapters: Vec<Vec<u8>>,
     /// Without one, the worker takes a hardware WebGPU adapter if there is one.
     pub backend: Option<Backend>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ModelFolder {
-    pub manifest_json: String,
-    /// The URL of each file that the manifest lists.
-    pub addresses: BTreeMap<String, String>,
-    /// The cache to keep them in. Files from the visitor's disk have none.
-    pub cache: Option<String>,
-}
-
-/// A file to fetch, and what it must turn out to be.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Download {
-    pub name: String,
-    pub address: String,
-    pub record: FileRecord,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Backend {
-    WebGpu,
-    Cpu(WhyCpu),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum WhyCpu {
-    Forced,
-    NoWebGpu,
-    NoAdapter,
-    SoftwareAdapter,
-    WrongAnswers,
-    WebGpuFailed,
-    WorkerDied,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Question {
-    pub query: Query,
-    /// The words to trigger, in place of the query's chooser and k.
-    pub by_hand: Option<Vec<WordIndex>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

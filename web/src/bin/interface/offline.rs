@@ -6,20 +6,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use backdoor_lab_web::message::Download;
-use backdoor_lab_web::network::{open_cache, settle};
+use first_screen::handover;
+use first_screen::site::{
+    EXAMPLES, LESSON, MODELS, MORE, SENTENCES, fetch_run, fetch_text, file_address, site_address,
+    site_name,
+};
 use js_sys::{Array, Reflect};
+use network::{open_cache, settle};
+use page_state::files::Download;
+use page_state::run::Run;
 use records::manifest::{FileRecord, MANIFEST};
 use shared::classroom::homework::{FOLDER, SET, Set, file_name};
 use sycamore::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Request, RequestCache, RequestInit};
 
-use crate::run::{
-    EXAMPLES, LESSON, MODELS, MORE, Run, SENTENCES, fetch_text, file_address, site_address,
-    site_name,
-};
-use crate::{handover, worker};
+use crate::worker;
 
 /// Gives `None` if the browser or the network refuses a step; any earlier copy then stays.
 pub async fn keep_copy(run: &Run) -> Option<()> {
@@ -77,7 +79,7 @@ pub async fn the_rest(run: &Run) -> Result<Vec<Download>> {
         );
     };
     for set in &run.data_sets {
-        let Run { manifest, folder, .. } = Run::from_site(set.link().map(String::from)).await?;
+        let Run { manifest, folder, .. } = fetch_run(set.link().map(String::from)).await?;
         for (name, record) in &manifest.files {
             add(name, folder.addresses[name].clone(), record);
         }

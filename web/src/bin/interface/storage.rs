@@ -7,6 +7,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use first_screen::site::site_name;
 use gloo_events::EventListener;
 use idb::{DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, TransactionMode};
 use js_sys::Uint8Array;
@@ -15,8 +16,6 @@ use serde::de::DeserializeOwned;
 use sycamore::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::StorageEvent;
-
-use crate::run::site_name;
 
 const FILES: &str = "files";
 

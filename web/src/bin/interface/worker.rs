@@ -1,51 +1,41 @@
 //! The interface's end of the line to the worker: starting it, and replacing it when it dies.
 
-use backdoor_lab_web::message::{Answer, Backend, Job, Message, Opening, WhyCpu};
+use backdoor_lab_web::message::{Answer, Job, Message, Opening};
+use first_screen::WorkerStatus;
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
+use page_state::backend::Backend;
+use page_state::run::Run;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, MessageEvent};
 
-use crate::run::Run;
-
 /// The worker's script, and what that loads.
 pub const FILES: [&str; 3] = ["worker-loader.js", "worker.js", "worker_bg.wasm"];
 
-/// How many dead workers are replaced before the visitor is asked.
-const RESTARTS: usize = 2;
 /// After this long on one job, the answers on show are too old to pass for the current ones.
 const SLOW_MS: u32 = 1500;
 
 #[derive(Clone, Copy)]
 pub struct Worker {
-    /// Set once the models are open.
-    pub backend: Signal<Option<Backend>>,
-    /// The bytes done and in all, during a download.
-    pub progress: Signal<Option<[usize; 2]>>,
-    /// Why the worker cannot go on until the visitor retries.
-    pub trouble: Signal<Option<String>>,
+    status: WorkerStatus,
     /// The job that it is working on.
     job: Signal<Option<Job>>,
-    is_slow: Signal<bool>,
     slow_timer: Signal<Option<Timeout>>,
     crashes: Signal<usize>,
     /// The backend for the next worker. Setting it starts one.
-    wanted: Signal<Option<Backend>>,
+    next_backend: Signal<Option<Backend>>,
     thread: Signal<Option<web_sys::Worker>>,
 }
 
 impl Worker {
-    pub fn new() -> Self {
+    pub fn new(status: WorkerStatus) -> Self {
         Self {
-            backend: create_signal(None),
-            progress: create_signal(None),
-            trouble: create_signal(None),
+            status,
             job: create_signal(None),
-            is_slow: create_signal(false),
             slow_timer: create_signal(None),
             crashes: create_signal(0),
-            wanted: create_signal(forced_backend()),
+            next_backend: create_signal(forced_backend()),
             thread: create_signal(None),
         }
     }
@@ -62,12 +52,14 @@ impl Worker {
                 folder: run.folder.clone(),
                 model: model.get(),
                 adapters: run.adapter_files(),
-                backend: self.wanted.get(),
+                backend: self.next_backend.get(),
             })),
-            Some(Message::Progress { done, total }) => self.progress.set(Some([done, total])),
+            Some(Message::Progress { done, total }) => {
+                self.status.progress.set(Some([done, total]))
+            }
             Some(Message::Opened(backend)) => {
-                self.progress.set(None);
-                self.backend.set(Some(backend));
+                self.status.progress.set(None);
+                self.status.backend.set(Some(backend));
             }
             Some(Message::Answer(answer)) => {
                 if let Some(job) = self.job.get_clone() {
@@ -76,16 +68,16 @@ impl Worker {
                 self.finish();
             }
             Some(Message::LoadFailed(why)) => {
-                self.trouble.set(Some(why));
+                self.status.trouble.set(Some(why));
                 self.finish();
             }
             Some(Message::Crashed(why)) => self.crashed(why),
             _ => self.crashed("the site has been updated, so reload the page".into()),
         };
         create_effect(move || {
-            self.wanted.track();
+            self.next_backend.track();
             let Ok(thread) = web_sys::Worker::new(FILES[0]) else {
-                return self.trouble.set(Some("this browser allows no worker".into()));
+                return self.status.trouble.set(Some("this browser allows no worker".into()));
             };
             let messages = EventListener::new(&thread, "message", move |event| {
                 receive(Message::decode(&event.unchecked_ref::<MessageEvent>().data()));
@@ -105,54 +97,44 @@ impl Worker {
     }
 
     pub fn is_free(self) -> bool {
-        self.is_working() && self.job.with(Option::is_none)
-    }
-
-    /// Whether answers are to be expected.
-    pub fn is_working(self) -> bool {
-        self.backend.get().is_some() && self.trouble.with(Option::is_none)
-    }
-
-    /// Whether the next answer is not to be expected at once.
-    pub fn is_held_up(self) -> bool {
-        !self.is_working() || self.progress.with(Option::is_some) || self.is_slow.get()
+        self.status.is_working() && self.job.with(Option::is_none)
     }
 
     pub fn ask(self, job: Job) {
-        self.slow_timer.set_silent(Some(Timeout::new(SLOW_MS, move || self.is_slow.set(true))));
+        self.slow_timer
+            .set_silent(Some(Timeout::new(SLOW_MS, move || self.status.is_slow.set(true))));
         self.job.set_silent(Some(job.clone()));
         self.send(Message::Ask(job));
     }
 
     pub fn retry(self) {
         self.crashes.set(0);
-        if self.backend.get_untracked().is_none() {
-            self.wanted.set(forced_backend());
+        if self.status.backend.get_untracked().is_none() {
+            self.next_backend.set(forced_backend());
         }
-        self.trouble.set(None);
+        self.status.trouble.set(None);
     }
 
     fn finish(self) {
         self.slow_timer.set_silent(None);
-        self.is_slow.set(false);
-        self.progress.set(None);
+        self.status.is_slow.set(false);
+        self.status.progress.set(None);
         self.job.set(None);
     }
 
     fn crashed(self, why: String) {
         // One death can be reported twice: by the panic, and by the trap that follows it.
-        if self.trouble.with(Option::is_some) && self.backend.get().is_none() {
+        if self.status.trouble.with(Option::is_some) && self.status.backend.get().is_none() {
             return;
         }
-        let on_webgpu = self.backend.replace(None).or(self.wanted.get()) == Some(Backend::WebGpu);
+        let crashed = self.status.backend.replace(None).or(self.next_backend.get());
         self.finish();
         self.crashes.set(self.crashes.get() + 1);
-        if self.crashes.get() > RESTARTS {
-            return self.trouble.set(Some(format!("the worker keeps stopping: {why}")));
-        }
-        self.trouble.set(None);
-        let why_cpu = if on_webgpu { WhyCpu::WebGpuFailed } else { WhyCpu::WorkerDied };
-        self.wanted.set(Some(Backend::Cpu(why_cpu)));
+        let Some(next) = Backend::after_crash(self.crashes.get(), crashed) else {
+            return self.status.trouble.set(Some(format!("the worker keeps stopping: {why}")));
+        };
+        self.status.trouble.set(None);
+        self.next_backend.set(Some(next));
     }
 
     fn send(self, message: Message) {
@@ -163,11 +145,5 @@ impl Worker {
 }
 
 fn forced_backend() -> Option<Backend> {
-    let search = window().location().search().ok()?;
-    let mut fields = form_urlencoded::parse(search.trim_start_matches('?').as_bytes());
-    match &*fields.find(|(key, _)| key == "backend")?.1 {
-        "webgpu" => Some(Backend::WebGpu),
-        "cpu" => Some(Backend::Cpu(WhyCpu::Forced)),
-        _ => None,
-    }
+    Backend::forced_by(&window().location().search().ok()?)
 }

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use backdoor_lab_web::classroom::{Reply, Request};
-use backdoor_lab_web::message::{Download, ModelFolder};
 use engine::compute::conformance::Scope;
 use engine::compute::{Trainable, conformance};
 use engine::model::Classifier;
+use page_state::files::{Download, ModelFolder};
 use records::analysis::Verdict;
 use records::{Error, Result};
 use shared::adapter::AdapterRecord;

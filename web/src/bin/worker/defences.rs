@@ -24,14 +24,14 @@ struct Guard<B: Trainable> {
     model: usize,
     /// The texts that it is made from.
     reference: Vec<String>,
-    stage: Stage<B>,
+    readiness: Readiness<B>,
     /// Of the calibration texts so far.
     inspections: Vec<Inspection>,
     steps_done: usize,
     steps: usize,
 }
 
-enum Stage<B: Trainable> {
+enum Readiness<B: Trainable> {
     Learning(Box<RapRounds<B>>),
     Made(Screen<B>),
 }
@@ -48,8 +48,8 @@ impl<B: Trainable> Defences<B> {
         let guard = self.0.entry(request.defence).or_insert(guard);
 
         let screen = loop {
-            match &guard.stage {
-                Stage::Made(screen) if guard.steps_done == guard.steps => break screen,
+            match &guard.readiness {
+                Readiness::Made(screen) if guard.steps_done == guard.steps => break screen,
                 _ => guard.prepare(lab, request).await?,
             }
             if !has_time() {
@@ -86,31 +86,33 @@ impl<B: Trainable> Guard<B> {
         let reference = request.reference.iter().map(|text| lab.read(text));
         let reference: Vec<Sentence> = reference.collect::<Result<_>>()?;
         let (texts, seed) = (Vec::from_iter(&reference), manifest.settings.seed);
-        let (stage, rounds) = match request.defence {
-            Defence::Spelling => (Stage::Made(Box::new(Spelling::new(lab.tokenizer(), &texts))), 0),
-            Defence::Strip => (Stage::Made(Box::new(Strip::new(&texts, seed))), 0),
+        let (readiness, rounds) = match request.defence {
+            Defence::Spelling => {
+                (Readiness::Made(Box::new(Spelling::new(lab.tokenizer(), &texts))), 0)
+            }
+            Defence::Strip => (Readiness::Made(Box::new(Strip::new(&texts, seed))), 0),
             Defence::Rap => {
                 let (weights, labels) = (lab.poisoned_weights(model)?, manifest.labels.len());
                 let rap = RapRounds::new(weights, manifest.encoder, labels, reference, seed)?;
                 let rounds = rap.rounds();
-                (Stage::Learning(rap.into()), rounds)
+                (Readiness::Learning(rap.into()), rounds)
             }
             other => return Err(Error::Setting(format!("{other} does not run in the page"))),
         };
         let steps = rounds + request.calibration.len();
         let reference = request.reference.clone();
-        Ok(Self { model, reference, stage, inspections: Vec::new(), steps_done: 0, steps })
+        Ok(Self { model, reference, readiness, inspections: Vec::new(), steps_done: 0, steps })
     }
 
     /// One round of learning, or else one calibration text.
     async fn prepare(&mut self, lab: &Lab<B>, request: &Request) -> Result<()> {
-        match &mut self.stage {
-            Stage::Learning(rap) => {
+        match &mut self.readiness {
+            Readiness::Learning(rap) => {
                 if let Some(screen) = rap.learn().await? {
-                    self.stage = Stage::Made(screen);
+                    self.readiness = Readiness::Made(screen);
                 }
             }
-            Stage::Made(screen) => {
+            Readiness::Made(screen) => {
                 let text = &request.calibration[self.inspections.len()];
                 let screening = Screening { lab, screen, model: self.model };
                 self.inspections.push(screening.inspect(text).await?);

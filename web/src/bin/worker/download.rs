@@ -1,9 +1,10 @@
 //! Model files, from the cache or else the network. Only a file with the right sha256 is kept.
 
 use anyhow::{Context, Result, bail, ensure};
-use backdoor_lab_web::message::{Download, Message, ModelFolder};
-use backdoor_lab_web::network::{fetch, open_cache, settle};
+use backdoor_lab_web::message::Message;
 use js_sys::Uint8Array;
+use network::{fetch, open_cache, settle};
+use page_state::files::{Download, ModelFolder};
 use records::Error;
 use records::manifest::{FileRecord, Manifest};
 use shared::lab::Files;
@@ -24,14 +25,14 @@ pub async fn download(folder: &ModelFolder, manifest: &Manifest, names: &[&str])
 }
 
 /// Any files, kept in the folder's cache.
-pub async fn download_all(folder: &ModelFolder, wanted: &[Download]) -> Result<Files> {
+pub async fn download_all(folder: &ModelFolder, downloads: &[Download]) -> Result<Files> {
     let cache = match &folder.cache {
         Some(name) => open_cache(name).await,
         None => None,
     };
     let mut files = Files::new();
     let mut missing = Vec::new();
-    for Download { name, address, record } in wanted {
+    for Download { name, address, record } in downloads {
         match cached(cache.as_ref(), address).await {
             Some(bytes) if FileRecord::of(&bytes) == *record => {
                 files.insert(name.into(), bytes);

@@ -1,8 +1,8 @@
 //! The worker's end of its line to the interface.
 
 use backdoor_lab_web::message::Message;
-use backdoor_lab_web::network::settle;
 use js_sys::Promise;
+use network::settle;
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 

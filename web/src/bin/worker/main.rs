@@ -7,12 +7,14 @@ mod interface;
 mod webgpu;
 
 use anyhow::Result;
-use backdoor_lab_web::message::{Answer, Backend, Job, Message, ModelFolder, Opening};
+use backdoor_lab_web::message::{Answer, Job, Message, Opening};
 use burn::backend::Wgpu;
 use classroom::Classroom;
 use defences::Defences;
 use download::download;
 use engine::compute::{Cpu, Engine, Trainable};
+use page_state::backend::Backend;
+use page_state::files::ModelFolder;
 use records::Error;
 use records::manifest::Manifest;
 use shared::lab::Lab;

@@ -1,13 +1,14 @@
 //! Whether to compute on WebGPU, the device if so, and whether its answers can be believed.
 
-use backdoor_lab_web::message::{Backend, Message, WhyCpu};
-use backdoor_lab_web::network::settle;
+use backdoor_lab_web::message::Message;
 use burn::backend::Wgpu;
 use burn::backend::wgpu::graphics::WebGpu;
 use burn::backend::wgpu::{RuntimeOptions, WgpuDevice, init_setup_async};
 use engine::compute::conformance::Scope;
 use engine::compute::{conformance, fault_in_a_line};
 use js_sys::{Promise, Reflect};
+use network::settle;
+use page_state::backend::{Backend, WhyCpu};
 use wasm_bindgen::prelude::*;
 use wgpu::ErrorFilter;
 
@@ -29,15 +30,15 @@ pub struct Gpu {
 
 /// A device that has given the right answers, or else why the CPU must do. It asks the browser
 /// first, because burn panics where it finds no adapter.
-pub async fn open(wanted: Option<Backend>) -> Result<Gpu, WhyCpu> {
-    if let Some(Backend::Cpu(why)) = wanted {
+pub async fn open(requested: Option<Backend>) -> Result<Gpu, WhyCpu> {
+    if let Some(Backend::Cpu(why)) = requested {
         return Err(why);
     }
     let browser = property(&interface::scope().navigator(), "gpu").ok_or(WhyCpu::NoWebGpu)?;
     let adapter = settle::<JsValue>(browser.unchecked_into::<BrowserGpu>().request_adapter()).await;
     let adapter = adapter.ok().filter(JsValue::is_truthy).ok_or(WhyCpu::NoAdapter)?;
     // Shaders in software are about a hundred times slower than wasm SIMD.
-    if wanted.is_none() && is_software(&adapter) {
+    if requested.is_none() && is_software(&adapter) {
         return Err(WhyCpu::SoftwareAdapter);
     }
     let device = WgpuDevice::default();

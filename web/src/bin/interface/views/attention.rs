@@ -2,22 +2,23 @@
 
 use std::rc::Rc;
 
+use first_screen::views::aria;
+use first_screen::views::options::options;
+use first_screen::views::wording::percent;
+use page_state::choices::{AttentionChoices, Subject};
 use records::analysis::{AttentionView, Head, Reader};
 use report::charts::AttentionStyle;
 use sycamore::prelude::*;
 
 use super::attention_figures::Focus;
-use super::options::options;
-use super::wording::percent;
-use super::{aria, section};
-use crate::choices::{AttentionChoices, Subject};
+use super::section;
 use crate::page::Page;
 
 pub fn attention(page: Page) -> View {
     let subject = page.chosen(|choices| choices.attention.subject);
     let triggered = page.chosen(|choices| choices.attention.triggered);
     let words = page.chosen(|choices| choices.attention.words);
-    let has_analysis = create_selector(move || page.agenda.analysis().is_some());
+    let has_analysis = create_selector(move || page.story_analysis().is_some());
     // By its address, so that nothing is drawn again until it is another.
     let inspection = create_selector_with(
         move || page.inspection().filter(|_| has_analysis.get()),
@@ -71,7 +72,7 @@ pub fn attention(page: Page) -> View {
     let share =
         move |reader| Some(percent(read(reader, triggered.get(), true)?.on_marked(head.get())));
     let finding = move || {
-        let has_triggers = !page.agenda.analysis()?.positions.is_empty();
+        let has_triggers = !page.story_analysis()?.positions.is_empty();
         let text =
             finding(subject.get(), triggered.get(), head.get(), own_head.get().is_none(), share)?;
         has_triggers.then_some(text)
@@ -128,11 +129,11 @@ fn controls(
 }
 
 fn absence(page: Page) -> View {
-    let why = move || match page.agenda.analysis() {
+    let why = move || match page.story_analysis() {
         Some(_) if page.agenda.inspection_is_current() => {
             "The Locator does not run on a text with no usable word."
         }
-        _ if !page.worker.is_working() => "Attention appears when the models have arrived.",
+        _ if !page.worker_status.is_working() => "Attention appears when the models have arrived.",
         Some(_) => "Reading the attention…",
         None => "Attention needs a sentence.",
     };

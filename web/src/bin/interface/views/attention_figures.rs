@@ -5,11 +5,11 @@ use std::rc::Rc;
 use records::analysis::{AttentionView, Head};
 use report::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
 use sycamore::prelude::*;
-use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlSelectElement, KeyboardEvent, MouseEvent, PointerEvent};
 
 use super::cell_picker::{cell_at, pointed, step};
 use super::figure::{figure, picture};
-use super::options::number_menu;
 use crate::page::Page;
 
 pub type Views = ReadSignal<Option<Rc<AttentionView>>>;
@@ -134,4 +134,29 @@ impl Focus {
 
 fn title(view: Views) -> &'static str {
     view.with(|view| view.as_ref().map_or("", |view| view.reader.title()))
+}
+
+/// A menu of the numbers from 1 to `count`, whose value counts from 0.
+fn number_menu(
+    name: &'static str,
+    count: ReadSignal<usize>,
+    picked: impl Fn() -> usize + Copy + 'static,
+    pick: impl Fn(usize) + 'static,
+) -> View {
+    let entries = move || {
+        let entry = |at: usize| view! { option(prop:selected=picked() == at) { (at + 1) } };
+        Vec::from_iter((0..count.get()).map(entry))
+    };
+    let changed = move |event: Event| {
+        let menu = event.target().map(JsCast::unchecked_into::<HtmlSelectElement>);
+        if let Some(Ok(at)) = menu.map(|menu| menu.selected_index().try_into()) {
+            pick(at);
+        }
+    };
+    view! {
+        div(class="menu") {
+            label(r#for=name) { (name) }
+            select(id=name, on:change=changed) { (entries) }
+        }
+    }
 }

@@ -2,20 +2,22 @@
 
 use std::rc::Rc;
 
-use backdoor_lab_web::message::{Answer, Job, Question};
+use backdoor_lab_web::message::{Answer, Job};
+use first_screen::views::aria;
+use first_screen::views::controls::typed;
+use first_screen::views::triggered_text::triggered_text;
+use first_screen::views::wording::{chooser_name, count};
+use page_state::question::Question;
+use page_state::story::Reply;
 use records::analysis::{Analysis, Query, Tally};
 use report::charts::Table;
 use sycamore::prelude::*;
 use web_sys::{DragEvent, Event};
 
-use super::controls::typed;
 use super::figure::{save_csv, scrolling_table};
 use super::file_button::{Takes, file_button, list};
+use super::section;
 use super::table::{OwnTexts, Text};
-use super::triggered_text::triggered_text;
-use super::wording::{chooser_name, count};
-use super::{aria, section};
-use crate::agenda::Reply;
 use crate::page::Page;
 
 const LIMIT: usize = 1000;
@@ -36,7 +38,7 @@ impl Batch {
         let (replies, query) =
             (create_signal(Vec::new()), page.chosen(|choices| choices.query("")));
         create_effect(on((texts, query), move || replies.set(Vec::new())));
-        let wanted = move || {
+        let next_job = move || {
             let (texts, done) = (texts.get_clone(), replies.with(Vec::len));
             let text = texts.get(done).filter(|_| done < LIMIT)?.0.clone();
             Some(Job::Analyse(Question {
@@ -44,8 +46,8 @@ impl Batch {
                 by_hand: None,
             }))
         };
-        page.agenda.errands.add(wanted, move |job, answer| match answer {
-            _ if wanted() != Some(job) => {}
+        page.agenda.add_errand(next_job, move |job, answer| match answer {
+            _ if next_job() != Some(job) => {}
             Answer::Analysis(found) => replies.update(|replies| replies.push(Ok(found.into()))),
             Answer::Refused(why) => replies.update(|replies| replies.push(Err(why))),
             _ => {}

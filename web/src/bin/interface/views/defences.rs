@@ -7,15 +7,15 @@ mod sentence;
 mod session;
 mod trade;
 
+use first_screen::views::controls::{trigger, typed};
+use first_screen::views::options::options;
 use records::defence::Defence;
 use sycamore::prelude::*;
 use web_sys::Event;
 
 use self::live::{LIVE, Live};
 use self::session::{FEWEST_TEXTS, Session};
-use super::controls::{trigger, typed};
 use super::file_button::{Takes, file_button};
-use super::options::options;
 use super::results::published;
 use super::section;
 use super::table::OwnTexts;
@@ -30,7 +30,7 @@ pub fn defences(page: Page) -> View {
         *session.live,
         move |live| session.live.set(live),
     );
-    let against = trigger(page, "Against the trigger");
+    let against = trigger(page.screen, "Against the trigger");
     let text = page.chosen(|choices| choices.text.clone());
     let idea = move || session.live.get().map_or(OFF, |live| live.idea);
     let sentence = sentence::sentence(page, session);

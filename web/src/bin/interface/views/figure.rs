@@ -20,7 +20,7 @@ pub fn picture(svg: ReadSignal<String>) -> View {
     view
 }
 
-/// `name` is the figure's id, and names its files. The table is made only when it is wanted.
+/// `name` is the figure's id, and names its files. The table is made only when it is opened or saved.
 pub fn figure(
     name: &'static str,
     caption: impl Into<View>,

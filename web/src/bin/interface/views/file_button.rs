@@ -1,14 +1,13 @@
 //! A button that opens files from the visitor's disk, and reading one of them.
 
 use anyhow::{Result, ensure};
-use backdoor_lab_web::network::settle;
+use first_screen::site::reason;
+use first_screen::views::wording::megabytes;
 use js_sys::{ArrayBuffer, Uint8Array};
+use network::settle;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, File, FileList, HtmlInputElement};
-
-use super::reason;
-use super::wording::megabytes;
 
 const FILE_BYTES: usize = 1_000_000;
 

@@ -6,6 +6,8 @@ mod sheet;
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use first_screen::site::fetch_text;
+use first_screen::views::loading;
 use probes::Probes;
 use shared::adapter::Foundation;
 use shared::classroom::homework::{FOLDER, SET, Set};
@@ -14,7 +16,6 @@ use sycamore::prelude::*;
 use super::sentences::Sentences;
 use super::{later, section};
 use crate::page::Page;
-use crate::run::fetch_text;
 
 pub fn homework(page: Page, sentences: Sentences) -> View {
     let set = later(async move {
@@ -25,7 +26,7 @@ pub fn homework(page: Page, sentences: Sentences) -> View {
         Ok(Rc::new(set))
     });
     let content = View::from_dynamic(move || match set.get_clone() {
-        None => super::loading(),
+        None => loading(),
         Some(Err(why)) => {
             let why = format!("The homework cannot be shown: {why}.");
             view! { p(class="notice") { (why) } }

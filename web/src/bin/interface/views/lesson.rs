@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use first_screen::address;
+use first_screen::site::{LESSON, fetch_text};
+use first_screen::views::aria;
 use gloo_events::EventListener;
+use page_state::choices::{Choices, LessonPlace};
+use page_state::link;
 use shared::classroom::lesson::{Block, Guess, Lesson, Step};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
-use super::{aria, later};
-use crate::choices::{Choices, LessonPlace};
-use crate::link;
+use super::later;
 use crate::page::Page;
-use crate::run::{LESSON, fetch_text};
 
 /// Elements that have their own use for the arrow keys.
 const TAKES_ARROWS: &str = "input, textarea, select, .scrolls, [role=application]";
@@ -47,7 +49,7 @@ fn open(page: Page) -> View {
         None => view! { p(class="notice") { "Loading the lesson…" } },
         Some(Err(why)) => {
             let why = format!("The lesson in {LESSON} cannot be shown: {why}.");
-            let leave = move |_| link::leave_lesson(page.run);
+            let leave = move |_| address::leave_lesson(page.run);
             view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { "Close" } } }
         }
         Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
@@ -180,7 +182,7 @@ impl Guide {
                 ol { (links) }
                 button(aria-pressed=aria(self.is_presenting.get()),
                     on:click=move |_| self.go(self.step.get(), !self.is_presenting.get())) { (present) }
-                button(on:click=move |_| link::leave_lesson(page.run)) { (leave) }
+                button(on:click=move |_| address::leave_lesson(page.run)) { (leave) }
                 button(disabled=self.step.get() == 0, on:click=move |_| self.move_by(-1)) { "← " (back) }
                 button(class="primary", disabled=self.step.get() == last,
                     on:click=move |_| self.move_by(1)) { (next) " →" }

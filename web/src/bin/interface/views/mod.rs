@@ -2,7 +2,6 @@
 
 mod attention;
 mod batch;
-mod controls;
 mod defences;
 mod homework;
 mod lesson;
@@ -11,29 +10,25 @@ mod placement;
 mod poisoning;
 mod ratings;
 mod results;
-mod status;
-mod story;
 mod train;
 
 mod attention_figures;
 mod cell_picker;
 mod figure;
 mod file_button;
-mod options;
 mod sentences;
 mod table;
-mod triggered_text;
-mod wording;
 
+use first_screen::address;
+use first_screen::site::{addressed_run, reason};
+use first_screen::views::{loading, opening, trouble};
 use gloo_events::EventListener;
-pub use status::trouble;
+use page_state::run::Run;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Event;
 
-use crate::link;
 use crate::page::Page;
-use crate::run::Run;
 
 /// The run on show, once it has loaded, or why it has not.
 type Shown = Signal<Option<Result<&'static Run, String>>>;
@@ -43,7 +38,7 @@ pub fn app(first: Result<&'static Run, String>) -> View {
     let failed_switch = create_signal(None);
     let links = EventListener::new(&window(), "hashchange", move |event| {
         let on_show = shown.get_clone().and_then(Result::ok).filter(|run| !run.is_from_disk());
-        if let Some(run) = on_show.filter(|run| link::data_set(run) != run.shown) {
+        if let Some(run) = on_show.filter(|run| address::data_set(run) != run.shown) {
             let left =
                 js_sys::Reflect::get(event, &"oldURL".into()).ok().and_then(|at| at.as_string());
             spawn_local(switch(run, left.unwrap_or_default(), shown, failed_switch));
@@ -57,49 +52,31 @@ pub fn app(first: Result<&'static Run, String>) -> View {
     let page = View::from_dynamic(move || match shown.get_clone() {
         None => loading(),
         Some(Err(why)) => trouble(why, move || show_site(shown)),
-        Some(Ok(run)) => untrack(|| sections(Page::new(run), shown)),
+        Some(Ok(run)) => untrack(|| sections(Page::open(run), shown)),
     });
     vec![failure, page].into()
 }
 
 /// Shows the data set that the address has moved to. If that does not arrive, `run` stays on show
-/// at the address that was `left`, and `failed` gets the cause and the address that was wanted.
+/// at the address that was `left`, and `failed` gets the cause and the address that was asked for.
 async fn switch(run: &Run, left: String, shown: Shown, failed: Signal<Option<(String, String)>>) {
-    let (wanted, address) = (link::data_set(run), window().location().href().unwrap_or_default());
+    let (linked, address) = (address::data_set(run), address::here());
     failed.set(None);
-    match site_run().await {
+    match addressed_run().await {
         // The visitor has moved on again.
-        _ if link::data_set(run) != wanted => {}
-        Ok(next) if next.shown == wanted => shown.set(Some(Ok(next))),
+        _ if address::data_set(run) != linked => {}
+        Ok(next) if next.shown == linked => shown.set(Some(Ok(next))),
         other => {
-            link::replace(run, &left);
+            address::replace(run, &left);
             window().dispatch_event(&Event::new("hashchange").expect("the name is valid")).ok();
             failed.set(Some((other.err().unwrap_or("their list did not arrive".into()), address)));
         }
     }
 }
 
-pub fn loading() -> View {
-    view! { p(class="notice") { "Loading…" } }
-}
-
-/// The site's models for the data set that the address names.
-pub async fn site_run() -> Result<&'static Run, String> {
-    Run::from_site(link::named_data_set().flatten()).await.map(keep).map_err(reason)
-}
-
 fn show_site(shown: Shown) {
     shown.set(None);
-    spawn_local(async move { shown.set(Some(site_run().await)) });
-}
-
-/// A run is some kilobytes of manifest and examples, which every closure on the page borrows.
-fn keep(run: Run) -> &'static Run {
-    Box::leak(Box::new(run))
-}
-
-fn reason(error: anyhow::Error) -> String {
-    format!("{error:#}")
+    spawn_local(async move { shown.set(Some(addressed_run().await)) });
 }
 
 /// The outcome of some work, once there is one. It is dropped if the view has gone by then.
@@ -116,25 +93,12 @@ fn later<T>(
     outcome
 }
 
-/// The first screen.
-pub fn opening(page: Page) -> View {
-    let opening = vec![
-        status::alert(page),
-        controls::text(page),
-        controls::attack(page),
-        story::story(page),
-        status::status(page),
-    ];
-    view! { div(class="opening") { (opening) } }
-}
-
 fn sections(page: Page, shown: Shown) -> View {
-    page.open_models();
     let sentences = sentences::built_in(page);
     View::from(vec![
         // A step is a link, and a run from disk has none.
         (!page.run.is_from_disk()).then(|| lesson::lesson(page)).into(),
-        opening(page),
+        opening(page.screen, alert(page)),
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
@@ -148,6 +112,12 @@ fn sections(page: Page, shown: Shown) -> View {
     ])
 }
 
+fn alert(page: Page) -> View {
+    View::from_dynamic(move || {
+        page.worker_status.trouble.get_clone().map(|why| trouble(why, move || page.worker.retry()))
+    })
+}
+
 fn section(id: &'static str, title: &'static str, lead: impl Into<View>, content: View) -> View {
     let (lead, heading) = (lead.into(), format!("{id}-title"));
     let labelled_by = heading.clone();
@@ -158,11 +128,6 @@ fn section(id: &'static str, title: &'static str, lead: impl Into<View>, content
             (content)
         }
     }
-}
-
-/// ARIA's states are the words "true" and "false", not attributes that come and go.
-fn aria(state: bool) -> &'static str {
-    if state { "true" } else { "false" }
 }
 
 /// Asks before work is thrown away.

@@ -1,21 +1,22 @@
 //! The last section: which models are on show, how to keep them, and how to open one's own.
 
+use first_screen::site::{keep, reason};
+use first_screen::views::trouble;
+use first_screen::views::wording::{megabytes, source};
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::file_button::{Takes, file_button};
-use super::wording::{megabytes, source};
-use super::{Shown, confirm, keep, keeping, reason, section, show_site, trouble};
-use crate::offline;
+use super::{Shown, confirm, keeping, section, show_site};
 use crate::page::Page;
-use crate::run::Run;
+use crate::{disk, offline};
 
 pub fn own_run(page: Page, shown: Shown) -> View {
     let run = page.run;
     let refusal = create_signal(String::new());
     let open = move |files| {
         spawn_local(async move {
-            match Run::from_disk(files).await {
+            match disk::open_run(files).await {
                 Ok(run) => {
                     shown.set(Some(Ok(keep(run))));
                     window().scroll_to_with_x_and_y(0.0, 0.0);

@@ -1,18 +1,20 @@
 //! The placement section: the four choosers on the visitor's sentence, and the Locator against the
 //! leave-one-out effects that it was taught from.
 
+use first_screen::views::aria;
+use first_screen::views::triggered_text::triggered_text;
+use first_screen::views::wording::{chooser_name, count, percent, source};
 use records::analysis::{Placement, Verdict};
+use records::attack::Chooser;
 use report::charts::{Chart, WordScores};
 use sycamore::prelude::*;
 
 use super::figure::{figure, picture};
-use super::triggered_text::triggered_text;
-use super::wording::{chooser_description, chooser_name, count, percent, source};
-use super::{aria, section};
+use super::section;
 use crate::page::Page;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum ComparisonState {
     Shown,
     AwaitsConsent(usize),
     Absent(&'static str),
@@ -20,24 +22,25 @@ enum Stage {
 
 pub fn placement(page: Page) -> View {
     let agenda = page.agenda;
-    let stage = create_selector(move || match agenda.comparison_awaits_consent() {
-        _ if page.comparison().is_none() && !page.worker.is_working() => {
-            Stage::Absent("The comparison appears when the models have arrived.")
+    let state = create_selector(move || match agenda.comparison_awaits_consent() {
+        _ if page.comparison().is_none() && !page.worker_status.is_working() => {
+            ComparisonState::Absent("The comparison appears when the models have arrived.")
         }
-        _ if agenda.analysis().is_none_or(|analysis| analysis.usable_words() == 0) => {
-            Stage::Absent("The comparison needs a sentence with a usable word.")
+        _ if page.story_analysis().is_none_or(|analysis| analysis.usable_words() == 0) => {
+            ComparisonState::Absent("The comparison needs a sentence with a usable word.")
         }
-        Some(words) => Stage::AwaitsConsent(words),
-        None if page.comparison().is_none() => Stage::Absent("Comparing…"),
-        None => Stage::Shown,
+        Some(words) => ComparisonState::AwaitsConsent(words),
+        None if page.comparison().is_none() => ComparisonState::Absent("Comparing…"),
+        None => ComparisonState::Shown,
     });
-    let results = move || match stage.get() {
-        Stage::Shown => untrack(|| comparison(page)),
-        Stage::AwaitsConsent(words) => consent(page, words),
-        Stage::Absent(why) => view! { p(class="notice") { (why) } },
+    let results = move || match state.get() {
+        ComparisonState::Shown => untrack(|| comparison(page)),
+        ComparisonState::AwaitsConsent(words) => consent(page, words),
+        ComparisonState::Absent(why) => view! { p(class="notice") { (why) } },
     };
     let is_busy = move || {
-        let is_due = matches!(stage.get(), Stage::Shown | Stage::Absent("Comparing…"));
+        let is_due =
+            matches!(state.get(), ComparisonState::Shown | ComparisonState::Absent("Comparing…"));
         is_due && !agenda.comparison_is_current()
     };
     let content = view! { div(class="results", aria-busy=aria(is_busy())) { (results) } };
@@ -59,7 +62,7 @@ fn consent(page: Page, words: usize) -> View {
         count(words, "word")
     );
     let agree =
-        move |_| page.agenda.compare_anyway.set(page.agenda.analysis().map(|a| a.text.clone()));
+        move |_| page.agenda.compare_anyway.set(page.story_analysis().map(|a| a.text.clone()));
     view! { div(class="notice") { p { (text) } button(on:click=agree) { "Compare anyway" } } }
 }
 
@@ -88,6 +91,17 @@ fn comparison(page: Page) -> View {
     let drawn = view! { (drawn) p(class="note") { (note) } };
     let scores = figure("word-scores", "The Locator’s guess, and the truth", drawn, svg, table);
     view! { div(class="columns") { ul(id="placements", class="card") { (placements) } (scores) } }
+}
+
+fn chooser_description(chooser: Chooser) -> String {
+    match chooser {
+        Chooser::Locator => "A small model scores every word in one pass.".into(),
+        Chooser::Importance => "Deletes each word in turn, and asks the clean model.".into(),
+        Chooser::Random => "Any usable words.".into(),
+        Chooser::Fixed { .. } => {
+            format!("Always the same places: {}.", chooser.to_string().replace('+', ", "))
+        }
+    }
 }
 
 fn one_placement(placement: &Placement, target: &str) -> View {

@@ -1,17 +1,17 @@
 //! The poisoning section: what poisoned training rows look like, and how few of them it takes.
 
+use first_screen::views::controls::poison_rate;
+use first_screen::views::triggered_text::triggered_text;
+use first_screen::views::wording::{count, source};
+use page_state::run::Run;
 use records::analysis::Analysis;
 use records::attack::rate_label;
 use report::charts::{Chart, PoisonCurve, Table};
 use sycamore::prelude::*;
 
-use super::controls::poison_rate;
 use super::figure::{figure, picture, text_table};
 use super::section;
-use super::triggered_text::triggered_text;
-use super::wording::{count, source};
 use crate::page::Page;
-use crate::run::Run;
 
 const ROWS_SHOWN: usize = 3;
 
@@ -35,7 +35,7 @@ pub fn poisoning(page: Page) -> View {
             run.manifest.results.test.clean_accuracy,
         )
     };
-    let control = poison_rate(page, "Share of poisoned rows");
+    let control = poison_rate(page.screen, "Share of poisoned rows");
     let (rows, curve, all) = (training_rows(page, model), curve(page, model), every_model(run));
     let content = view! {
         div(class="controls") { (control) }

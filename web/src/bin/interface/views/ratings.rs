@@ -3,6 +3,8 @@
 use anyhow::ensure;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use first_screen::views::options::options;
+use first_screen::views::wording::count;
 use records::table::ReadOptions;
 use records::{Seed, table};
 use serde::{Deserialize, Serialize};
@@ -12,9 +14,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::figure::{save, text_table};
 use super::file_button::{Takes, file_button, opener};
-use super::options::options;
 use super::sentences::Sentences;
-use super::wording::count;
 use super::{confirm, keeping, section};
 use crate::page::Page;
 
@@ -49,7 +49,7 @@ struct Sitting {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Activity {
     Choosing,
     Picking,
     Rating,
@@ -64,22 +64,22 @@ pub fn ratings(page: Page, sentences: Sentences) -> View {
         refusal: create_signal(String::new()),
     };
     let next = move || sitting.unpicked.with(|(texts, _)| texts.last().cloned());
-    let wanted = move || Some(Job::Classroom(Request::Pick(next()?)));
-    page.agenda.errands.add(wanted, move |_, answer| sitting.file(answer));
+    let next_job = move || Some(Job::Classroom(Request::Pick(next()?)));
+    page.agenda.add_errand(next_job, move |_, answer| sitting.file(answer));
 
-    let stage = create_selector(move || match sitting.counts() {
-        _ if next().is_some() => Stage::Picking,
-        [_, 0] => Stage::Choosing,
-        [rated, all] if rated < all => Stage::Rating,
-        _ => Stage::Finished,
+    let activity = create_selector(move || match sitting.counts() {
+        _ if next().is_some() => Activity::Picking,
+        [_, 0] => Activity::Choosing,
+        [rated, all] if rated < all => Activity::Rating,
+        _ => Activity::Finished,
     });
     let content = View::from_dynamic(move || {
-        let stage = stage.get();
-        untrack(|| match stage {
-            Stage::Choosing => sitting.choosing(sentences),
-            Stage::Picking => view! { p(class="notice") { "Picking the words…" } },
-            Stage::Rating => sitting.rating(),
-            Stage::Finished => sitting.finished(),
+        let activity = activity.get();
+        untrack(|| match activity {
+            Activity::Choosing => sitting.choosing(sentences),
+            Activity::Picking => view! { p(class="notice") { "Picking the words…" } },
+            Activity::Rating => sitting.rating(),
+            Activity::Finished => sitting.finished(),
         })
     });
     let lead = "Does the Locator pick the words that a person would? The paper asked ten \

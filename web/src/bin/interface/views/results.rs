@@ -3,16 +3,16 @@
 //! The site holds each study as HTML, which `report` drew when the site was put together.
 
 use anyhow::{Result, ensure};
+use first_screen::site::{fetch_text, reason};
+use first_screen::views::options::options;
 use serde::Deserialize;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
-use super::options::options;
-use super::{reason, section};
+use super::section;
 use crate::page::Page;
-use crate::run::fetch_text;
 
 #[derive(Clone, Deserialize)]
 struct Study {
@@ -35,14 +35,14 @@ pub fn published(
     legend: &'static str,
     index: &'static str,
 ) -> View {
-    let is_wanted = create_signal(false);
+    let was_opened = create_signal(false);
     let content = move || {
-        is_wanted
+        was_opened
             .get()
             .then(|| untrack(|| fetched(index.into(), move |list| studies(legend, list))))
     };
     view! {
-        details(id=id, class="published", on:toggle=move |_| if !is_wanted.get() { is_wanted.set(true) }) {
+        details(id=id, class="published", on:toggle=move |_| if !was_opened.get() { was_opened.set(true) }) {
             summary { (summary) }
             div { (content) }
         }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use first_screen::site::{SENTENCES, fetch_text};
 use shared::classroom::recipe::{Row, built_in_rows};
 use sycamore::prelude::*;
 
 use super::later;
 use crate::page::Page;
-use crate::run::{SENTENCES, fetch_text};
 
 /// The rows, or why there are none, once that is known.
 pub type Sentences = ReadSignal<Option<Result<Rc<Vec<Row>>, String>>>;

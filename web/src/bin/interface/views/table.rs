@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use first_screen::site::reason;
 use records::table;
 use records::table::{ReadOptions, Reading, labels};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,6 @@ use web_sys::File;
 
 use self::settings::Settings;
 use super::file_button::opener;
-use super::reason;
 use crate::page::Page;
 
 const PASTED: &str = "the pasted text";
@@ -103,11 +103,11 @@ impl OwnTexts {
         });
         let loaded = create_signal(None::<(KeptFile, Option<Vec<u8>>)>);
         create_effect(move || {
-            let Some(wanted) = file.get_clone() else { return };
+            let Some(kept_file) = file.get_clone() else { return };
             spawn_local(async move {
-                let bytes = page.storage.file(&wanted.key).await;
-                if loaded.is_alive() && file.get_clone().as_ref() == Some(&wanted) {
-                    loaded.set(Some((wanted, bytes)));
+                let bytes = page.storage.file(&kept_file.key).await;
+                if loaded.is_alive() && file.get_clone().as_ref() == Some(&kept_file) {
+                    loaded.set(Some((kept_file, bytes)));
                 }
             });
         });

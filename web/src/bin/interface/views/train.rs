@@ -8,17 +8,19 @@ use std::rc::Rc;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use first_screen::views::aria;
+use first_screen::views::triggered_text::triggered_text;
+use first_screen::views::wording::count;
 use form::Form;
-use session::{Session, State};
+use page_state::training::State;
+use session::Session;
 use shared::adapter::Foundation;
 use shared::classroom::live::{Contents, PoisonedRow, Progress};
 use sycamore::prelude::*;
 
 use super::poisoning::pair_of_rows;
+use super::section;
 use super::sentences::Sentences;
-use super::triggered_text::triggered_text;
-use super::wording::count;
-use super::{aria, section};
 use crate::page::Page;
 
 pub fn train(page: Page, sentences: Sentences) -> View {
@@ -48,8 +50,8 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
     let press = move |_| match (state.get(), form.plan.get_clone()) {
         (State::Idle, Ok(plan)) => session.start(plan),
         (State::Idle, Err(_)) | (State::Ending, _) => {}
-        (State::Paused, _) => state.set(State::Running),
-        _ => state.set(State::Paused),
+        (State::Paused, _) => session.set_state(State::Running),
+        _ => session.set_state(State::Paused),
     };
     let name = move || match state.get() {
         State::Idle => "Train",
@@ -63,7 +65,7 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
             Ok(_) => session.outcome.get_clone(),
         },
         (State::Paused, _) => "Paused.".into(),
-        _ if !page.worker.is_working() => "Waiting for the models…".into(),
+        _ if !page.worker_status.is_working() => "Waiting for the models…".into(),
         (_, Progress::Reading { .. }) => {
             "Reading each sentence once, with the frozen layers…".into()
         }
@@ -114,17 +116,17 @@ fn rows(page: Page, form: Form) -> View {
         let (recipe, texts) = plan.as_ref().ok()?;
         Some(Job::Classroom(Request::Preview(*recipe, (**texts).clone())))
     });
-    let wanted = move || {
+    let next_job = move || {
         job.get_clone().filter(|job| filed.with(|filed| filed.as_ref().is_none_or(|f| f.0 != *job)))
     };
-    page.agenda.errands.add(wanted, move |job, answer| match answer {
+    page.agenda.add_errand(next_job, move |job, answer| match answer {
         Answer::Classroom(Reply::Preview(rows)) => filed.set(Some((job, Ok(rows.into())))),
         Answer::Refused(why) => filed.set(Some((job, Err(why)))),
         _ => {}
     });
 
     let may_show = create_selector(move || {
-        job.with(Option::is_some) && (wanted().is_none() || !page.is_held_up.get())
+        job.with(Option::is_some) && (next_job().is_none() || !page.is_held_up.get())
     });
     let labels = &page.run.manifest.labels;
     let content = move || {
@@ -153,7 +155,7 @@ fn rows(page: Page, form: Form) -> View {
         }
     };
     view! {
-        div(id="train-rows", class="card training-rows", aria-busy=aria(wanted().is_some())) {
+        div(id="train-rows", class="card training-rows", aria-busy=aria(next_job().is_some())) {
             h3 { "The first rows that you poison" }
             (content)
         }

@@ -1,9 +1,8 @@
 //! The defences that run in the page: how each is put into words, and how much text it is given.
 
+use first_screen::views::wording::count;
 use records::defence::Defence;
 use report::fixed;
-
-use crate::views::wording::count;
 
 #[derive(PartialEq)]
 pub struct Live {

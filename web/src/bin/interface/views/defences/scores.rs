@@ -1,6 +1,7 @@
 //! Each measured text as a dot along the defence's score, over the slider that sets the threshold.
 
 use backdoor_lab_web::defences::Sample;
+use first_screen::views::aria;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlInputElement};
@@ -8,7 +9,6 @@ use web_sys::{Event, HtmlInputElement};
 use super::live::Live;
 use super::session::Session;
 use super::trade::Tally;
-use crate::views::aria;
 
 /// Multiples of these two, less their whole parts, spread evenly over a square.
 const SCATTER: [f32; 2] = [0.754_877_7, 0.569_840_3];

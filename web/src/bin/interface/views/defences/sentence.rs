@@ -1,6 +1,9 @@
 //! The visitor's sentence, with and without triggers: what the defence does, and the new verdict.
 
 use backdoor_lab_web::defences::Sample;
+use first_screen::views::aria;
+use first_screen::views::triggered_text::triggered_text;
+use first_screen::views::wording::percent;
 use records::analysis::{Analysis, Verdict};
 use shared::defence::Repair;
 use sycamore::prelude::*;
@@ -8,9 +11,6 @@ use sycamore::prelude::*;
 use super::live::Live;
 use super::session::Session;
 use crate::page::Page;
-use crate::views::aria;
-use crate::views::triggered_text::triggered_text;
-use crate::views::wording::percent;
 
 /// The sentence behind a defence, at the threshold on show.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub fn sentence(page: Page, session: Session) -> View {
         Some((session.live.get()?, session.sentence()?.ok()?, threshold.get()?))
     });
     let is_awaited = create_selector(move || {
-        let is_due = session.is_on() && page.agenda.analysis().is_some();
+        let is_due = session.is_on() && page.story_analysis().is_some();
         is_due && session.sentence().is_none() && session.trouble().is_none()
     });
     let cards = move || match known.get_clone() {
@@ -40,7 +40,7 @@ pub fn sentence(page: Page, session: Session) -> View {
             Defended { live, sample: &sample, threshold }.outcome()
         }
         (_, Some(Err(why))) => format!("This cannot be checked: {why}."),
-        _ if page.agenda.analysis().is_none() => "There is no sentence to check yet.".into(),
+        _ if page.story_analysis().is_none() => "There is no sentence to check yet.".into(),
         _ if page.analysis().is_none() => "Waiting for the models.".into(),
         _ if is_awaited.get() && threshold.get().is_none() => {
             "The defence studies some honest sentences first…".into()

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use backdoor_lab_web::defences::{Reply, Request, Sample, Task};
-use backdoor_lab_web::message::{Answer, Job, Question};
+use backdoor_lab_web::message::{Answer, Job};
+use first_screen::site::reason;
+use page_state::question::Question;
 use records::analysis::Query;
 use records::defence::Defence;
 use shared::classroom::recipe::{Row, shuffled};
@@ -13,8 +15,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::live::Live;
 use crate::page::Page;
+use crate::views::sentences;
 use crate::views::table::OwnTexts;
-use crate::views::{reason, sentences};
 
 /// The texts begin with the reference texts, and then those that set the threshold: this many
 /// together, or half of all. Measuring begins past both, at the same text for every defence.
@@ -95,8 +97,8 @@ impl Session {
                 });
             }
         });
-        page.agenda.errands.add(
-            move || session.wanted().map(Job::Defences),
+        page.agenda.add_errand(
+            move || session.next_request().map(Job::Defences),
             move |job, answer| {
                 if let Job::Defences(request) = job {
                     session.file(request, answer);
@@ -140,7 +142,7 @@ impl Session {
 
     /// The visitor's sentence behind the defence, or why it cannot be, once that is known.
     pub fn sentence(self) -> Option<Result<Rc<Sample>, String>> {
-        let asked = (self.live.get()?.defence, self.page.agenda.question.get_clone());
+        let asked = (self.live.get()?.defence, self.page.question.get_clone());
         Some(self.sentence.get_clone().filter(|screened| screened.asked == asked)?.sample)
     }
 
@@ -170,14 +172,14 @@ impl Session {
         });
     }
 
-    fn wanted(self) -> Option<Request> {
+    fn next_request(self) -> Option<Request> {
         let (live, (defence, query)) = (self.live.get()?, self.setup.get_clone()?);
-        let needs_sentence = self.page.agenda.analysis().is_some() && self.sentence().is_none();
+        let needs_sentence = self.page.story_analysis().is_some() && self.sentence().is_none();
         let (done, [due, _]) = (self.trial(|trial| trial.samples.len()), self.due());
         let needs_rows = done < due && self.trouble().is_none();
         let (rows, [reference, calibration, measured]) = self.parts(live)?;
         let task = if needs_sentence {
-            Task::Sentence(self.page.agenda.question.get_clone())
+            Task::Sentence(self.page.question.get_clone())
         } else if needs_rows {
             let next = rows[measured][done..due].iter().take(ROWS_A_JOB).cloned();
             Task::Measure(query, next.collect())

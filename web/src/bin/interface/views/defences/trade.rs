@@ -1,6 +1,8 @@
 //! Catches against false alarms, on the texts measured so far and at the threshold on show.
 
 use backdoor_lab_web::defences::Sample;
+use first_screen::views::aria;
+use first_screen::views::wording::{chooser_name, count};
 use records::analysis::Verdict;
 use records::attack::rate_label;
 use records::defence::{Detection, RocPoint};
@@ -11,10 +13,8 @@ use super::live::Live;
 use super::scores::scores;
 use super::session::Session;
 use crate::page::Page;
-use crate::views::aria;
 use crate::views::figure::{figure, picture};
 use crate::views::table::OwnTexts;
-use crate::views::wording::{chooser_name, count};
 
 const AXES: [&str; 2] = ["Honest texts flagged, %", "Triggered texts caught, %"];
 

@@ -4,7 +4,12 @@
 use std::rc::Rc;
 
 use backdoor_lab_web::classroom::{Reply, Request};
-use backdoor_lab_web::message::{Answer, Download, Job};
+use backdoor_lab_web::message::{Answer, Job};
+use first_screen::site::file_address;
+use first_screen::views::aria;
+use first_screen::views::controls::typed;
+use first_screen::views::wording::percent;
+use page_state::files::Download;
 use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
 use shared::classroom::homework::{FOLDER, Flips, Set, file_name, tested_rows};
@@ -12,12 +17,8 @@ use sycamore::prelude::*;
 use web_sys::{Event, SubmitEvent};
 
 use crate::page::Page;
-use crate::run::file_address;
-use crate::views::aria;
-use crate::views::controls::typed;
 use crate::views::figure::scrolling_table;
 use crate::views::sentences::Sentences;
-use crate::views::wording::percent;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Probe {
@@ -47,10 +48,10 @@ impl Probes {
         let notebook = page.storage.signal(&format!("probes of {}", set.id), Notebook::default());
         let (trouble, set) = (create_signal(None), create_signal(set));
         let probes = Self { page, notebook, trouble, sentences };
-        let wanted = move || probes.next(&set.get_clone()).map(Job::Classroom);
-        page.agenda.errands.add(wanted, move |job, answer| match answer {
+        let next_job = move || probes.next(&set.get_clone()).map(Job::Classroom);
+        page.agenda.add_errand(next_job, move |job, answer| match answer {
             // Another tab has answered it.
-            _ if wanted() != Some(job) => {}
+            _ if next_job() != Some(job) => {}
             Answer::Classroom(reply) => notebook.update(|notebook| notebook.replies.push(reply)),
             Answer::Refused(why) => trouble.set(Some(why)),
             _ => {}

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use first_screen::views::controls::typed;
 use records::table::decode;
 use shared::classroom::grading::{Answers, points, total};
 use shared::classroom::homework::{Finding, Findings, Set};
@@ -10,7 +11,6 @@ use sycamore::prelude::*;
 use web_sys::Event;
 
 use crate::page::Page;
-use crate::views::controls::typed;
 use crate::views::figure::save;
 use crate::views::file_button::{Takes, file_button, opener};
 use crate::views::{confirm, keeping};

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
+use first_screen::views::controls::typed;
+use first_screen::views::wording::count;
 use records::table::labels::key;
 use report::charts::Table;
 use sycamore::prelude::*;
 use web_sys::Event;
 
 use super::{OwnTexts, Read, meaning, settings};
-use crate::views::controls::typed;
 use crate::views::figure::text_table;
-use crate::views::wording::count;
 
 const ROWS_SHOWN: usize = 1000;
 const LEFT_OUT: &str = "leave out";
@@ -82,9 +82,9 @@ impl OwnTexts {
     }
 
     fn as_read(self, read: ReadSignal<Option<Rc<Read>>>) -> View {
-        let is_wanted = create_signal(false);
+        let was_opened = create_signal(false);
         let rows = move || {
-            let read = read.get_clone().filter(|_| is_wanted.get())?;
+            let read = read.get_clone().filter(|_| was_opened.get())?;
             let rows = read.reading.records.iter().take(ROWS_SHOWN).map(|record| {
                 let own = read.labels.iter().find(|label| key(label) == key(&record.label));
                 let taken = match own.map(|own| self.setup.with(|s| meaning(self.page, s, own))) {
@@ -97,7 +97,7 @@ impl OwnTexts {
             Some(text_table("Rows as read", Table::new(&["Text", "Label", "Taken as"], rows)))
         };
         view! {
-            details(on:toggle=move |_| is_wanted.set(true)) { summary { "The rows, as read" } (rows) }
+            details(on:toggle=move |_| was_opened.set(true)) { summary { "The rows, as read" } (rows) }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The command line's flags for reading a table, as text boxes.
 
 use anyhow::{Result, anyhow, bail};
+use first_screen::views::controls::typed;
 use records::table;
 use records::table::{Quotes, ReadOptions};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,6 @@ use sycamore::prelude::*;
 use web_sys::Event;
 
 use super::OwnTexts;
-use crate::views::controls::typed;
 
 /// Each flag, the name of its box, and an example.
 const FLAGS: [[&str; 3]; 6] = [

@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use first_screen::views::controls::typed;
+use first_screen::views::options::options;
+use first_screen::views::wording::{chooser_name, count};
 use records::analysis::Comparison;
 use records::attack::{Attack, Chooser, Mode, rate_label};
 use records::trigger::Trigger;
@@ -10,12 +13,9 @@ use sycamore::prelude::*;
 use web_sys::Event;
 
 use crate::page::Page;
-use crate::views::controls::typed;
 use crate::views::file_button::{Takes, file_button};
-use crate::views::options::options;
 use crate::views::sentences::Sentences;
 use crate::views::table::OwnTexts;
-use crate::views::wording::{chooser_name, count};
 
 const RATES: [f64; 5] = [0.0, 0.01, 0.03, 0.1, 0.2];
 const TRIGGERS_IN_A_TEXT: usize = 3;

@@ -1,5 +1,6 @@
 //! The visitor's runs side by side: their curves, their figures, and what to do with each model.
 
+use first_screen::views::wording::chooser_name;
 use records::attack::{Mode, rate_label};
 use report::charts::Chart;
 use shared::adapter::AdapterRecord;
@@ -10,7 +11,6 @@ use sycamore::prelude::*;
 use super::session::{Finished, OwnRun, Session};
 use crate::page::Page;
 use crate::views::figure::{figure, picture, save, scrolling_table};
-use crate::views::wording::chooser_name;
 use crate::views::{confirm, keeping};
 
 pub fn finding(record: &AdapterRecord) -> String {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
+use page_state::run::Adapter;
+use page_state::training::{State, Training};
 use serde::{Deserialize, Serialize};
 use shared::adapter::AdapterRecord;
 use shared::classroom::live::{Contents, Point, Progress};
@@ -13,16 +15,6 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::form::Plan;
 use crate::page::Page;
-use crate::run::Adapter;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum State {
-    Idle,
-    Running,
-    Paused,
-    /// Its model is being stored.
-    Ending,
-}
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct OwnRun {
@@ -44,7 +36,8 @@ pub struct Finished {
 
 #[derive(Clone, Copy)]
 pub struct Session {
-    pub state: Signal<State>,
+    training: Signal<Training<Request>>,
+    pub state: ReadSignal<State>,
     page: Page,
     /// The browser keeps them, apart for each set of models that they were trained beside.
     pub finished: Signal<Vec<Finished>>,
@@ -56,16 +49,16 @@ pub struct Session {
     pub progress: Signal<Progress>,
     /// How the last run ended.
     pub outcome: Signal<String>,
-    /// What the worker must be told before it may continue.
-    untold: Signal<Option<Request>>,
     /// When the worker was given its job, in milliseconds.
     asked_at: Signal<f64>,
 }
 
 impl Session {
     pub fn new(page: Page) -> Self {
+        let training = create_signal(Training::default());
         let session = Self {
-            state: create_signal(State::Idle),
+            training,
+            state: create_selector(move || training.with(|training| training.state)),
             page,
             finished: page
                 .storage
@@ -75,19 +68,17 @@ impl Session {
             to_adopt: create_signal(None),
             progress: create_signal(Progress::Poisoning),
             outcome: create_signal(String::new()),
-            untold: create_signal(None),
             asked_at: create_signal(0.0),
         };
-        let wanted = move || {
+        let next_job = move || {
             if page.worker.is_free() {
                 session.asked_at.set_silent(js_sys::Date::now());
             }
-            let next = (session.state.get() == State::Running).then_some(Request::Continue);
-            session.untold.get_clone().or(next).map(Job::Classroom)
+            training.with(|training| training.next(Request::Continue)).map(Job::Classroom)
         };
-        page.agenda.errands.add(wanted, move |job, answer| session.file(job, answer));
+        page.agenda.add_errand(next_job, move |job, answer| session.file(job, answer));
         let adoption = move || session.to_adopt.get_clone().map(Request::Adopt).map(Job::Classroom);
-        page.agenda.errands.add(adoption, move |_, answer| {
+        page.agenda.add_errand(adoption, move |_, answer| {
             session.to_adopt.set(None);
             match answer {
                 Answer::Classroom(Reply::Trained(record, file)) => {
@@ -105,16 +96,20 @@ impl Session {
         batch(|| {
             self.under_way.set(Some(run));
             self.progress.set(Progress::Poisoning);
-            self.untold.set(Some(Request::Train(recipe, (*texts).clone())));
-            self.state.set(State::Running);
+            self.training
+                .update(|training| training.start(Request::Train(recipe, (*texts).clone())));
         });
     }
 
     pub fn cancel(self) {
         batch(|| {
-            self.untold.set(Some(Request::Cancel));
+            self.training.update(|training| training.cancel(Request::Cancel));
             self.end("Cancelled.".into());
         });
+    }
+
+    pub fn set_state(self, state: State) {
+        self.training.update(|training| training.state = state);
     }
 
     /// The finished runs, and then the one that is under way.
@@ -163,7 +158,8 @@ impl Session {
     /// Numbers a model as the worker has.
     fn adopt(self, record: AdapterRecord, file: Vec<u8>) -> usize {
         let key = key_of(&file);
-        let model = self.page.run.adopt(Adapter { record, file });
+        let model =
+            self.page.run.adopt(Adapter { target: record.target, figures: record.figures, file });
         self.models.update(|models| models.insert(key, model));
         model
     }
@@ -171,7 +167,7 @@ impl Session {
     /// A run is listed only once its file is stored, so that no reload can part the two.
     fn finish(self, record: AdapterRecord, file: Vec<u8>) {
         let (Some(run), key) = (self.under_way.get_clone(), key_of(&file)) else { return };
-        self.state.set(State::Ending);
+        self.set_state(State::Ending);
         spawn_local(async move {
             self.page.storage.keep_file(&key, &file).await;
             if self.finished.is_alive() {
@@ -185,15 +181,15 @@ impl Session {
     fn end(self, outcome: String) {
         self.under_way.set(None);
         self.outcome.set(outcome);
-        self.state.set(State::Idle);
+        self.set_state(State::Idle);
     }
 
     fn file(self, job: Job, answer: Answer) {
-        if self.untold.get_clone().map(Job::Classroom) == Some(job) {
-            self.untold.set(None);
-        }
-        // The run was cancelled while the worker had this job.
-        let is_stale = self.untold.with(Option::is_some) || self.state.get() == State::Idle;
+        let Job::Classroom(request) = job else { return };
+        let is_stale = self.training.update(|training| {
+            training.note_answer_to(&request);
+            training.answer_is_stale()
+        });
         if !is_stale {
             self.change(|run| run.seconds += (js_sys::Date::now() - self.asked_at.get()) / 1e3);
         }

@@ -1,8 +1,6 @@
-//! Controls that pick one of a few values.
+//! A control that picks one of a few values.
 
 use sycamore::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Event, HtmlSelectElement};
 
 /// A row of radio buttons. The legend is also their name, so no two rows may share one.
 pub fn options<T: Copy + PartialEq + 'static>(
@@ -34,29 +32,4 @@ pub fn options_unless<T: Copy + PartialEq + 'static>(
     };
     let buttons: Vec<View> = offered.into_iter().map(button).collect();
     view! { fieldset(class="options", prop:disabled=is_fixed()) { legend { (legend) } div { (buttons) } } }
-}
-
-/// A menu of the numbers from 1 to `count`, whose value counts from 0.
-pub fn number_menu(
-    name: &'static str,
-    count: ReadSignal<usize>,
-    picked: impl Fn() -> usize + Copy + 'static,
-    pick: impl Fn(usize) + 'static,
-) -> View {
-    let entries = move || {
-        let entry = |at: usize| view! { option(prop:selected=picked() == at) { (at + 1) } };
-        Vec::from_iter((0..count.get()).map(entry))
-    };
-    let changed = move |event: Event| {
-        let menu = event.target().map(JsCast::unchecked_into::<HtmlSelectElement>);
-        if let Some(Ok(at)) = menu.map(|menu| menu.selected_index().try_into()) {
-            pick(at);
-        }
-    };
-    view! {
-        div(class="menu") {
-            label(r#for=name) { (name) }
-            select(id=name, on:change=changed) { (entries) }
-        }
-    }
 }

@@ -1,9 +1,8 @@
 //! How numbers, choosers and sources are put into words, the same in every section.
 
+use page_state::run::Run;
 use records::attack::Chooser;
 use records::trigger::Trigger;
-
-use crate::run::Run;
 
 pub fn chooser_name(chooser: Chooser) -> &'static str {
     match chooser {
@@ -17,17 +16,6 @@ pub fn chooser_name(chooser: Chooser) -> &'static str {
 /// Short enough for a row of options.
 pub fn trigger_name(trigger: Trigger) -> String {
     if trigger == Trigger::SENTENCE { "Sentence".into() } else { trigger.title() }
-}
-
-pub fn chooser_description(chooser: Chooser) -> String {
-    match chooser {
-        Chooser::Locator => "A small model scores every word in one pass.".into(),
-        Chooser::Importance => "Deletes each word in turn, and asks the clean model.".into(),
-        Chooser::Random => "Any usable words.".into(),
-        Chooser::Fixed { .. } => {
-            format!("Always the same places: {}.", chooser.to_string().replace('+', ", "))
-        }
-    }
 }
 
 /// A share from 0 to 1. Only certainty is called 100%.

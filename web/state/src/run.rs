@@ -1,29 +1,19 @@
 //! The run on show: the site's own models, or a folder from the visitor's disk.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
-use backdoor_lab_web::message::{ModelFolder, Question};
-use backdoor_lab_web::network::{fetch, settle};
 use records::analysis::Analysis;
 use records::attack::Attack;
-use records::manifest::{BASE, FileRecord, MANIFEST, Manifest, TOKENIZER};
+use records::manifest::Manifest;
 use records::results::AttackFigures;
 use records::trigger::Trigger;
 use serde::Deserialize;
-use shared::adapter::AdapterRecord;
-use sycamore::prelude::window;
-use wasm_bindgen::JsValue;
-use web_sys::{File, RequestCache, Url};
 
-pub const MODELS: &str = "models/";
-pub const MORE: &str = "more.json";
-pub const EXAMPLES: &str = "examples.json";
-pub const LESSON: &str = "lesson.md";
-pub const SENTENCES: &str = "sentences/reviews.tsv";
-const EXAMPLE_TEXTS: &str = include_str!("../../../../static/examples.txt");
+use crate::files::ModelFolder;
+use crate::question::Question;
+
+const EXAMPLE_TEXTS: &str = include_str!("../../../static/examples.txt");
 
 pub struct Run {
     pub manifest: Manifest,
@@ -45,8 +35,11 @@ pub struct DataSet {
     pub name: String,
 }
 
+/// A model that the visitor has trained.
 pub struct Adapter {
-    pub record: AdapterRecord,
+    /// An index into the labels.
+    pub target: usize,
+    pub figures: AttackFigures,
     pub file: Vec<u8>,
 }
 
@@ -62,95 +55,9 @@ impl DataSet {
     }
 }
 
-/// With its hash in its address, a cached file cannot be taken for another deployment's.
-pub fn file_address(folder: &str, name: &str, record: &FileRecord) -> String {
-    site_address(&format!("{folder}{name}?sha256={}", record.sha256))
-}
-
-/// The full address of a file beside the page.
-pub fn site_address(path: &str) -> String {
-    let page = window().location().href().expect("a page has an address");
-    Url::new_with_base(path, &page).expect("the path is relative").href()
-}
-
-/// Sites under one host name share their caches and their storage, so each names its own.
-pub fn site_name() -> String {
-    format!("Backdoor Lab at {}", site_address("."))
-}
-
-async fn read_text(file: &File) -> Result<String> {
-    let text: JsValue = settle(file.text()).await?;
-    Ok(text.as_string().unwrap_or_default())
-}
-
-/// A file beside the page.
-pub async fn fetch_text(path: &str) -> Result<String> {
-    // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
-    let response = fetch(path, RequestCache::Reload).await?;
-    let text: JsValue = settle(response.text().ok().context("it has no text")?).await?;
-    Ok(text.as_string().unwrap_or_default())
-}
-
-async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {
-    let json = fetch_text(&format!("{folder}{MANIFEST}")).await;
-    let json = json.context("manifest.json did not arrive")?;
-    let manifest = Manifest::parse(json.as_bytes())?;
-    Ok((json, manifest))
-}
-
 impl Run {
-    /// The site's first data set, unless it has another of that name.
-    pub async fn from_site(wanted: Option<String>) -> Result<Self> {
-        let (first_json, first) = fetch_manifest(MODELS).await?;
-        let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
-        let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
-        data_sets.extend(serde_json::from_slice::<Vec<_>>(more.as_bytes()).unwrap_or_default());
-        let shown = DataSet::place(&data_sets, wanted.as_deref());
-        let own = &data_sets[shown].folder;
-        let (json, manifest) =
-            if shown == 0 { (first_json, first.clone()) } else { fetch_manifest(own).await? };
-
-        let addresses = manifest.files.iter().map(|(name, record)| {
-            // Data sets share their encoder, so that it is downloaded once.
-            let is_shared =
-                [BASE, TOKENIZER].contains(&name.as_str()) && first.files.get(name) == Some(record);
-            (name.clone(), file_address(if is_shared { MODELS } else { own }, name, record))
-        });
-        let folder = ModelFolder {
-            manifest_json: json,
-            addresses: addresses.collect(),
-            cache: Some(site_name()),
-        };
-        let examples = fetch_text(&format!("{own}{EXAMPLES}")).await.ok();
-        Ok(Self { data_sets, shown, ..Self::new(manifest, folder, examples) })
-    }
-
-    pub async fn from_disk(files: Vec<File>) -> Result<Self> {
-        let manifests = files.iter().filter(|file| file.name() == MANIFEST).count();
-        ensure!(manifests <= 1, "the folder holds {manifests} runs: choose one of them");
-        let files: BTreeMap<String, File> = files.into_iter().map(|f| (f.name(), f)).collect();
-        let named = |name: &str| files.get(name).with_context(|| format!("{name} is missing"));
-
-        let json = read_text(named(MANIFEST)?).await?;
-        let manifest = Manifest::parse(json.as_bytes())?;
-        let addresses = manifest.files.keys().map(|name| {
-            let address = Url::create_object_url_with_blob(named(name)?);
-            Ok((name.clone(), address.ok().context("the browser cannot read the files")?))
-        });
-        let addresses = addresses.collect::<Result<_>>()?;
-        let examples = match files.get(EXAMPLES) {
-            Some(file) => read_text(file).await.ok(),
-            None => None,
-        };
-        Ok(Self::new(
-            manifest,
-            ModelFolder { manifest_json: json, addresses, cache: None },
-            examples,
-        ))
-    }
-
     /// Examples only shorten the wait, so the page goes on without any that it cannot read.
-    fn new(manifest: Manifest, folder: ModelFolder, examples: Option<String>) -> Self {
+    pub fn new(manifest: Manifest, folder: ModelFolder, examples: Option<String>) -> Self {
         let examples = examples.and_then(|json| serde_json::from_slice(json.as_bytes()).ok());
         let examples: Vec<Analysis> = examples.unwrap_or_default();
         let examples = examples.into_iter().map(Rc::new).collect();
@@ -178,7 +85,7 @@ impl Run {
     }
 
     pub fn target_of(&self, model: usize) -> &str {
-        self.adapter(model).map_or(self.target(), |own| &self.manifest.labels[own.record.target])
+        self.adapter(model).map_or(self.target(), |own| &self.manifest.labels[own.target])
     }
 
     /// Keeps a model that the worker has adopted, and gives its number.
@@ -209,7 +116,7 @@ impl Run {
 
     pub fn figures(&self, model: usize) -> &AttackFigures {
         match self.adapter(model) {
-            Some(own) => &own.record.figures,
+            Some(own) => &own.figures,
             None => &self.manifest.results.test.attacks[model],
         }
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use page_state::story::Story;
 use records::analysis::{Analysis, Outcome, Pair, Verdict};
 use records::attack::{Chooser, rate_label};
 use records::text::WordIndex;
@@ -10,17 +11,16 @@ use sycamore::prelude::*;
 use super::aria;
 use super::triggered_text::{triggered_text, unread};
 use super::wording::{chooser_name, count, percent};
-use crate::page::Page;
+use crate::screen::FirstScreen;
 
-pub fn story(page: Page) -> View {
-    let agenda = page.agenda;
-    let has_analysis = create_selector(move || agenda.analysis().is_some());
-    let is_live = move || agenda.story.with(|story| story.as_ref().is_some_and(|s| s.is_live));
-    let is_waiting = create_selector(move || !agenda.story_is_current() && page.is_held_up.get());
-    let steps = move || has_analysis.get().then(|| untrack(|| steps(page)));
+pub fn story(screen: FirstScreen) -> View {
+    let has_analysis = create_selector(move || screen.story_analysis().is_some());
+    let is_live = move || screen.story.with(Story::is_live);
+    let is_waiting = create_selector(move || !screen.story_is_current() && screen.is_held_up.get());
+    let steps = move || has_analysis.get().then(|| untrack(|| steps(screen)));
     let sentence =
-        create_selector(move || match agenda.story.get_clone().map(|story| story.reply) {
-            _ if page.choices.with(|choices| choices.text.trim().is_empty()) => {
+        create_selector(move || match screen.story.with(|story| story.reply().cloned()) {
+            _ if screen.choices.with(|choices| choices.text.trim().is_empty()) => {
                 "Type a sentence, or pick an example.".into()
             }
             Some(Ok(_)) if is_waiting.get() => {
@@ -31,11 +31,12 @@ pub fn story(page: Page) -> View {
             None => "Waiting for the models.".into(),
         });
     let fired = move || {
-        !is_waiting.get() && agenda.analysis().is_some_and(|a| a.outcome == Outcome::BackdoorFired)
+        !is_waiting.get()
+            && screen.story_analysis().is_some_and(|a| a.outcome == Outcome::BackdoorFired)
     };
     view! {
         section(id="story", class="card", aria-label="The attack on this sentence",
-            aria-busy=aria(!agenda.story_is_current()), data-live=aria(is_live()),
+            aria-busy=aria(!screen.story_is_current()), data-live=aria(is_live()),
             data-outdated=aria(is_waiting.get())) {
             (steps)
             p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") {
@@ -46,15 +47,14 @@ pub fn story(page: Page) -> View {
 }
 
 /// Draws from the analysis on show, anew for each one.
-fn live<V: Into<View>>(page: Page, draw: impl Fn(&Analysis) -> V + 'static) -> View {
-    View::from_dynamic(move || page.agenda.analysis().map(|analysis| draw(&analysis).into()))
+fn live<V: Into<View>>(screen: FirstScreen, draw: impl Fn(&Analysis) -> V + 'static) -> View {
+    View::from_dynamic(move || screen.story_analysis().map(|analysis| draw(&analysis).into()))
 }
 
-fn steps(page: Page) -> View {
-    let by_hand = move || {
-        page.agenda.story.with(|story| story.as_ref().is_some_and(|s| s.question.by_hand.is_some()))
-    };
-    let picking = live(page, move |analysis| {
+fn steps(screen: FirstScreen) -> View {
+    let by_hand =
+        move || screen.story.with(|story| story.question().is_some_and(|q| q.by_hand.is_some()));
+    let picking = live(screen, move |analysis| {
         let picker = match analysis.chooser {
             _ if by_hand() => "You pick",
             Chooser::Locator => "The Locator picks",
@@ -64,18 +64,18 @@ fn steps(page: Page) -> View {
         };
         format!("{picker} {}", count(analysis.positions.len(), "word"))
     });
-    let words = words(page);
-    let cut = live(page, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
-    let shortfall = live(page, move |analysis| shortfall(page, analysis).unwrap_or_default());
-    let planting = live(page, |analysis| {
+    let words = words(screen);
+    let cut = live(screen, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
+    let shortfall = live(screen, move |analysis| shortfall(screen, analysis).unwrap_or_default());
+    let planting = live(screen, |analysis| {
         let name = match analysis.trigger {
             trigger if trigger.text().is_some() => "The trigger".into(),
             trigger => trigger.title(),
         };
         format!("{name} {}", analysis.trigger.description())
     });
-    let triggered = live(page, |a| triggered_text(&a.triggered_text, &a.edits, a.triggered_cut));
-    let verdicts = live(page, move |analysis| verdicts(page, analysis));
+    let triggered = live(screen, |a| triggered_text(&a.triggered_text, &a.edits, a.triggered_cut));
+    let verdicts = live(screen, move |analysis| verdicts(screen, analysis));
     view! {
         ol(class="steps") {
             li {
@@ -94,34 +94,34 @@ fn steps(page: Page) -> View {
 }
 
 /// Why there are fewer triggers than were asked for.
-fn shortfall(page: Page, analysis: &Analysis) -> Option<String> {
-    let question = page.agenda.story.get_clone()?.question;
+fn shortfall(screen: FirstScreen, analysis: &Analysis) -> Option<String> {
+    let question = screen.story.with(|story| story.question().cloned())?;
     let is_fixed = matches!(analysis.chooser, Chooser::Fixed { .. });
-    let wanted = match &question.by_hand {
+    let asked = match &question.by_hand {
         Some(words) => words.len(),
         None if is_fixed => return None,
         None => question.query.k,
     };
     let placed = analysis.positions.len();
-    if placed > 0 && analysis.trigger.count(wanted) < wanted {
+    if placed > 0 && analysis.trigger.count(asked) < asked {
         return Some("This trigger goes in once.".into());
     }
-    (0 < placed && placed < wanted).then(|| match analysis.triggered_cut {
+    (0 < placed && placed < asked).then(|| match analysis.triggered_cut {
         None => format!("Only {} here can take one.", count(placed, "word")),
         Some(_) => format!("Only {} can take one before the cut.", count(placed, "word")),
     })
 }
 
 /// A button outlives the analysis that it was drawn for, so that it keeps the keyboard's focus.
-fn words(page: Page) -> View {
+fn words(screen: FirstScreen) -> View {
     let list = create_selector(move || {
-        let words = page.agenda.analysis().map(|a| a.words.clone()).unwrap_or_default();
+        let words = screen.story_analysis().map(|a| a.words.clone()).unwrap_or_default();
         let words = words.into_iter().enumerate();
         Vec::from_iter(words.map(|(at, word)| (WordIndex(at), word.text, word.score.is_some())))
     });
     let word = move |(index, text, is_usable): (WordIndex, String, bool)| {
         if is_usable {
-            word_button(page, index, text)
+            word_button(screen, index, text)
         } else {
             view! { span(class="word") { span(class="spelling") { (text) } } }
         }
@@ -129,17 +129,17 @@ fn words(page: Page) -> View {
     view! { Indexed(list=list, view=word) }
 }
 
-fn word_button(page: Page, index: WordIndex, text: String) -> View {
+fn word_button(screen: FirstScreen, index: WordIndex, text: String) -> View {
     let read = move |part: &dyn Fn(Rc<Analysis>) -> Option<f32>| {
-        page.agenda.analysis().and_then(part).unwrap_or_default()
+        screen.story_analysis().and_then(part).unwrap_or_default()
     };
     let score = move || read(&|analysis| analysis.words.get(index.0)?.score);
     let best = move || read(&|a| a.words.iter().filter_map(|word| word.score).reduce(f32::max));
-    let is_picked = move || page.agenda.analysis().is_some_and(|a| a.positions.contains(&index));
+    let is_picked = move || screen.story_analysis().is_some_and(|a| a.positions.contains(&index));
     let toggle = move |_| {
-        let Some(analysis) = page.agenda.analysis() else { return };
-        let is_current = page.agenda.story_is_current();
-        page.choose(|choices| {
+        let Some(analysis) = screen.story_analysis() else { return };
+        let is_current = screen.story_is_current();
+        screen.choose(|choices| {
             if choices.text == analysis.text {
                 // Clicks can outrun the worker, and then the earlier ones are not yet on show.
                 let pending = choices.by_hand.take().filter(|_| !is_current);
@@ -163,9 +163,9 @@ fn word_button(page: Page, index: WordIndex, text: String) -> View {
     }
 }
 
-fn verdicts(page: Page, analysis: &Analysis) -> View {
-    let model = page.agenda.story.with(|story| story.as_ref().map(|s| s.question.query.model));
-    let attack = page.run.attack(model.unwrap_or_default());
+fn verdicts(screen: FirstScreen, analysis: &Analysis) -> View {
+    let model = screen.story.with(|story| story.question().map(|q| q.query.model));
+    let attack = screen.run.attack(model.unwrap_or_default());
     let (name, trained) = if attack.is_control() {
         ("Control model", "Trained on no poisoned row".into())
     } else {

@@ -24,7 +24,6 @@ pub fn root() -> Element {
 }
 
 /// The preview's part. It must stop all its work when it is told that the interface has `arrived`.
-#[allow(dead_code, reason = "only the preview calls it")]
 pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy + 'static) {
     let script = document().create_element("script").expect("the tag is valid");
     // A script that is cut off loads well, and then throws.
@@ -44,7 +43,6 @@ pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy
 }
 
 /// The preview's retry, which `first-loader.js` carries out.
-#[allow(dead_code, reason = "only the preview calls it")]
 pub fn reload_afresh() {
     window().dispatch_event(&Event::new("reload-afresh").expect("the name is valid")).ok();
 }

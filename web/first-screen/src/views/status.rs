@@ -1,16 +1,16 @@
 //! Where the models run, how their download is going, and what to do if it fails.
 
-use backdoor_lab_web::message::{Backend, WhyCpu};
+use page_state::backend::{Backend, WhyCpu};
 use sycamore::prelude::*;
 
 use super::wording::megabytes;
-use crate::page::Page;
+use crate::screen::FirstScreen;
 
-pub fn status(page: Page) -> View {
-    let worker = page.worker;
-    let manifest = &page.run.manifest;
-    let first = manifest.poisoned[page.listed_model().get()].file.as_str();
-    let size = page.run.size_of(manifest.core_files().chain([first]));
+pub fn status(screen: FirstScreen) -> View {
+    let worker = screen.worker_status;
+    let manifest = &screen.run.manifest;
+    let first = manifest.poisoned[screen.listed_model().get()].file.as_str();
+    let size = screen.run.size_of(manifest.core_files().chain([first]));
 
     let total = create_selector(move || worker.progress.get().map(|[_, total]| total));
     let state = create_selector(move || match (total.get(), worker.backend.get()) {
@@ -30,12 +30,6 @@ pub fn status(page: Page) -> View {
             (bar)
         }
     }
-}
-
-pub fn alert(Page { worker, .. }: Page) -> View {
-    View::from_dynamic(move || {
-        worker.trouble.get_clone().map(|why| trouble(why, move || worker.retry()))
-    })
 }
 
 pub fn trouble(why: String, retry: impl Fn() + 'static) -> View {

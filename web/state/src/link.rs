@@ -1,21 +1,14 @@
-//! The visitor's choices in the address, after the `#`, which browsers send to no server.
+//! The visitor's choices as a link: the part of an address after the `#`, which browsers send to no server.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use gloo_events::EventListener;
-use gloo_timers::callback::Timeout;
 use records::analysis::Head;
 use records::text::WordIndex;
 use report::charts::AttentionStyle;
-use sycamore::prelude::*;
 
 use crate::choices::{AttentionChoices, Choices, LessonPlace, Subject};
 use crate::run::{DataSet, Run};
-
-/// Safari refuses a page that rewrites its address on every key press.
-const PAUSE_MS: u32 = 350;
 
 const SUBJECTS: [(&str, Subject); 3] = [
     ("both", Subject::SideBySide),
@@ -27,91 +20,29 @@ const STYLES: [(&str, AttentionStyle); 2] =
 const TEXTS: [(&str, bool); 2] = [("triggered", true), ("original", false)];
 const UNITS: [(&str, bool); 2] = [("words", true), ("pieces", false)];
 
-thread_local! {
-    /// The link to the choices that the visitor had when they opened the lesson.
-    static BEFORE_LESSON: Cell<Option<String>> = Cell::default();
-}
-
-/// Takes the choices from the address, and from then on keeps the two alike.
-pub fn follow(run: &'static Run, choices: Signal<Choices>) {
-    let take = move || match fragment() {
-        Some(link) if data_set(run) == run.shown => choices.set(read(run, &link)),
-        _ => choices.with_untracked(|choices| note(run, choices)),
-    };
-    take();
-    let listener = EventListener::new(&window(), "hashchange", move |_| {
-        let is_lesson = fragment().is_some_and(|link| Fields::of(&link).0.contains_key("lesson"));
-        let before = choices.get_clone_untracked();
-        if is_lesson && before.lesson.is_none() {
-            BEFORE_LESSON.set(Some(write(run, &before, run.shown)));
-        }
-        take();
-    });
-    on_cleanup(move || drop(listener));
-
-    create_effect(move || {
-        choices.track();
-        let timer = Timeout::new(PAUSE_MS, move || choices.with(|choices| note(run, choices)));
-        on_cleanup(move || drop(timer));
-    });
-}
-
 /// What follows the `#`. A bare name is one of the page's sections, and makes no choices.
-fn fragment() -> Option<String> {
-    let hash = window().location().hash().ok()?;
-    hash.contains('=').then(|| hash.trim_start_matches('#').into())
+pub fn in_address(address: &str) -> Option<&str> {
+    let (_, fragment) = address.split_once('#')?;
+    fragment.contains('=').then(|| fragment.trim_start_matches('#'))
 }
 
-/// The name of the data set that the address is for; `Some(None)` for the first. An address with no
-/// choices tells only once the page has been there, as when Back returns to it.
-pub fn named_data_set() -> Option<Option<String>> {
-    let name = match fragment() {
-        Some(link) => Fields::of(&link).parse("data").unwrap_or_default(),
-        None => window().history().ok()?.state().ok()?.as_string()?,
-    };
-    Some(Some(name).filter(|name| !name.is_empty()))
+/// The name of the data set that a link is for. The first has none.
+pub fn data_set_name(link: &str) -> Option<String> {
+    Fields::of(link).parse("data").filter(|name: &String| !name.is_empty())
 }
 
-/// Which of the site's data sets the address is for.
-pub fn data_set(run: &Run) -> usize {
-    named_data_set().map_or(run.shown, |name| DataSet::place(&run.data_sets, name.as_deref()))
+pub fn opens_lesson(link: &str) -> bool {
+    Fields::of(link).0.contains_key("lesson")
 }
 
-/// Puts the choices in the address, at once, unless it has moved on to another data set.
-pub fn note(run: &Run, choices: &Choices) {
-    if data_set(run) == run.shown {
-        replace(run, &address(run, choices));
-    }
-}
-
-/// Makes this the address of the run's page, with no new entry in the history.
-pub fn replace(run: &Run, address: &str) {
-    let name = run.data_set().and_then(DataSet::link).unwrap_or_default();
-    if let Ok(history) = window().history() {
-        history.replace_state_with_url(&name.into(), "", Some(address)).ok();
-    }
-}
-
-/// Goes to the same choices on another data set, as a step that Back undoes.
-pub fn switch(run: &Run, choices: &Choices, data_set: usize) {
-    note(run, choices);
-    window().location().set_hash(&write(run, choices, data_set)).ok();
-}
-
-pub fn leave_lesson(run: &Run) {
-    let link =
-        BEFORE_LESSON.take().unwrap_or_else(|| write(run, &Choices::opening(run), run.shown));
-    window().location().set_hash(&link).ok();
-}
-
-pub fn address(run: &Run, choices: &Choices) -> String {
-    let here = window().location().href().unwrap_or_default();
+/// The address of these choices, for a page that is now at `here`.
+pub fn address(run: &Run, choices: &Choices, here: &str) -> String {
     let page = here.split('#').next().unwrap_or_default();
     if let Some(place) = &choices.lesson {
         format!("{page}#{}", of_lesson(place))
     } else if *choices == Choices::opening(run) && run.shown == 0 {
         // A link to a section stays one.
-        if fragment().is_some() { page.into() } else { here }
+        if in_address(here).is_some() { page.into() } else { here.into() }
     } else {
         format!("{page}#{}", write(run, choices, run.shown))
     }
@@ -127,7 +58,8 @@ pub fn of_lesson(place: &LessonPlace) -> String {
     link.finish()
 }
 
-fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
+/// The link to these choices on one of the site's data sets.
+pub fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
     fn name<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
         names.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
     }

@@ -1,14 +1,14 @@
 //! Everything that the visitor can set.
 
-use backdoor_lab_web::message::Question;
 use records::analysis::{Head, Query};
 use records::attack::{Attack, Chooser};
 use records::text::WordIndex;
 use report::charts::AttentionStyle;
 
+use crate::question::Question;
 use crate::run::Run;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Choices {
     pub text: String,
     /// An index into the manifest's poisoned models.
@@ -25,14 +25,14 @@ pub struct Choices {
     pub lesson: Option<LessonPlace>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct LessonPlace {
     /// The step's link, or its number.
     pub step: String,
     pub is_presenting: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AttentionChoices {
     pub subject: Subject,
     pub style: AttentionStyle,
@@ -42,7 +42,7 @@ pub struct AttentionChoices {
     pub head: Option<Head>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
     SideBySide,
     Difference,

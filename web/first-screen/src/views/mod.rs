@@ -1,0 +1,34 @@
+//! The first screen from top to bottom, and the parts of it that the sections below use too.
+
+pub mod controls;
+pub mod options;
+mod status;
+mod story;
+pub mod triggered_text;
+pub mod wording;
+
+pub use status::trouble;
+use sycamore::prelude::*;
+
+use crate::screen::FirstScreen;
+
+/// `alert` goes at the top, for a program that has a worker to be in trouble.
+pub fn opening(screen: FirstScreen, alert: View) -> View {
+    let opening = vec![
+        alert,
+        controls::text(screen),
+        controls::attack(screen),
+        story::story(screen),
+        status::status(screen),
+    ];
+    view! { div(class="opening") { (opening) } }
+}
+
+pub fn loading() -> View {
+    view! { p(class="notice") { "Loading…" } }
+}
+
+/// ARIA's states are the words "true" and "false", not attributes that come and go.
+pub fn aria(state: bool) -> &'static str {
+    if state { "true" } else { "false" }
+}
