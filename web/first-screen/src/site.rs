@@ -53,7 +53,7 @@ pub async fn fetch_run(data_set_name: Option<String>) -> Result<Run> {
     let (first_json, first) = fetch_manifest(MODELS).await?;
     let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
     let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
-    data_sets.extend(serde_json::from_slice::<Vec<_>>(more.as_bytes()).unwrap_or_default());
+    data_sets.extend(DataSet::list(&more));
     let shown = DataSet::place(&data_sets, data_set_name.as_deref());
     let own = &data_sets[shown].folder;
     let (json, manifest) =

@@ -76,7 +76,9 @@ impl Choices {
     /// The values of k on offer: the paper's range, and the run's own.
     pub fn k_range(run: &Run) -> Vec<usize> {
         let trained = run.manifest.poisoned.iter().map(|model| model.attack.k);
-        std::collections::BTreeSet::from_iter((1..=5).chain(trained)).into_iter().collect()
+        let offered = (1..=5).chain(trained);
+        let next = |&last: &usize| offered.clone().filter(|&k| k > last).min();
+        std::iter::successors(offered.clone().min(), next).collect()
     }
 
     pub fn set_text(&mut self, text: String) {

@@ -1,6 +1,6 @@
 //! The visitor's choices as a link: the part of an address after the `#`, which browsers send to no server.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use records::analysis::Head;
@@ -28,11 +28,11 @@ pub fn in_address(address: &str) -> Option<&str> {
 
 /// The name of the data set that a link is for. The first has none.
 pub fn data_set_name(link: &str) -> Option<String> {
-    Fields::of(link).parse("data").filter(|name: &String| !name.is_empty())
+    Fields(link).parse("data").filter(|name: &String| !name.is_empty())
 }
 
 pub fn opens_lesson(link: &str) -> bool {
-    Fields::of(link).0.contains_key("lesson")
+    Fields(link).get("lesson").is_some()
 }
 
 /// The address of these choices, for a page that is now at `here`.
@@ -96,7 +96,7 @@ pub fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
 
 /// Whatever is absent or makes no sense keeps its opening value.
 pub fn read(run: &Run, link: &str) -> Choices {
-    let fields = Fields::of(link);
+    let fields = Fields(link);
     let opening = Choices::opening(run);
     let trigger = fields.parse("trigger").unwrap_or(run.attack(opening.model).trigger);
     let place = |key| fields.parse::<usize>(key)?.checked_sub(1);
@@ -120,24 +120,27 @@ pub fn read(run: &Run, link: &str) -> Choices {
         batch: fields.parse("batch").unwrap_or_default(),
         lesson: fields.parse("lesson").map(|step| LessonPlace {
             step,
-            is_presenting: fields.0.get("presenter").is_some_and(|value| value == "on"),
+            is_presenting: fields.get("presenter").is_some_and(|value| value == "on"),
         }),
     }
 }
 
-struct Fields(BTreeMap<String, String>);
+/// A link, read by key.
+struct Fields<'a>(&'a str);
 
-impl Fields {
-    fn of(link: &str) -> Self {
-        Self(form_urlencoded::parse(link.as_bytes()).into_owned().collect())
+impl Fields<'_> {
+    /// Of a key that is given twice, the later value.
+    fn get(&self, key: &str) -> Option<Cow<'_, str>> {
+        let fields = form_urlencoded::parse(self.0.as_bytes());
+        fields.filter(|(name, _)| name == key).last().map(|(_, value)| value)
     }
 
     fn parse<T: FromStr>(&self, key: &str) -> Option<T> {
-        self.0.get(key)?.parse().ok()
+        self.get(key)?.parse().ok()
     }
 
     fn named<T: Copy>(&self, key: &str, names: &[(&str, T)]) -> Option<T> {
-        let given = self.0.get(key)?;
-        names.iter().find(|(name, _)| name == given).map(|&(_, value)| value)
+        let given = self.get(key)?;
+        names.iter().find(|(name, _)| *name == given).map(|&(_, value)| value)
     }
 }

@@ -44,6 +44,11 @@ pub struct Adapter {
 }
 
 impl DataSet {
+    /// Those in a site's list of further data sets. A site may have no list.
+    pub fn list(json: &str) -> Vec<Self> {
+        serde_json::from_slice(json.as_bytes()).unwrap_or_default()
+    }
+
     /// Of the one with that name in a link, or else of the first.
     pub fn place(all: &[Self], link: Option<&str>) -> usize {
         all.iter().position(|set| set.link() == link).unwrap_or(0)

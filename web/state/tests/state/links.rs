@@ -74,6 +74,19 @@ fn whatever_is_absent_or_nonsense_keeps_its_opening_value() {
 }
 
 #[test]
+fn the_later_of_two_values_counts() {
+    assert_eq!(link::read(&run(), "k=1&k=2").k, 2);
+}
+
+#[test]
+fn a_link_may_have_any_k_that_a_model_was_trained_with() {
+    let mut run = run();
+    run.manifest.poisoned[1].attack.k = 8;
+    assert_eq!(Choices::k_range(&run), [1, 2, 3, 4, 5, 8]);
+    assert_eq!(["k=8", "k=7"].map(|link| link::read(&run, link).k), [8, 3]);
+}
+
+#[test]
 fn a_rate_that_no_model_has_gives_the_triggers_highest() {
     let run = run();
     assert_eq!(trigger_and_rate(&run, "trigger=question&rate=0.02"), (Trigger::QUESTION, 0.1));
