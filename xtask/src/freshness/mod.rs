@@ -15,7 +15,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
-use self::record::{Builds, Record, builds, sources};
+use self::record::{Builds, Record, builds, held_throughout, sources};
 use crate::tools::WASM;
 use crate::workspace::Workspace;
 
@@ -70,10 +70,8 @@ pub fn recorded<T>(
     }
     let before = sources(workspace)?;
     let outcome = task();
-    // Of an edit in between, nobody can say which builds saw it.
-    if sources(workspace)? == before {
-        Record { sources: before, builds: &builds(workspace)? - &unvouched }.write(workspace)?;
-    }
+    let sources = held_throughout(before, sources(workspace)?);
+    Record { sources, builds: &builds(workspace)? - &unvouched }.write(workspace)?;
     outcome
 }
 

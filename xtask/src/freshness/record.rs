@@ -26,7 +26,7 @@ pub type Sources = BTreeMap<PathBuf, Source>;
 /// Each `.d` file, in which rustc lists what a build read, and when it was written.
 pub type Builds = BTreeSet<(PathBuf, SystemTime)>;
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     /// A file's hash, or the names in a folder, which a build script may watch.
     contents: String,
@@ -87,7 +87,7 @@ pub fn sources(workspace: &Workspace) -> Result<Sources> {
     let mut contents = hashes(&workspace.sh, workspace.files("*")?)?;
     let files = Vec::from_iter(contents.keys().cloned());
     for path in BTreeSet::from_iter(files.iter().flat_map(|file| file.ancestors())) {
-        if let Some(folder) = path.parent() {
+        if let Some(folder) = path.parent().filter(|&folder| folder != Path::new("")) {
             *contents.entry(folder.into()).or_default() += &format!("{}\n", path.display());
         }
     }
@@ -96,6 +96,16 @@ pub fn sources(workspace: &Workspace) -> Result<Sources> {
         Ok((path, Source { contents, modified }))
     };
     contents.into_iter().map(dated).collect()
+}
+
+/// Nobody can say which builds saw an edit in between, so an edited source will match no clone's.
+pub fn held_throughout(before: Sources, after: Sources) -> Sources {
+    let paths = BTreeSet::from_iter(before.keys().chain(after.keys()));
+    let held = |path: &PathBuf| match (before.get(path), after.get(path)) {
+        (Some(first), Some(last)) if first == last => first.clone(),
+        _ => Source { contents: "edited".into(), modified: SystemTime::now() },
+    };
+    paths.into_iter().map(|path| (path.clone(), held(path))).collect()
 }
 
 pub fn builds(workspace: &Workspace) -> Result<Builds> {

@@ -64,7 +64,7 @@ fn ci_trusts_no_build_by_a_plain_cargo_command() {
 }
 
 #[test]
-fn a_run_during_which_a_source_changed_vouches_for_nothing() {
+fn a_run_during_which_a_source_changed_vouches_for_no_build_that_read_it() {
     let scratch = tempfile::tempdir().unwrap();
     let clone = |name| checkout(scratch.path(), name, "code", "before");
     let edited = clone("edited");
@@ -74,6 +74,20 @@ fn a_run_during_which_a_source_changed_vouches_for_nothing() {
     };
     assert_eq!(recorded(&edited, true, edit_and_build).unwrap().0, "code after");
     assert_eq!(test_run(&clone("ci"), true).0, "code before");
+}
+
+#[test]
+fn other_files_that_a_run_leaves_or_changes_cost_no_rebuild() {
+    let scratch = tempfile::tempdir().unwrap();
+    let clone = |name| checkout(scratch.path(), name, "code", "data");
+    let first = clone("first");
+    let write_and_build = || {
+        first.sh.write_file("notes", "")?;
+        first.sh.create_dir("app/node_modules")?;
+        cargo_run(&first)
+    };
+    recorded(&first, true, write_and_build).unwrap();
+    assert_eq!(test_run(&clone("second"), true), ("code data".into(), false));
 }
 
 #[test]
