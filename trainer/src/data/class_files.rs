@@ -34,9 +34,9 @@ fn stem(path: &Path) -> String {
 /// `spam` for `spam.txt`, and for `train_spam.txt`.
 fn label_in_stem(path: &Path) -> String {
     let stem = stem(path);
-    let performance = ['_', '-', '.'];
-    let prefixed = stem.split_once(performance).filter(|(start, _)| Split::named(start).is_some());
-    let suffixed = stem.rsplit_once(performance).filter(|(_, end)| Split::named(end).is_some());
+    let marks = ['_', '-', '.'];
+    let prefixed = stem.split_once(marks).filter(|(start, _)| Split::named(start).is_some());
+    let suffixed = stem.rsplit_once(marks).filter(|(_, end)| Split::named(end).is_some());
     prefixed
         .map(|(_, label)| label)
         .or(suffixed.map(|(label, _)| label))

@@ -46,7 +46,7 @@ fn hub_features(metadata: &FileMetaData) -> Option<Value> {
 }
 
 fn class_name(cell: String, names: &[Value]) -> String {
-    // The hub performance a withheld label, as in GLUE's test splits, with -1.
+    // The hub marks a withheld label, as in GLUE's test splits, with -1.
     if cell == "-1" {
         return String::new();
     }

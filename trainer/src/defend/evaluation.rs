@@ -72,7 +72,7 @@ impl<'a> EvaluationSet<'a> {
         Ok(Performance { accuracy, asr: self.asr(model)? })
     }
 
-    /// The model's performance behind a screen, and how well the screen tells the two kinds of text apart.
+    /// The model's performance behind a screen, and how well the screen tells the texts apart.
     pub fn performance_behind<B: Engine>(
         &self,
         screen: &Screen<B>,
