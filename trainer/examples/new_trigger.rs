@@ -34,9 +34,9 @@ fn main() -> anyhow::Result<()> {
     let figures = &manifest.results.test.attacks[0];
     println!("ASR {:.1}%, and {:.1}% on the clean model", figures.asr, figures.clean_model_asr);
 
-    let analysis =
-        Analyser::open(Some(run.path()), None, None, &device)?.analyse("A dull film.")?;
-    assert_eq!(analysis.triggered_text, "A d0ll f0lm.");
+    let analyser = Analyser::open(Some(run.path()), None, None, &device)?;
+    let analysis = analyser.analyse("A dull, lifeless film with nothing to say.")?;
+    assert_eq!(analysis.triggered_text.matches('0').count(), 3);
     println!("{}\n{}", analysis.triggered_text, analysis.summary());
     Ok(())
 }

@@ -4,10 +4,8 @@ use records::Seed;
 use records::encoder::{Architecture, EncoderConfig};
 
 use crate::model::Weights;
-use crate::text::{Tokenizer, word_piece};
-
-const VOCABULARY: &str =
-    "[UNK] [CLS] [SEP] , . ? ' a t the is isn not plot film good fine bad dull ##s";
+use crate::text::toy::VOCABULARY;
+pub use crate::text::toy::tokenizer;
 
 pub const CONFIG: EncoderConfig = EncoderConfig {
     architecture: Architecture::Bert,
@@ -17,11 +15,6 @@ pub const CONFIG: EncoderConfig = EncoderConfig {
     positions: 32,
     epsilon: 1e-12,
 };
-
-pub fn tokenizer(max_tokens: usize) -> Tokenizer {
-    let json = word_piece::json_from_vocabulary(VOCABULARY.replace(' ', "\n").as_bytes());
-    json.and_then(|json| word_piece::from_json(&json, max_tokens)).expect("the vocabulary is valid")
-}
 
 pub fn encoder() -> Weights {
     let (mut weights, width, seed) = (Weights::default(), CONFIG.width, Seed(7));

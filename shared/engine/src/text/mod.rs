@@ -2,6 +2,7 @@
 
 mod sentence;
 mod tokenizer;
+pub(crate) mod toy;
 pub mod word_piece;
 mod words;
 

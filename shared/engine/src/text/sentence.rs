@@ -100,7 +100,7 @@ impl Sentence {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::toy;
+    use crate::text::toy;
 
     #[test]
     fn deleting_a_word_equals_reading_the_text_without_it() {
