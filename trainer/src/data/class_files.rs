@@ -46,7 +46,9 @@ fn label_in_stem(path: &Path) -> String {
 
 fn file_of_lines(path: &Path, label: &str, options: &ReadOptions) -> Result<Reading> {
     let read = || table::lines(&file::name(path), &file::bytes(path)?, label, options);
-    read().with_context(|| format!("cannot read {}", path.display()))
+    read()
+        .map(|reading| reading.of_file(path))
+        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// One text a file, labelled with the name of `folder`. A lone file holds one text a line.
@@ -66,14 +68,14 @@ pub fn documents(folder: &Path, paths: &[PathBuf], options: &ReadOptions) -> Res
     let mut reading = Reading::default();
     // Each file is guessed by itself; one example of each guess is enough.
     let mut guesses = BTreeMap::new();
-    for path in paths {
+    for (row, path) in paths.iter().enumerate() {
         let read = || decode::text(&file::bytes(path)?, options.encoding.as_deref());
         let decoded = read().with_context(|| format!("cannot read {}", path.display()))?;
         if let Some(notice) = decoded.notice(&format!("{label}/{}", file::name(path))) {
             guesses.entry(decoded.encoding).or_insert(notice);
         }
         if !decoded.text.trim().is_empty() {
-            reading.records.push(Record::new(&decoded.text, &label));
+            reading.records.push(Record { row, ..Record::new(&decoded.text, &label) });
         }
     }
     reading.notices.extend(guesses.into_values());
@@ -82,6 +84,9 @@ pub fn documents(folder: &Path, paths: &[PathBuf], options: &ReadOptions) -> Res
         reading.notices.push(format!("In {label}, empty files left out: {}.", paths.len() - rows));
     }
     let how = vec!["one text a file".to_owned(), format!("label {label:?}")];
-    reading.files.push(FileReading { name: label, rows, how });
+    reading.files.push(FileReading {
+        paths: paths.into(),
+        ..FileReading::new(&label, rows, how, (1..=paths.len()).collect())
+    });
     Ok(reading)
 }

@@ -37,5 +37,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Reading> {
         "neg" | "pos" => bail!("it holds one class only; give the folder that holds every class"),
         _ => table::labelled(&name, &bytes(path)?, options),
     };
-    read().with_context(|| format!("cannot read {}", path.display()))
+    read()
+        .map(|reading| reading.of_file(path))
+        .with_context(|| format!("cannot read {}", path.display()))
 }

@@ -3,6 +3,7 @@
 
 mod archive;
 mod class_files;
+mod copy;
 mod file;
 mod folder;
 mod named;
@@ -12,7 +13,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use records::manifest::BUILT_IN_CREDIT;
@@ -46,6 +47,10 @@ pub struct Dataset {
     pub notices: Vec<String>,
     /// The ready-made split of each row, where the data came with splits.
     parts: Vec<Option<Split>>,
+    /// Of each row, as [`table::Record::row`] counts them.
+    pub row_numbers: Vec<usize>,
+    /// The file or folder that it was read from.
+    path: Option<PathBuf>,
     files: Vec<FileReading>,
     min_words: usize,
     /// How many rows to sample when the caller does not say.
@@ -89,7 +94,7 @@ fn load_path(source: &str, options: &ReadOptions) -> Result<Dataset> {
     let mut dataset =
         Dataset::new(&name, reading, options).with_context(|| format!("cannot use {name}"))?;
     dataset.notices.splice(..0, dataset.how_read());
-    Ok(dataset)
+    Ok(Dataset { path: Some(path.into()), ..dataset })
 }
 
 impl Dataset {
@@ -103,6 +108,7 @@ impl Dataset {
         let spellings = records.iter().map(|record| record.label.as_str());
         let (labels, indices) = labels::index(spellings, &mut notices)?;
         let parts = records.iter().map(|record| record.part).collect();
+        let row_numbers = records.iter().map(|record| record.row).collect();
         let rows = std::iter::zip(records, indices)
             .map(|(record, label)| Row { text: record.text, label })
             .collect();
@@ -113,6 +119,8 @@ impl Dataset {
             rows,
             notices,
             parts,
+            row_numbers,
+            path: None,
             files,
             min_words: options.min_words.unwrap_or(0),
             usual_rows: None,

@@ -137,7 +137,8 @@ fn unpack_sentiment140(archive: &[u8]) -> Result<Reading> {
     }
     let how = [ENCODING, "text in column 6", "label in column 1 (0 negative, 4 positive)"];
     let (name, how) = (TWEETS_FILE.to_owned(), how.map(str::to_owned).to_vec());
-    let files = vec![FileReading { name, rows: records.len(), how }];
+    records.iter_mut().enumerate().for_each(|(row, record)| record.row = row);
+    let files = vec![FileReading::new(&name, records.len(), how, (1..=records.len()).collect())];
     Ok(Reading { records, files, ..Reading::default() })
 }
 

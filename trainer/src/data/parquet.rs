@@ -1,8 +1,13 @@
-//! Lays a Parquet file out as a table, with class numbers named as the Hugging Face hub names them.
+//! Parquet files: as a table, with class numbers named as the Hugging Face hub names them; and copied.
 
 use anyhow::{Context, Result};
+use parquet::basic::Compression;
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
 use parquet::file::metadata::FileMetaData;
+use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::record::Field;
 use records::table::{Line, Table};
 use serde_json::Value;
@@ -37,6 +42,58 @@ pub fn table(file: Vec<u8>) -> Result<Table> {
         table.lines.push(Line { number, cells: cells.collect() });
     }
     Ok(table)
+}
+
+/// The file without some rows, which count from 0. Its schema and its metadata stay.
+pub fn without_rows(file: Vec<u8>, is_removed: &dyn Fn(usize) -> bool) -> Result<Vec<u8>> {
+    let reader = SerializedFileReader::new(bytes::Bytes::from(file))?;
+    let metadata = reader.metadata().file_metadata();
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_key_value_metadata(metadata.key_value_metadata().cloned());
+    let schema = metadata.schema_descr().root_schema_ptr();
+    let (mut writer, mut before) =
+        (SerializedFileWriter::new(Vec::new(), schema, properties.build().into())?, 0);
+    for group in 0..reader.num_row_groups() {
+        let (group, mut copy) = (reader.get_row_group(group)?, writer.next_row_group()?);
+        let rows = before..before + usize::try_from(group.metadata().num_rows())?;
+        for column in 0..group.num_columns() {
+            let mut out = copy.next_column()?.context("it has more columns than its schema")?;
+            let (to, removed) = (&mut out, rows.clone().map(is_removed));
+            match group.get_column_reader(column)? {
+                ColumnReader::BoolColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::Int32ColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::Int64ColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::Int96ColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::FloatColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::DoubleColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::ByteArrayColumnReader(from) => copy_column(from, to, removed),
+                ColumnReader::FixedLenByteArrayColumnReader(from) => copy_column(from, to, removed),
+            }?;
+            out.close()?;
+        }
+        copy.close()?;
+        before = rows.end;
+    }
+    Ok(writer.into_inner()?)
+}
+
+fn copy_column<T: DataType>(
+    mut from: ColumnReaderImpl<T>,
+    to: &mut SerializedColumnWriter,
+    removed: impl Iterator<Item = bool>,
+) -> Result<()> {
+    for is_removed in removed {
+        let (mut values, [mut defined, mut repeated]) = (vec![], [vec![], vec![]]);
+        from.read_records(1, Some(&mut defined), Some(&mut repeated), &mut values)?;
+        if !is_removed {
+            // A column that is never null, or never a list, has no such levels.
+            let [defined, repeated] = [&defined[..], &repeated]
+                .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
+            to.typed::<T>().write_batch(&values, defined, repeated)?;
+        }
+    }
+    Ok(())
 }
 
 fn hub_features(metadata: &FileMetaData) -> Option<Value> {
@@ -110,6 +167,15 @@ mod tests {
             assert_eq!(reading.notices[0], "In a, rows left out for having no label: 1 (row 3).");
             assert!(table(file[..40].into()).unwrap_err().to_string().contains("cut off"));
         }
+        Ok(())
+    }
+
+    #[test]
+    fn a_copy_without_some_rows_keeps_the_others_and_the_class_names() -> Result<()> {
+        let copy = without_rows(written(Compression::UNCOMPRESSED)?, &|row| row == 0)?;
+        let reading = table(copy)?.into_reading("a", &ReadOptions::default())?;
+        assert_eq!(reading.lines(), ["ham: see you"]);
+        assert_eq!(reading.notices[0], "In a, rows left out for having no label: 1 (row 2).");
         Ok(())
     }
 }

@@ -48,12 +48,14 @@ pub struct Table {
     /// The row number and column of each cell that held a list of several values.
     pub lists: HashSet<(usize, usize)>,
     pub notices: Vec<String>,
+    /// The [`Line::number`] of every row below the header, kept or not.
+    pub(super) places: Vec<usize>,
 }
 
 impl Table {
     pub fn new(unit: &'static str) -> Self {
-        let (names, lines, how, lists, notices) = Default::default();
-        Self { names, lines, unit, separator: ' ', how, lists, notices }
+        let (names, lines, how, lists, notices, places) = Default::default();
+        Self { names, lines, unit, separator: ' ', how, lists, notices, places }
     }
 
     /// Tells the user how many rows `what` holds for, and where the first few are.
@@ -123,6 +125,12 @@ impl Table {
     }
 
     fn take_header(&mut self, options: &ReadOptions) -> Result<()> {
+        // A blank line is no row, but a line of separators is.
+        let is_row = |line: &&Line| {
+            self.unit != "line" || line.cells.len() > 1 || line.filled().next().is_some()
+        };
+        let rows = self.lines.iter().filter(is_row);
+        self.places = rows.map(|line| line.number).collect();
         if self.names.is_empty() {
             self.lines.retain(|line| line.filled().next().is_some());
             header::take(self, options)?;
@@ -137,9 +145,13 @@ impl Table {
         });
     }
 
-    fn account(self, name: &str, records: Vec<Record>) -> Reading {
+    /// `records` are those of the lines that are left.
+    fn account(self, name: &str, mut records: Vec<Record>) -> Reading {
+        for (record, line) in records.iter_mut().zip(&self.lines) {
+            record.row = self.places.partition_point(|&place| place < line.number);
+        }
         Reading {
-            files: vec![FileReading { name: name.to_owned(), rows: records.len(), how: self.how }],
+            files: vec![FileReading::new(name, records.len(), self.how, self.places)],
             notices: self.notices.iter().map(|notice| format!("In {name}, {notice}.")).collect(),
             records,
             credit: None,

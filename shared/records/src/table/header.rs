@@ -33,12 +33,14 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
     };
     let (Top::Header(index) | Top::LikelyHeader(index) | Top::Data(index)) = top;
     let titles: Vec<_> = table.lines.drain(..index).map(|line| line.number).collect();
+    table.places.retain(|&place| titles.last().is_none_or(|&last| place > last));
     table.note("rows left out as titles above the table", &titles);
     if let Top::Data(_) = top {
         table.how.push("no header".to_owned());
         return Ok(());
     }
     let header = table.lines.remove(0);
+    table.places.retain(|&place| place > header.number);
     table.how.push(format!("header on {} {}", table.unit, header.number));
     table.names = header.cells.iter().map(|name| name.trim().to_owned()).collect();
     if let Top::LikelyHeader(_) = top {

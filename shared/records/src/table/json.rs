@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::RangeFrom;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Deserializer, Map, Value};
@@ -13,13 +14,18 @@ use super::reading::Split;
 /// Items whose keys all differ would otherwise take memory by the square of their number.
 const MOST_KEYS: usize = 1000;
 
-pub const ENDINGS: [&str; 3] = ["json", "jsonl", "ndjson"];
+fn values(text: &str) -> Result<Vec<Value>> {
+    let values: Result<_, _> = Deserializer::from_str(&strict(text)).into_iter().collect();
+    values.context("it is not valid JSON")
+}
+
+pub fn is_one_value(text: &str) -> bool {
+    values(text).is_ok_and(|values| values.len() == 1)
+}
 
 pub fn table(text: &str) -> Result<Table> {
-    let text = &strict(text);
-    let values: Result<Vec<Value>, _> = Deserializer::from_str(text).into_iter().collect();
     let mut table = Table::new("item");
-    let items = match <[Value; 1]>::try_from(values.context("it is not valid JSON")?) {
+    let items = match <[Value; 1]>::try_from(values(text)?) {
         Ok([document]) => {
             table.how.push("JSON".to_owned());
             items(document)?
@@ -84,7 +90,6 @@ fn items(document: Value) -> Result<Vec<Value>> {
     let Value::Object(fields) = document else {
         return Ok(members(document));
     };
-    let holds_rows = |value: &Value| value.get(0).is_some_and(|v| v.is_object() || v.is_array());
     let (lists, others): (Vec<_>, Vec<_>) = fields.into_iter().partition(|(_, v)| holds_rows(v));
     if lists.is_empty() {
         return by_columns(others);
@@ -107,6 +112,42 @@ fn items(document: Value) -> Result<Vec<Value>> {
         }
     }
     Ok(items)
+}
+
+fn holds_rows(value: &Value) -> bool {
+    value.get(0).is_some_and(|first| first.is_object() || first.is_array())
+}
+
+/// The text in the same layout, with only the items that are `kept`, which count from 0.
+pub fn retaining(text: &str, kept: impl Fn(usize) -> bool) -> Result<String> {
+    let retain = |list: &mut Vec<Value>, items: &mut RangeFrom<usize>| {
+        list.retain(|_| items.next().is_some_and(&kept));
+    };
+    let mut values = values(text)?;
+    match &mut values[..] {
+        [Value::Array(list)] => retain(list, &mut (0..)),
+        [Value::Object(fields)] if fields.values().any(holds_rows) => {
+            let (lists, items) =
+                (fields.values_mut().filter(|value| holds_rows(value)), &mut (0..));
+            lists.filter_map(Value::as_array_mut).for_each(|list| retain(list, items));
+        }
+        [Value::Object(columns)] => {
+            // As in `by_columns`, a row has the place at which its key first comes.
+            let mut items = HashMap::new();
+            for column in columns.values_mut() {
+                match column {
+                    Value::Array(list) => retain(list, &mut (0..)),
+                    Value::Object(cells) => cells.retain(|key, _| {
+                        let next = items.len();
+                        kept(*items.entry(key.clone()).or_insert(next))
+                    }),
+                    _ => {}
+                }
+            }
+        }
+        _ => retain(&mut values, &mut (0..)),
+    }
+    Ok(values.iter().map(|value| format!("{value}\n")).collect())
 }
 
 /// `{"text": [...], "label": [...]}`, or pandas' `{"text": {"0": ...}, "label": {"0": ...}}`.

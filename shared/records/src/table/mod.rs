@@ -14,6 +14,7 @@ pub mod labels;
 mod options;
 mod profile;
 mod reading;
+mod removal;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +26,7 @@ pub use self::cells::{Line, Table};
 use self::decode::Decoded;
 pub use self::options::{Quotes, ReadOptions, separator};
 pub use self::reading::{FileReading, NoLabels, Reading, Record, Split};
+pub use self::removal::without_rows;
 
 /// A file's name without any `.gz`.
 pub fn unpacked_name(name: &str) -> &str {
@@ -38,7 +40,11 @@ pub fn ending(name: &str) -> String {
 
 /// Whether the file's ending promises columns.
 pub fn is_table(name: &str) -> bool {
-    matches!(ending(name).as_str(), "csv" | "tsv" | "tab" | "json" | "jsonl" | "ndjson" | "parquet")
+    is_json(name) || matches!(ending(name).as_str(), "csv" | "tsv" | "tab" | "parquet")
+}
+
+fn is_json(name: &str) -> bool {
+    matches!(ending(name).as_str(), "json" | "jsonl" | "ndjson")
 }
 
 /// A file's contents, unpacked if its name ends in `.gz`. Over `limit` bytes, it is refused.
@@ -54,6 +60,16 @@ pub fn unpacked(name: &str, file: impl Read, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The reverse of [`unpacked`].
+pub fn packed(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if unpacked_name(name) == name {
+        return Ok(bytes);
+    }
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(&bytes[..], Default::default()).read_to_end(&mut packed)?;
+    Ok(packed)
+}
+
 /// The rows of a table that has a text and a label in each.
 pub fn labelled(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
     let decoded = text_of(name, bytes, options)?;
@@ -65,9 +81,9 @@ pub fn texts(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading>
     let decoded = text_of(name, bytes, options)?;
     let text = &decoded.text;
     let is_told = *options != ReadOptions { encoding: options.encoding.clone(), ..<_>::default() };
-    let is_json = json::ENDINGS.contains(&ending(name).as_str());
     let table = || cells(name, text, options);
-    let reading = if is_told || is_json || fasttext::is_one(text) || delimited::is_table(text) {
+    let reading = if is_told || is_json(name) || fasttext::is_one(text) || delimited::is_table(text)
+    {
         match table().and_then(|table| table.into_reading(name, options)) {
             Err(cause) if cause.is::<NoLabels>() && options.label_column.is_none() => {
                 table()?.into_texts(name, options)?
@@ -83,11 +99,14 @@ pub fn texts(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading>
 /// One text a line, each with the given label.
 pub fn lines(name: &str, bytes: &[u8], label: &str, options: &ReadOptions) -> Result<Reading> {
     let decoded = text_of(name, bytes, options)?;
-    let texts = decoded.text.lines().filter(|line| !line.trim().is_empty());
-    let records: Vec<_> = texts.map(|line| Record::new(line, label)).collect();
+    let lines = (1..).zip(decoded.text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let rows = lines
+        .enumerate()
+        .map(|(row, (place, line))| (place, Record { row, ..Record::new(line, label) }));
+    let (places, records): (Vec<usize>, Vec<_>) = rows.unzip();
     let mut how = vec!["one text a line".to_owned()];
     how.extend((!label.is_empty()).then(|| format!("label {label:?}")));
-    let files = vec![FileReading { name: name.to_owned(), rows: records.len(), how }];
+    let files = vec![FileReading::new(name, records.len(), how, places)];
     Ok(decoded.noted(name, Reading { records, files, ..Reading::default() }))
 }
 
@@ -108,7 +127,7 @@ fn text_of(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Decoded> {
 }
 
 fn cells(name: &str, text: &str, options: &ReadOptions) -> Result<Table> {
-    if json::ENDINGS.contains(&ending(name).as_str()) {
+    if is_json(name) {
         json::table(text)
     } else if fasttext::is_one(text) && options.separator.is_none() {
         Ok(fasttext::table(text))

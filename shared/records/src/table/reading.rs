@@ -2,6 +2,7 @@
 //! were found.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
@@ -39,6 +40,8 @@ pub struct Record {
     pub text: String,
     pub label: String,
     pub part: Option<Split>,
+    /// Its place among the rows of all the files read, from 0. Rows that were left out count too.
+    pub row: usize,
 }
 
 impl Record {
@@ -50,7 +53,7 @@ impl Record {
         } else {
             text.replace('\u{a0}', " ").nfc().collect()
         };
-        Self { text, label: label.trim().to_owned(), part: None }
+        Self { text, label: label.trim().to_owned(), part: None, row: 0 }
     }
 }
 
@@ -61,6 +64,18 @@ pub struct FileReading {
     pub rows: usize,
     /// Each decision, as a phrase: the encoding, the separator, the header, the columns.
     pub how: Vec<String>,
+    /// The line, item or file at which each row begins, from 1, rows that were left out included.
+    #[serde(skip)]
+    pub places: Vec<usize>,
+    /// The file; or, for a folder of texts, each row's. Empty for what came from no file.
+    #[serde(skip)]
+    pub paths: Vec<PathBuf>,
+}
+
+impl FileReading {
+    pub fn new(name: &str, rows: usize, how: Vec<String>, places: Vec<usize>) -> Self {
+        Self { name: name.into(), rows, how, places, paths: Vec::new() }
+    }
 }
 
 impl fmt::Display for FileReading {
@@ -89,10 +104,18 @@ pub struct Reading {
 
 impl Reading {
     pub fn append(&mut self, mut other: Self) {
+        let before: usize = self.files.iter().map(|file| file.places.len()).sum();
+        other.records.iter_mut().for_each(|record| record.row += before);
         self.records.append(&mut other.records);
         self.files.append(&mut other.files);
         self.notices.append(&mut other.notices);
         self.credit = self.credit.take().or(other.credit);
+    }
+
+    /// Says which file was read.
+    pub fn of_file(mut self, path: &Path) -> Self {
+        self.files.iter_mut().for_each(|file| file.paths = vec![path.into()]);
+        self
     }
 
     /// Each record as `label: text`.
