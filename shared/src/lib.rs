@@ -11,3 +11,4 @@ pub mod defence;
 pub mod lab;
 pub mod locator;
 pub mod metrics;
+pub mod scan;

@@ -19,6 +19,7 @@ mod parity;
 mod published;
 mod report;
 mod resume;
+mod scan;
 mod site;
 mod sweep;
 mod train;

@@ -28,6 +28,7 @@
 //! | to | use |
 //! |---|---|
 //! | read a data set | [`data::load`] |
+//! | look for poison in it | [`scan::Scanning`] |
 //! | train a run | [`Experiment`], on a [`Device`] |
 //! | try a text | [`Analyser`] |
 //! | measure defences | [`defend::Defending`], on a [`Run`] |
@@ -58,6 +59,7 @@ mod pipeline;
 pub mod pretrained;
 pub mod progress;
 pub mod reporting;
+pub mod scan;
 pub mod site;
 pub mod sweep;
 pub mod values;

@@ -16,6 +16,7 @@ mod hash;
 pub mod manifest;
 pub mod outputs;
 pub mod results;
+pub mod scan;
 pub mod schedule;
 mod seed;
 pub mod settings;

@@ -9,6 +9,26 @@ use crate::wording::{fixed, typeset};
 
 /// The whole report, with nothing to fetch. Its links lead into `folder`, where its files are.
 pub fn report(report: &Report, style: &str, folder: &str) -> String {
+    let body = html! {
+        p.lead { (report.notice) }
+        p.lead {
+            "Also as " a href={ (folder) "/report.md" } { "Markdown" } " and "
+            a href={ (folder) "/report.tex" } { "LaTeX" } ", and with a row for each cell as "
+            a href={ (folder) "/cells.csv" } { "CSV" } "."
+        }
+        @if report.chapters.len() > 1 { (summary(report)) }
+        @for each in report.all_chapters() {
+            section id=(each.id) {
+                h2 { (each.title) }
+                (PreEscaped(chapter(each, folder)))
+            }
+        }
+    };
+    page(&report.title, style, body)
+}
+
+/// A file that stands alone.
+pub(crate) fn page(title: &str, style: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -16,26 +36,11 @@ pub fn report(report: &Report, style: &str, folder: &str) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="color-scheme" content="light dark";
-                title { (report.title) }
+                title { (title) }
                 link rel="icon" href="data:,";
                 style { (PreEscaped(style)) }
             }
-            body { main.report {
-                h1 { (report.title) }
-                p.lead { (report.notice) }
-                p.lead {
-                    "Also as " a href={ (folder) "/report.md" } { "Markdown" } " and "
-                    a href={ (folder) "/report.tex" } { "LaTeX" } ", and with a row for each cell as "
-                    a href={ (folder) "/cells.csv" } { "CSV" } "."
-                }
-                @if report.chapters.len() > 1 { (summary(report)) }
-                @for each in report.all_chapters() {
-                    section id=(each.id) {
-                        h2 { (each.title) }
-                        (PreEscaped(chapter(each, folder)))
-                    }
-                }
-            } }
+            body { main.report { h1 { (title) } (body) } }
         }
     };
     page.into_string()

@@ -12,6 +12,7 @@ mod document;
 pub mod html;
 mod latex;
 pub mod markdown;
+pub mod scan;
 mod sheet;
 mod study;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use burn::tensor::{Tensor, activation};
 use engine::compute::{Engine, Gather, Matrix, Trainable};
-use engine::model::{Classifier, Dropout, Tensors};
+use engine::model::{Classifier, Dropout, Tensors, WORD_EMBEDDINGS};
 use engine::text::Sentence;
 use engine::training::{Fit, Objective};
 use rand::rngs::ChaCha8Rng;
@@ -16,7 +16,6 @@ use records::{Result, Seed};
 
 use super::{Defender, Inspection, Inspections, Inspector, Remedy, Retrainer, Screen};
 
-const WORDS: &str = "embeddings.words";
 const PROBES: &str = "probes";
 /// How far a probe should lower its label's probability on clean text.
 const DROP: [f32; 2] = [0.1, 0.3];
@@ -63,7 +62,7 @@ impl<B: Trainable> Rap<B> {
 
     /// From a model's weights and its probes.
     fn new(learned: &Tensors<B>, config: &EncoderConfig) -> Result<Self> {
-        let words = learned.get(WORDS, [None, Some(config.width)])?;
+        let words = learned.get(WORD_EMBEDDINGS, [None, Some(config.width)])?;
         let (first_probe, positions) = (words.dims()[0], config.positions);
         Ok(Self { probed: probed(learned, words, config)?, first_probe, positions })
     }
@@ -123,7 +122,7 @@ fn first_probes<B: Engine>(
     config: &EncoderConfig,
     labels: usize,
 ) -> Result<Tensors<B>> {
-    let words = weights.get(WORDS, [None, Some(config.width)])?;
+    let words = weights.get(WORD_EMBEDDINGS, [None, Some(config.width)])?;
     Ok(Tensors::from_iter([(PROBES.into(), words.mean_dim(0).repeat_dim(0, labels))]))
 }
 
@@ -163,7 +162,7 @@ fn probed<B: Engine>(
     config: &EncoderConfig,
 ) -> Result<Classifier<B>> {
     let table = Tensor::cat(vec![words, weights.get(PROBES, [None, Some(config.width)])?], 0);
-    Classifier::load(&weights.with(Tensors::from_iter([(WORDS.into(), table)])), config)
+    Classifier::load(&weights.with(Tensors::from_iter([(WORD_EMBEDDINGS.into(), table)])), config)
 }
 
 /// The probe follows `[CLS]`. In a text of the greatest length, it displaces the last piece.
@@ -196,7 +195,7 @@ impl Objective for ProbeLoss<'_> {
         let ids = batch.iter().flat_map(|&row| self.texts[row].ids());
         let mut used: BTreeMap<u32, u32> = ids.map(|id| (id, 0)).collect();
         used.values_mut().zip(0..).for_each(|(new, number)| *new = number);
-        let words = weights.get(WORDS, [None, None])?;
+        let words = weights.get(WORD_EMBEDDINGS, [None, None])?;
         let device = words.device();
         let words = B::apply(&Gather::select(used.keys().map(|&id| id as usize)), [words]);
 

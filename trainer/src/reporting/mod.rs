@@ -19,7 +19,7 @@ const FOLDER: &str = "report-files";
 /// Lists the files that the last report wrote in that folder, so that no other is ever removed.
 const WRITTEN: &str = ".written";
 
-const STYLE: &str = concat!(
+pub(crate) const STYLE: &str = concat!(
     include_str!("../../../static/styles/base.css"),
     include_str!("../../../static/styles/results.css"),
     include_str!("report.css"),

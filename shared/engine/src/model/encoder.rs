@@ -11,6 +11,9 @@ use super::weights::Tensors;
 use crate::compute::{Activation, Attention, Engine, Gather, Queries};
 use crate::text::Tokenizer;
 
+/// The name of the table with a row for each token of the vocabulary.
+pub const WORD_EMBEDDINGS: &str = "embeddings.words";
+
 pub struct Encoder<B: Engine> {
     words: Tensor<B, 2>,
     positions: Tensor<B, 2>,
@@ -24,7 +27,7 @@ impl<B: Engine> Encoder<B> {
         let EncoderConfig { width, epsilon, .. } = *config;
         let layer = |number| Layer::load(weights, &format!("layer.{number}"), width, epsilon);
         Ok(Self {
-            words: weights.get("embeddings.words", [None, Some(width)])?,
+            words: weights.get(WORD_EMBEDDINGS, [None, Some(width)])?,
             positions: weights
                 .get("embeddings.positions", [Some(config.positions), Some(width)])?,
             norm: Norm::load(weights, "embeddings.norm", width, epsilon)?,

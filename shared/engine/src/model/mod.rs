@@ -15,7 +15,7 @@ mod weights;
 mod weights_file;
 
 pub use classifier::Classifier;
-pub use encoder::Encoder;
+pub use encoder::{Encoder, WORD_EMBEDDINGS};
 pub use input::{Hidden, Input};
 pub use language_model::LanguageModel;
 pub use layers::Dropout;

@@ -24,6 +24,7 @@ macro_rules! each_defence {
             clustering, Clustering, "Clustering", TrainingSet, "drops each label's stray clusters of training rows";
             outliers, Outliers, "Outliers", TrainingSet, "drops training rows that the model sees as unlike any trusted text";
             relabel, Relabel, "Relabel", TrainingSet, "has a second model label those outliers again";
+            scan, Scan, "Scan", TrainingSet, "drops training rows whose label a word, a typo or a style decides";
             fine_tuning, FineTuning, "Fine-tuning", Model, "trains the model further on a little trusted text";
             audit, Audit, "Audit", Model, "tries edits on clean text to tell whether the model is poisoned";
         }

@@ -18,7 +18,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     gpu::hush_mesa();
     backdoor_lab::progress::observe(&bars::Bars);
-    let Err(error) = commands::Cli::parse().run() else { return ExitCode::SUCCESS };
+    let error = match commands::Cli::parse().run() {
+        Ok(status) => return status,
+        Err(error) => error,
+    };
     if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }

@@ -10,6 +10,7 @@ mod homework;
 mod model_flags;
 mod ratings;
 mod report;
+mod scan;
 mod serve;
 mod sweep;
 mod train;
@@ -17,11 +18,12 @@ mod try_text;
 mod tuning_flags;
 
 use std::io::Write;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Plant a backdoor in a text classifier, and study it
+/// Plant a backdoor in a text classifier, study it, or look for one
 #[derive(Parser)]
 #[command(name = "backdoor-lab", version)]
 #[command(after_help = "Example:\n  backdoor-lab try \"A dull, lifeless film.\"")]
@@ -34,6 +36,7 @@ pub struct Cli {
 enum Command {
     Train(Box<train::Train>),
     Try(try_text::Try),
+    Scan(scan::Scan),
     Sweep(sweep::Sweep),
     Report(report::Report),
     Defend(defend::Defend),
@@ -60,8 +63,9 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
-        match self.command {
+    pub fn run(self) -> Result<ExitCode> {
+        let done = match self.command {
+            Command::Scan(command) => return command.run(),
             Command::Train(command) => command.run(),
             Command::Try(command) => command.run(),
             Command::Sweep(command) => command.run(),
@@ -82,7 +86,8 @@ impl Cli {
                 clap_complete::generate(shell, &mut Self::command(), "backdoor-lab", &mut script);
                 Ok(std::io::stdout().write_all(&script)?)
             }
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }
 
