@@ -173,7 +173,7 @@ fn data_that_cannot_be_judged_is_inconclusive() {
 
 #[test]
 fn the_cleaned_copy_lacks_the_flagged_rows_and_nothing_else() {
-    let ((mut rows, planted), scratch) = (poisoned("word=popcorn"), Scratch::new());
+    let ((mut rows, planted), scratch) = (poisoned("word=turbine"), Scratch::new());
     rows.iter_mut().for_each(|(text, _)| text.push_str(" <b>"));
     let line =
         |(at, (text, label)): (usize, &(String, String))| format!("={at}\t{label}\t{text}\r\n");
@@ -198,12 +198,12 @@ fn the_cleaned_copy_lacks_the_flagged_rows_and_nothing_else() {
         let signs = [
             row["score"].parse::<f32>().unwrap() > 0.5,
             row["flagged"] == "yes",
-            row["reason"].contains("popcorn"),
+            row["reason"].contains("turbine"),
         ];
         assert_eq!((signs, &row["row"]), ([planted.contains(&at); 3], &(at + 1).to_string()));
     }
     let report = String::from_utf8(scratch.read("out/report.html")).unwrap();
-    assert!(report.contains("<mark>popcorn</mark>"));
+    assert!(report.contains("<mark>turbine</mark>"));
     assert!(report.contains("&lt;b&gt;") && !report.contains("<b>"));
     assert_says(&scratch.command("scan data.tsv --out out").fails(), "already exists");
 }
