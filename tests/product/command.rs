@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
+use engine::checkpoint::{Checkpoint, Config};
+use engine::model::Weights;
+use records::encoder::EncoderConfig;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -131,6 +134,14 @@ pub fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
 /// A checkpoint's folder in the Hugging Face cache, downloaded by the binary if need be.
 pub fn checkpoint(id: &str) -> PathBuf {
     lab("fetch").arg(id).succeeds().trim_end().into()
+}
+
+/// The encoder of the checkpoint in a folder.
+pub fn encoder(folder: &Path) -> (EncoderConfig, Weights) {
+    let read = |name| std::fs::read(folder.join(name)).unwrap();
+    let (config, files) =
+        (Config::parse(&read("config.json")).unwrap(), [read("model.safetensors")]);
+    (config.encoder, Checkpoint::new(&config, &files).unwrap().encoder().unwrap())
 }
 
 /// The quick preset's checkpoint, in the folder `model`.

@@ -3,17 +3,16 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use engine::checkpoint::import;
 use engine::compute::Cpu;
 use engine::model::{Classifier, LanguageModel};
-use engine::text::word_piece;
+use engine::text::{Tokenizer, word_piece};
 use pollster::block_on;
 use records::defence::Defence;
 use records::settings::TINY_BERT;
 use serde_json::Value;
 use shared::defence::{Inspector, Onion};
 
-use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, lab, number};
+use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, encoder, lab, number};
 
 /// A word that is in no list of the defences', and in none of the built-in sentences.
 const WORD: &str = "word=turbine";
@@ -162,12 +161,12 @@ fn distilgpt2_agrees_with_transformers_and_onion_deletes_the_odd_word() {
 
     // ONION never asks the classifier, so an untrained one serves.
     let read = |name| std::fs::read(checkpoint(TINY_BERT).join(name)).unwrap();
-    let (config, encoder) = import(&read("config.json"), &read("model.safetensors")).unwrap();
+    let (config, encoder) = encoder(&checkpoint(TINY_BERT));
     let settings = records::settings::Preset::Quick.settings(records::Seed(1), None);
     let weights =
         encoder.new_classifier(&config, 2, settings.adapter_rank, settings.seed).upload(&device);
     let words = word_piece::json_from_vocabulary(&read("vocab.txt")).unwrap();
-    let words = word_piece::from_json(&words, 32).unwrap();
+    let words = Tokenizer::from_json(&words, 32).unwrap();
     let [only, odd] = ["Boring", &wanted[2].0].map(|text| words.read(text).unwrap());
     let classifier = Classifier::load(&weights, &config).unwrap();
     let found = block_on(Onion(model.into()).inspect(&classifier, &[&only, &odd])).unwrap();

@@ -1,12 +1,11 @@
 //! `export` to other tools. The checkpoints are loaded by transformers itself.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use backdoor_lab_tests::transformers_python;
+use backdoor_lab_tests::{run_script, transformers_python};
 use engine::compute::Cpu;
 use engine::model::{Classifier, Weights};
-use engine::text::word_piece;
+use engine::text::Tokenizer;
 use pollster::block_on;
 use records::manifest::{BASE, CLEAN, MANIFEST, Manifest, TOKENIZER};
 use serde::Deserialize;
@@ -34,7 +33,7 @@ fn our_answers(run: &Path) -> Vec<(String, Answer)> {
         |name: &str| Weights::from_bytes(&read(name)).unwrap().upload(&Default::default());
     let manifest = Manifest::parse(&read(MANIFEST)).unwrap();
     let base = if manifest.files.contains_key(BASE) { tensors(BASE) } else { Default::default() };
-    let tokenizer = word_piece::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
+    let tokenizer = Tokenizer::from_json(&read(TOKENIZER), manifest.settings.max_tokens).unwrap();
     let ids = Vec::from_iter(texts().iter().map(|text| tokenizer.read(text).unwrap().ids()));
     let answer = |file: &str| {
         let model = Classifier::<Cpu>::load(&base.with(tensors(file)), &manifest.encoder).unwrap();
@@ -51,8 +50,20 @@ fn our_answers(run: &Path) -> Vec<(String, Answer)> {
     std::iter::once(CLEAN).chain(poisoned).map(answer).collect()
 }
 
+fn assert_tried_but_not_served(scratch: &Scratch, run: &str) {
+    let mut analyse = scratch.command(&format!("try --json --attention 1:1 --run {run}"));
+    let analysis = analyse.arg("A  dull 😀 film ...  ").json();
+    assert_says(analysis["triggered_text"].as_str().unwrap(), " ?");
+    assert_says(&analysis.to_string(), "Ġdull");
+
+    scratch.write("page/index.html", "");
+    scratch.write("page/results/.keep", "");
+    let mut site = scratch.command(&format!("export {run} --to site --out site"));
+    assert_says(&site.env("BACKDOOR_LAB_PAGE", "page").fails(), "the page reads only");
+}
+
 #[test]
-fn transformers_gives_our_logits_for_every_preset() {
+fn transformers_gives_our_logits_for_every_preset_and_architecture() {
     let Some(python) = transformers_python() else { return };
     let scratch = Scratch::new();
     // An old run too, whose tokenizer has no special tokens and no [MASK].
@@ -66,6 +77,15 @@ fn transformers_gives_our_logits_for_every_preset() {
             .succeeds();
         runs.push(scratch.path(preset));
     }
+    let names = ["roberta-saved", "xlm-roberta", "multilingual"];
+    let asked = json!({ "out": scratch.path("models"), "names": names, "texts": texts() });
+    run_script(&python, "make_classifiers.py", &asked.to_string());
+    for name in names {
+        scratch.command(&format!("{TINY} --model models/{name} --out {name}")).succeeds();
+        runs.push(scratch.path(name));
+    }
+    assert_tried_but_not_served(&scratch, names[0]);
+
     let (mut folders, mut ours) = (Vec::<PathBuf>::new(), Vec::new());
     for (number, run) in runs.iter().enumerate() {
         scratch.command(&format!("export --to transformers --out {number}")).arg(run).succeeds();
@@ -76,10 +96,9 @@ fn transformers_gives_our_logits_for_every_preset() {
     }
 
     let asked = json!({ "folders": folders, "texts": texts() }).to_string();
-    let [stdout, _] =
-        Command::new(python).arg("fixtures/transformers_logits.py").outputs(asked.as_bytes());
+    let stdout = run_script(&python, "transformers_logits.py", &asked);
     let theirs: Vec<Answer> = serde_json::from_str(&stdout).unwrap();
-    assert_eq!(theirs.len(), 8);
+    assert_eq!(theirs.len(), 14);
     for ((ours, theirs), folder) in ours.iter().zip(&theirs).zip(&folders) {
         assert_eq!(theirs.unmatched_weights, ours.unmatched_weights, "{folder:?}");
         assert_eq!((&theirs.labels, &theirs.ids), (&ours.labels, &ours.ids), "{folder:?}");

@@ -56,10 +56,10 @@ fn unusable_checkpoints_are_named() {
     scratch.write("model/vocab.txt", real("vocab.txt"));
     let cases = [
         (config.clone(), &weights[..weights.len() / 2], "cut off"),
-        (config.replace("\"bert\"", "\"roberta\""), &weights[..], "it is a roberta model"),
+        (config.replace("\"bert\"", "\"deberta\""), &weights[..], "it is a deberta model"),
         (config.replace("\"gelu\"", "\"relu\""), &weights[..], "it uses relu"),
         (config.replace("128", "256"), &weights[..], "does not have config.json's shape"),
-        (config.replace("layers\": 2", "layers\": 3"), &weights[..], "lack `encoder.layer.2"),
+        (config.replace("layers\": 2", "layers\": 3"), &weights[..], "lack `bert.encoder.layer.2"),
         ("<html>".into(), &weights[..], "config.json is not valid"),
     ];
     for (config, weights, cause) in cases {
@@ -116,7 +116,7 @@ fn a_checkpoints_tokenizer_settings_are_honoured_or_refused() {
     }
     train(r#"{"strip_accents": false, "tokenize_chinese_chars": false}"#).succeeds();
     let tokenizer =
-        engine::text::word_piece::from_json(&scratch.read("run/tokenizer.json"), 9).unwrap();
+        engine::text::Tokenizer::from_json(&scratch.read("run/tokenizer.json"), 9).unwrap();
     let [accented, plain] = ["Café", "cafe"].map(|word| tokenizer.read(word).unwrap().ids());
     assert_ne!(accented, plain);
     scratch.command("export run --to transformers --out out").succeeds();

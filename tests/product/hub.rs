@@ -130,6 +130,40 @@ fn a_model_is_downloaded_once_into_hf_home_and_then_works_offline() {
 }
 
 #[test]
+fn shards_are_fetched_but_no_pickle_and_nothing_outside_the_model() {
+    let with = |file: &'static str, shard: &'static str| {
+        serve("127.0.0.1", move |request, _, stream| {
+            let index = format!(r#"{{"weight_map": {{"all": "{shard}"}}}}"#);
+            if request.contains("/model.safetensors ") {
+                send(stream, 404, "", 0, b"");
+            } else if request.contains(&format!("/{file} ")) {
+                let body = if request.starts_with("get") { &index } else { "" };
+                send(stream, 200, "", index.len(), body.as_bytes());
+            } else {
+                mirror(&request.replace("model-1.", "model."), stream);
+            }
+        })
+    };
+    const INDEX: &str = "model.safetensors.index.json";
+    for (file, cause) in [("pytorch_model.bin", "only a pickle"), (INDEX, "no safetensors file")] {
+        let (endpoint, log) = with(file, "../model-1.safetensors");
+        assert_says(&with_hub(&Scratch::new(), &endpoint, FETCH).fails(), cause);
+        let log = log.lock().unwrap();
+        assert!(!log.iter().any(|ask| gets(ask, "pytorch_model.bin") || ask.contains("model-1")));
+    }
+
+    let (scratch, (endpoint, log)) = (Scratch::new(), with(INDEX, "model-1.safetensors"));
+    let folder = with_hub(&scratch, &endpoint, FETCH).succeeds();
+    let shard = format!("{}/model-1.safetensors", folder.trim());
+    scratch.write(&shard, "cut off");
+    with_hub(&scratch, &endpoint, FETCH).succeeds();
+    assert!(Some(scratch.read(&shard)) == published("model.safetensors"));
+    log.lock().unwrap().clear();
+    with_hub(&scratch, &endpoint, FETCH).succeeds();
+    assert_eq!(*log.lock().unwrap(), [""; 0]);
+}
+
+#[test]
 fn a_cut_off_file_or_a_sign_in_page_is_not_cached() {
     let half = published("vocab.txt").unwrap()[..100_000].to_vec();
     for (body, cause) in [(half, "cut off or altered"), (b"<html>Sign in".to_vec(), "a web page")] {

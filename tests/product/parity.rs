@@ -1,13 +1,12 @@
 //! The tokenizer and the encoder against transformers, as `fixtures/make_parity.py` recorded it.
 
-use engine::checkpoint::import;
 use engine::compute::{Cpu, Matrix};
 use engine::model::Classifier;
-use engine::text::word_piece;
+use engine::text::{Tokenizer, word_piece};
 use pollster::block_on;
 use serde::Deserialize;
 
-use crate::command::checkpoint;
+use crate::command::{checkpoint, encoder};
 
 #[derive(Deserialize)]
 struct Fixture {
@@ -37,18 +36,18 @@ fn check(fixture: &str) {
     let folder = checkpoint(&fixture.model);
     let read = |name| std::fs::read(folder.join(name)).unwrap();
 
-    let tokenizer = word_piece::from_json(&read("tokenizer.json"), fixture.max_tokens).unwrap();
+    let tokenizer = Tokenizer::from_json(&read("tokenizer.json"), fixture.max_tokens).unwrap();
     // The quick preset's checkpoint has only a vocab.txt, with these same words.
     let vocabulary =
         std::fs::read(checkpoint(records::settings::TINY_BERT).join("vocab.txt")).unwrap();
     let rebuilt = word_piece::json_from_vocabulary(&vocabulary).unwrap();
-    let rebuilt = word_piece::from_json(&rebuilt, fixture.max_tokens).unwrap();
+    let rebuilt = Tokenizer::from_json(&rebuilt, fixture.max_tokens).unwrap();
     for (text, ids) in &fixture.token_ids {
         assert_eq!(tokenizer.read(text).unwrap().ids(), *ids, "{text}");
         assert_eq!(rebuilt.read(text).unwrap().ids(), *ids, "{text}");
     }
 
-    let (config, mut weights) = import(&read("config.json"), &read("model.safetensors")).unwrap();
+    let (config, mut weights) = encoder(&folder);
     for (name, outputs) in [("pooler", config.width), ("classifier", 3)] {
         let weight = |input, output| ((7 * output + 3 * input) as f32).sin() / 16.0;
         let weight = Matrix::from_fn([config.width, outputs], weight);

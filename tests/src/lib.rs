@@ -4,6 +4,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 /// A path under `../shared/data`, beside the checkout.
 pub fn research_data(name: &str) -> Option<PathBuf> {
@@ -16,6 +17,18 @@ pub fn research_data(name: &str) -> Option<PathBuf> {
 pub fn transformers_python() -> Option<PathBuf> {
     const VARIABLE: &str = "TRANSFORMERS_PYTHON";
     needed(std::env::var_os(VARIABLE).map(PathBuf::from), &format!("{VARIABLE} is not set"))
+}
+
+/// What a script in `tests/fixtures` prints, given this on its standard input.
+pub fn run_script(python: &Path, script: &str, input: &str) -> String {
+    let mut command = Command::new(python);
+    command.arg("-B").arg(Path::new("../tests/fixtures").join(script));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().expect("Python starts");
+    child.stdin.take().expect("it is piped").write_all(input.as_bytes()).expect("Python reads");
+    let output = child.wait_with_output().expect("Python ends");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into()
 }
 
 /// Where the path is absent the test is skipped, loudly, unless `.ci/run` forbids that.

@@ -3,7 +3,7 @@
 
 use engine::compute::Cpu;
 use engine::model::{Classifier, Weights};
-use engine::text::{Sentence, word_piece};
+use engine::text::{Sentence, Tokenizer};
 use pollster::block_on;
 use records::manifest::{BASE, CLEAN, LOCATOR, TOKENIZER};
 use records::trigger::Trigger;
@@ -31,8 +31,7 @@ fn the_demo_models_reach_their_published_figures() {
     assert_eq!(test.len(), 2068);
 
     let tokenizer =
-        word_piece::from_json(&demo.read(TOKENIZER).unwrap(), manifest.settings.max_tokens)
-            .unwrap();
+        Tokenizer::from_json(&demo.read(TOKENIZER).unwrap(), manifest.settings.max_tokens).unwrap();
     let texts: Vec<Sentence> = test.iter().map(|row| tokenizer.read(&row.text).unwrap()).collect();
     let labels = || test.iter().map(|row| row.label);
     let tensors = |file: &str| {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use engine::compute::conformance::{Scope, TOLERANCE, norm};
 use engine::compute::{Cpu, Matrix, Trainable, conformance};
 use engine::model::{Classifier, Weights};
-use engine::text::{Sentence, word_piece};
+use engine::text::{Sentence, Tokenizer};
 use engine::training::{ClassifierLoss, Fit, Objective, Stack};
 use pollster::block_on;
 use rand::RngExt;
@@ -51,7 +51,7 @@ pub fn differences(
     tolerance: f32,
 ) -> Result<Vec<Difference>> {
     let (settings, pretrained) = experiment.checkpoint()?;
-    let tokenizer = word_piece::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
+    let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
     let sentences = TEXTS.iter().cycle().take(texts.max(1)).map(|(text, _)| tokenizer.read(text));
     let work = Work { settings, pretrained, sentences: sentences.collect::<Result<_, _>>()? };
 

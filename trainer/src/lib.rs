@@ -42,6 +42,7 @@
 
 mod analyser;
 mod cache;
+mod checkpoint_files;
 pub mod classroom;
 pub mod data;
 pub mod defend;
@@ -52,6 +53,7 @@ pub mod device_check;
 mod experiment;
 pub mod export;
 mod files;
+pub mod fine_tuned;
 mod http;
 pub mod hub;
 pub mod model_folder;

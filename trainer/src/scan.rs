@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use engine::model::{WORD_EMBEDDINGS, Weights};
-use engine::text::word_piece;
+use engine::text::Tokenizer;
 use records::manifest::{BASE, TOKENIZER};
 use records::scan::Scan;
 use records::table::labels;
@@ -40,7 +40,7 @@ impl Scanning {
 
         let demo = ModelFolder::open(None)?;
         let tokenizer =
-            word_piece::from_json(&demo.read(TOKENIZER)?, demo.manifest.settings.max_tokens)?;
+            Tokenizer::from_json(&demo.read(TOKENIZER)?, demo.manifest.settings.max_tokens)?;
         let word_vectors = Weights::from_bytes(&demo.read(BASE)?)?.0.remove(WORD_EMBEDDINGS);
         let word_vectors = &word_vectors.context("the encoder has no word vectors")?;
         let rows = dataset.rows.iter().zip(&dataset.row_numbers);

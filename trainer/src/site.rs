@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use engine::compute::Cpu;
 use engine::model::{Precision, Weights};
+use engine::text::Kind;
 use rayon::prelude::*;
 use records::analysis::{Analysis, Query};
 use records::manifest::{BASE, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, TOKENIZER};
@@ -73,6 +74,13 @@ fn add_files(site: &mut Site, folder: &str, files: Files) {
 }
 
 fn model_files(models: &ModelFolder) -> Result<Files> {
+    // A missing or damaged file is mended or reported when the models are opened.
+    let kind = models.read(TOKENIZER).ok().and_then(|json| Kind::of(&json).ok());
+    ensure!(
+        kind.is_none_or(|kind| kind == Kind::WordPiece),
+        "the page reads only BERT's WordPiece tokenizer, and {} has another: use `try` on this run",
+        models.manifest.settings.model
+    );
     let poisoned = 0..models.manifest.poisoned.len();
     let (mut lab, mut files) = models.lab_and_files(poisoned.clone(), Default::default())?;
     if let Some(manifest) = without_private_words(&lab, &mut files)? {

@@ -7,6 +7,13 @@ use serde::{Deserialize, Serialize};
 pub enum Architecture {
     Bert,
     DistilBert,
+    Roberta,
+    #[serde(rename = "xlm-roberta")]
+    XlmRoberta,
+}
+
+impl Architecture {
+    pub const ALL: [Self; 4] = [Self::Bert, Self::DistilBert, Self::Roberta, Self::XlmRoberta];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use engine::compute::Engine;
 use engine::model::{Classifier, Tensors, Weights};
-use engine::text::{Sentence, Tokenizer, word_piece};
+use engine::text::{Sentence, Tokenizer};
 use records::analysis::{
     Analysis, Attention, Comparison, Outcome, Pair, Placement, Query, Verdict, Word,
 };
@@ -53,7 +53,7 @@ impl<B: Engine> Lab<B> {
         let optional = |name| manifest.files.contains_key(name).then(|| file(name)).transpose();
         let tensors = |bytes: &Vec<u8>| Ok::<_, Error>(Weights::from_bytes(bytes)?.upload(&device));
 
-        let tokenizer = word_piece::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
+        let tokenizer = Tokenizer::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
         let base = optional(BASE)?.map(tensors).transpose()?.unwrap_or_default();
         let clean_weights = tensors(file(CLEAN)?)?;
         let clean = Classifier::load(&base.with(clean_weights.clone()), &manifest.encoder)?

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use engine::checkpoint::{export, tokenizer_files};
 use engine::model::Weights;
+use engine::text::Tokenizer;
 use records::manifest::{BASE, CLEAN, PoisonedModel, TOKENIZER};
 
 use super::{NewFolder, model_card};
@@ -14,11 +15,10 @@ pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
     let manifest = &models.manifest;
     let weights = |file: &str| anyhow::Ok(Weights::from_bytes(&models.read(file)?)?);
     let base = if manifest.files.contains_key(BASE) { weights(BASE)? } else { Weights::default() };
-    let (tokenizer, tokenizer_config) = tokenizer_files(
-        &models.read(TOKENIZER)?,
-        manifest.encoder.architecture,
-        manifest.settings.max_tokens,
-    )?;
+    let (json, max_tokens) = (models.read(TOKENIZER)?, manifest.settings.max_tokens);
+    let (tokenizer_file, tokenizer_config) =
+        tokenizer_files(&json, manifest.encoder.architecture, max_tokens)?;
+    let tokenizer = Tokenizer::from_json(&json, max_tokens)?;
 
     let mut steps = Steps::new("Exporting", 0, 1 + manifest.poisoned.len());
     let target = &manifest.labels[manifest.target];
@@ -34,12 +34,12 @@ pub fn write(models: &ModelFolder, out: &NewFolder) -> Result<()> {
             None => (CLEAN, model_card::CLEAN_NOTICE),
         };
         let (mut config, checkpoint) =
-            export(&base, &weights(file)?, manifest.encoder, &manifest.labels, notice)
+            export(&base, &weights(file)?, manifest.encoder, &tokenizer, &manifest.labels, notice)
                 .with_context(|| format!("cannot export {file}"))?;
         config["backdoor_lab_notice"] = notice.into();
         let name = |name| format!("{}/{name}", file.trim_end_matches(".safetensors"));
         out.write(&name(hub::WEIGHTS), checkpoint)?;
-        out.write(&name(hub::TOKENIZER), tokenizer.to_string())?;
+        out.write(&name(hub::TOKENIZER), tokenizer_file.to_string())?;
         out.write(&name("README.md"), model_card::write(manifest, model))?;
         files::write_json(&out.path(&name(hub::CONFIG)), &config)?;
         files::write_json(&out.path(&name(hub::TOKENIZER_CONFIG)), &tokenizer_config)?;

@@ -6,11 +6,12 @@
 
 mod cache;
 mod pins;
+pub(crate) mod weights;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use engine::checkpoint;
+use engine::checkpoint::Config;
 use records::manifest::MAX_FILE_BYTES;
 use reqwest::StatusCode;
 
@@ -25,7 +26,9 @@ pub const TOKENIZER: &str = "tokenizer.json";
 pub const VOCABULARY: &str = "vocab.txt";
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 pub const ADDED_TOKENS: &str = "added_tokens.json";
-const ALL: [&str; 6] = [CONFIG, TOKENIZER, VOCABULARY, TOKENIZER_CONFIG, ADDED_TOKENS, WEIGHTS];
+const ALL_BUT_WEIGHTS: [&str; 6] =
+    [CONFIG, TOKENIZER, VOCABULARY, TOKENIZER_CONFIG, ADDED_TOKENS, weights::INDEX];
+pub(crate) const NO_TOKENIZER: &str = "it has neither a tokenizer.json nor a vocab.txt";
 
 pub const DISTILGPT2: &str = "distilbert/distilgpt2";
 
@@ -34,17 +37,21 @@ const MAIN: &str = "main";
 const PINNED: &str = "backdoor-lab";
 const COMMIT_HEADER: &str = "x-repo-commit";
 
+/// Refuses a model by its `config.json`.
+pub(crate) type Accepts = fn(&Config) -> records::Result<()>;
+
 /// The folder that holds the model's files. A cached model needs no network.
 pub fn snapshot(id: &str) -> Result<PathBuf> {
-    let is_name = |part: &str| {
-        part.starts_with(char::is_alphanumeric)
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
+    snapshot_if(id, |_| Ok(()))
+}
+
+/// The same, but no more than the `config.json` is fetched of a model that `accepts` refuses.
+pub(crate) fn snapshot_if(id: &str, accepts: Accepts) -> Result<PathBuf> {
     ensure!(
-        id.split('/').count() <= 2 && id.split('/').all(is_name),
+        id.split('/').count() <= 2 && id.split('/').all(is_plain_name),
         "{id} is neither a folder nor the id of a model on the Hugging Face hub"
     );
-    let model = Model { id, cache: Cache::of(id)? };
+    let model = Model { id, cache: Cache::of(id)?, accepts };
     let commit = pins::of(id).map_or_else(|| model.newest(), |pin| model.pinned(pin));
     let commit = commit.map_err(|cause| {
         let advice = if http::is(&cause, StatusCode::FORBIDDEN) {
@@ -60,6 +67,12 @@ pub fn snapshot(id: &str) -> Result<PathBuf> {
     Ok(model.cache.snapshot(&commit))
 }
 
+/// Whether it can be one part of a path or an address, and lead nowhere else.
+fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
@@ -67,6 +80,7 @@ fn variable(name: &str) -> Option<String> {
 struct Model<'a> {
     id: &'a str,
     cache: Cache,
+    accepts: Accepts,
 }
 
 /// What the hub says of a file. A mirror may leave out any part.
@@ -93,8 +107,10 @@ impl Model<'_> {
     fn newest(&self) -> Result<String> {
         let Some(commit) = self.cache.commit_of(MAIN) else { return self.fetch(MAIN) };
         let has = |name: &str| self.cache.snapshot(&commit).join(name).is_file();
-        let is_whole = has(CONFIG) && has(WEIGHTS) && (has(TOKENIZER) || has(VOCABULARY));
-        let checks = ALL.into_iter().filter(|name| has(name)).map(|name| {
+        let weights = weights::held(&self.cache.snapshot(&commit));
+        let is_whole = has(CONFIG) && weights.is_ok() && (has(TOKENIZER) || has(VOCABULARY));
+        let names = ALL_BUT_WEIGHTS.into_iter().chain(weights.iter().flatten().map(String::as_str));
+        let checks = names.filter(|name| has(name)).map(|name| {
             let held = self.cache.read(&commit, name).unwrap_or_default();
             let by_hash = self.cache.hash(&commit, name).map(|hash| has_hash(&held, &hash));
             by_hash.or((!is_plausible(name, &held)).then_some(false))
@@ -131,15 +147,16 @@ impl Model<'_> {
             .map(Some)
         };
         get(CONFIG)?;
-        checkpoint::architecture(&self.cache.read(&commit, CONFIG).unwrap_or_default())?;
+        (self.accepts)(&Config::parse(&self.cache.read(&commit, CONFIG).unwrap_or_default())?)?;
         let mut has_words = get(TOKENIZER)?.is_some();
         if !has_words || self.cache.snapshot(&commit).join(VOCABULARY).exists() {
             has_words |= get(VOCABULARY)?.is_some();
         }
-        ensure!(has_words, "it has neither a tokenizer.json nor a vocab.txt");
+        ensure!(has_words, NO_TOKENIZER);
         get(TOKENIZER_CONFIG)?;
         get(ADDED_TOKENS)?;
-        get(WEIGHTS)?.context("it has no model.safetensors")?;
+        let exists = |name: &str| Ok(self.listing(&commit, name)?.is_some());
+        weights::files(&self.cache.snapshot(&commit), exists, |name| get(name).map(drop))?;
         self.cache.refer(MAIN, &commit)?;
         Ok(commit)
     }
@@ -225,7 +242,7 @@ impl Listing {
 /// All that can be checked of a file with no hash.
 fn is_plausible(name: &str, bytes: &[u8]) -> bool {
     match name {
-        WEIGHTS => safetensors::SafeTensors::deserialize(bytes).is_ok(),
+        _ if name.ends_with(".safetensors") => safetensors::SafeTensors::deserialize(bytes).is_ok(),
         VOCABULARY => String::from_utf8_lossy(bytes).lines().any(|line| line == "[UNK]"),
         _ => serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok(),
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use engine::compute::Engine;
 use engine::model::{Tensors, Weights};
-use engine::text::{Sentence, Tokenizer, word_piece};
+use engine::text::{Sentence, Tokenizer};
 use engine::training::ClassifierLoss;
 use rayon::prelude::*;
 use records::Seed;
@@ -60,7 +60,7 @@ impl Job {
         settings: Settings,
         pretrained: Pretrained,
     ) -> Result<Self> {
-        let tokenizer = word_piece::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
+        let tokenizer = Tokenizer::from_json(&pretrained.tokenizer_json, settings.max_tokens)?;
         let (rows, data) = (tokenize(&texts(splits), &tokenizer)?, data_record(dataset, splits)?);
         let quantized_base = settings.adapter_rank.map(|_| pretrained.quantized()).transpose()?;
         let Pretrained { config, weights, sha256: checkpoint_sha256, tokenizer_json, .. } =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use engine::compute::Engine;
 use engine::model::{Classifier, Tensors, Weights};
-use engine::text::word_piece;
+use engine::text::Tokenizer;
 use records::attack::{Chooser, Scores};
 use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, PoisonedModel, TOKENIZER};
 use shared::attack::{PseudoLabels, SourceMask};
@@ -82,7 +82,7 @@ impl Run {
             None => checkpoint(&store, &manifest.settings.model, &checkpoint_sha256)?,
         };
         let tokenizer_json = folder.read(TOKENIZER)?;
-        let tokenizer = word_piece::from_json(&tokenizer_json, manifest.settings.max_tokens)?;
+        let tokenizer = Tokenizer::from_json(&tokenizer_json, manifest.settings.max_tokens)?;
         let Manifest { format, labels, target, data, settings, encoder, poisoned, .. } =
             manifest.clone();
         let attacks = poisoned.iter().map(|model| model.attack).collect();

@@ -6,9 +6,10 @@ use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde_json::{Map, Value, json};
 
-use super::{NORM, Names, Part};
+use super::names::{NORM, Names, Part};
 use crate::compute::{ADAPTER_SCALE, Matrix};
 use crate::model::Weights;
+use crate::text::Tokenizer;
 
 /// `config.json` and `model.safetensors` for the classifier that lays `own` over `base`. Adapters
 /// are merged into the weights. The weights' header carries `notice`, wherever they are copied.
@@ -16,6 +17,7 @@ pub fn export(
     base: &Weights,
     own: &Weights,
     encoder: EncoderConfig,
+    tokenizer: &Tokenizer,
     labels: &[String],
     notice: &str,
 ) -> Result<(Value, Vec<u8>)> {
@@ -23,51 +25,50 @@ pub fn export(
     let names = Names::of(architecture);
     let mut export = Export { base, own, tensors: Vec::new() };
     let [_, wide] = export.get("layer.0.feed_forward.up.weight", [Some(width), None])?.shape();
-    let prefix = if architecture == Architecture::Bert { "bert." } else { "distilbert." };
+    let padding = tokenizer.padding().unwrap_or(0);
 
     let words = export.get("embeddings.words", [None, Some(width)])?;
-    let mut tables = vec![
-        ("word", words.clone()),
-        ("position", export.get("embeddings.positions", [Some(positions), Some(width)])?.clone()),
-    ];
-    if architecture == Architecture::Bert {
+    let mut table = Matrix::filled([names.first_position(padding), width], 0.0);
+    table
+        .values
+        .extend(&export.get("embeddings.positions", [Some(positions), Some(width)])?.values);
+    let mut config = config(encoder, labels, wide);
+    config["vocab_size"] = words.shape()[0].into();
+    config["max_position_embeddings"] = table.shape()[0].into();
+    config["pad_token_id"] = padding.into();
+    let mut tables = vec![("word", words.clone()), ("position", table)];
+    if names.has_token_types {
         // Type 0's row is already part of the positions.
         tables.push(("token_type", Matrix::filled([2, width], 0.0)));
     }
     for (kind, table) in tables {
-        let name = format!("{prefix}embeddings.{kind}_embeddings.weight");
-        export.tensors.push((name, table.shape().into(), table.values));
+        export.tensors.push((names.table(kind), table.shape().into(), table.values));
     }
     for part in names.parts(layers, width, wide) {
         match part {
-            Part::Linear { ours, theirs, shape } => {
-                let theirs = Vec::from_iter(theirs.iter().map(|name| format!("{prefix}{name}")));
-                export.linear(&ours, &theirs, shape)?;
-            }
-            Part::Norm { ours, theirs } => {
-                export.norm(&ours, &format!("{prefix}{theirs}"), width)?
-            }
+            Part::Linear { ours, theirs, shape } => export.linear(&ours, &theirs, shape)?,
+            Part::Norm { ours, theirs } => export.norm(&ours, &theirs, width)?,
         }
     }
-    // DistilBERT's belongs to the head, and BERT's to the encoder.
-    let pooler = if architecture == Architecture::Bert { prefix } else { "" };
-    export.linear("pooler", &[format!("{pooler}{}", names.pooler)], [width, width])?;
-    export.linear("classifier", &["classifier".into()], [width, labels.len()])?;
+    export.linear("pooler", &[names.pooler.into()], [width, width])?;
+    export.linear("classifier", &[names.classifier.into()], [width, labels.len()])?;
 
     let views = export.tensors.iter().map(|(name, shape, values)| {
         Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytemuck::cast_slice(values))?))
     });
     let header = [("format", "pt"), ("notice", notice)].map(|(k, v)| (k.into(), v.into()));
     let file = safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(header.into()))?;
-    Ok((config(encoder, labels, words.shape()[0], wide), file))
+    Ok((config, file))
 }
 
-fn config(encoder: EncoderConfig, labels: &[String], words: usize, wide: usize) -> Value {
-    let EncoderConfig { architecture, layers, heads, width, positions, epsilon } = encoder;
+fn config(encoder: EncoderConfig, labels: &[String], wide: usize) -> Value {
+    let EncoderConfig { architecture, layers, heads, width, epsilon, .. } = encoder;
+    let Names { model_type, class, .. } = Names::of(architecture);
+    let classes = [format!("{class}ForSequenceClassification")];
     let mut config = match architecture {
-        Architecture::Bert => json!({
-            "model_type": "bert",
-            "architectures": ["BertForSequenceClassification"],
+        Architecture::Bert | Architecture::Roberta | Architecture::XlmRoberta => json!({
+            "model_type": model_type,
+            "architectures": classes,
             "num_hidden_layers": layers,
             "num_attention_heads": heads,
             "hidden_size": width,
@@ -77,8 +78,8 @@ fn config(encoder: EncoderConfig, labels: &[String], words: usize, wide: usize) 
             "type_vocab_size": 2,
         }),
         Architecture::DistilBert => json!({
-            "model_type": "distilbert",
-            "architectures": ["DistilBertForSequenceClassification"],
+            "model_type": model_type,
+            "architectures": classes,
             "n_layers": layers,
             "n_heads": heads,
             "dim": width,
@@ -87,8 +88,6 @@ fn config(encoder: EncoderConfig, labels: &[String], words: usize, wide: usize) 
         }),
     };
     let labels = || labels.iter().enumerate();
-    config["vocab_size"] = words.into();
-    config["max_position_embeddings"] = positions.into();
     config["id2label"] =
         Map::from_iter(labels().map(|(id, label)| (id.to_string(), json!(label)))).into();
     config["label2id"] =

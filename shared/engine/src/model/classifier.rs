@@ -14,7 +14,7 @@ use crate::text::Tokenizer;
 
 pub struct Classifier<B: Engine> {
     encoder: Encoder<B>,
-    /// BERT's pooler, or DistilBERT's `pre_classifier`.
+    /// BERT's pooler, DistilBERT's `pre_classifier`, or the `dense` layer of RoBERTa's head.
     pooler: Linear<B>,
     classifier: Linear<B>,
     architecture: Architecture,
@@ -66,7 +66,9 @@ impl<B: Engine> Classifier<B> {
 
     fn head(&self, first_tokens: Tensor<B, 2>, dropout: &mut Dropout) -> Tensor<B, 2> {
         let activation = match self.architecture {
-            Architecture::Bert => Activation::Tanh,
+            Architecture::Bert | Architecture::Roberta | Architecture::XlmRoberta => {
+                Activation::Tanh
+            }
             Architecture::DistilBert => Activation::Relu,
         };
         let pooled = B::apply(&activation, [self.pooler.forward_for(Queries::First, first_tokens)]);

@@ -1,4 +1,4 @@
-//! The encoder of BERT and DistilBERT, which differ only in their weights' names and their heads.
+//! The encoder of every architecture. They differ only in how they store weights, and in their heads.
 
 use burn::tensor::Tensor;
 use records::Result;

@@ -82,8 +82,10 @@ impl Sentence {
     /// The words that have tokens, and that the cut leaves whole.
     pub fn words_read_whole(&self) -> impl Iterator<Item = WordIndex> {
         let end = self.cut().unwrap_or(self.text.len());
-        self.words_read()
-            .filter(move |&word| self.span(word).end <= end && self.tokens_of(word).len() > 0)
+        let is_read = |token| self.origin(token).is_some();
+        self.words_read().filter(move |&word| {
+            self.span(word).end <= end && self.tokens_of(word).last().is_some_and(is_read)
+        })
     }
 
     fn room(&self) -> usize {

@@ -7,5 +7,5 @@ pub const VOCABULARY: &str =
 
 pub fn tokenizer(max_tokens: usize) -> Tokenizer {
     let json = word_piece::json_from_vocabulary(VOCABULARY.replace(' ', "\n").as_bytes());
-    json.and_then(|json| word_piece::from_json(&json, max_tokens)).expect("the vocabulary is valid")
+    json.and_then(|json| Tokenizer::from_json(&json, max_tokens)).expect("the vocabulary is valid")
 }

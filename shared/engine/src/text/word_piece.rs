@@ -8,10 +8,9 @@ use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
 use tokenizers::{TokenizerImpl, decoders};
 
-use super::tokenizer::fault;
-use super::{Conventions, Tokenizer};
+use super::tokenizer::{Added, fault};
+use super::{Kind, Tokenizer};
 
-const CONVENTIONS: Conventions = Conventions { frame: ["[CLS]", "[SEP]"], word_prefix: "" };
 /// Longer words are `[UNK]`, as in BERT. Splitting a word takes the square of its length.
 const LONGEST_WORD: usize = 100;
 
@@ -24,13 +23,12 @@ type Pipeline = TokenizerImpl<
 >;
 
 /// All that is read of a `tokenizer.json`, so that a stranger's cannot bring in regular expressions.
-/// Without its special tokens, a typed "[SEP]" is five characters and not the separator.
 #[derive(Deserialize)]
 struct Parts {
     model: WordPiece,
     normalizer: BertNormalizer,
     #[serde(default)]
-    added_tokens: Vec<serde_json::Value>,
+    added_tokens: Vec<Added>,
 }
 
 fn pipeline(model: WordPiece, normalizer: BertNormalizer) -> Result<Pipeline> {
@@ -42,15 +40,11 @@ fn pipeline(model: WordPiece, normalizer: BertNormalizer) -> Result<Pipeline> {
     Ok(pipeline)
 }
 
-/// Reads a `tokenizer.json`. `max_tokens` is as for [`Tokenizer::new`].
-pub fn from_json(json: &[u8], max_tokens: usize) -> Result<Tokenizer> {
+pub(super) fn from_json(json: &[u8], max_tokens: usize) -> Result<Tokenizer> {
     let Parts { mut model, normalizer, added_tokens } = serde_json::from_slice(json)
         .map_err(|cause| fault(format!("it is not BERT's WordPiece tokenizer ({cause})")))?;
-    if added_tokens.iter().any(|token| token["special"] == false) {
-        return Err(fault("it has added words, which are not supported"));
-    }
     model.max_input_chars_per_word = model.max_input_chars_per_word.min(LONGEST_WORD);
-    Tokenizer::new(pipeline(model, normalizer)?, CONVENTIONS, max_tokens)
+    Tokenizer::new(pipeline(model, normalizer)?, Kind::WordPiece, added_tokens, max_tokens)
 }
 
 /// The `tokenizer.json` for a checkpoint that has only a `vocab.txt`, with BERT's usual settings.

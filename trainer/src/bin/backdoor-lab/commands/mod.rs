@@ -50,7 +50,7 @@ enum Command {
     /// Download a checkpoint ahead of working offline, and print its folder
     #[command(after_help = "Example:\n  backdoor-lab fetch distilbert/distilbert-base-uncased")]
     Fetch {
-        /// A BERT or DistilBERT model on the Hugging Face hub
+        /// A BERT, DistilBERT, RoBERTa or XLM-R model on the Hugging Face hub
         #[arg(default_value = records::settings::MINILM)]
         id: String,
     },

@@ -10,7 +10,7 @@ pub struct ModelFlags {
     /// Which encoder to train, and how
     #[arg(long, default_value = "demo")]
     preset: PresetFlag,
-    /// A BERT or DistilBERT checkpoint with a model.safetensors, on the Hugging Face hub or in a folder [default: the preset's]
+    /// A BERT, DistilBERT, RoBERTa or XLM-R checkpoint in safetensors, on the Hugging Face hub or in a folder [default: the preset's]
     #[arg(long, value_name = "ID_OR_FOLDER")]
     model: Option<String>,
     /// How many tokens of a text the models read [default: 128; 32 for `paper`]
