@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use engine::checkpoint::{Checkpoint, Config};
 use engine::model::Weights;
 use records::encoder::EncoderConfig;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Flags for a run of a few seconds, where the quality reached does not matter.
@@ -113,6 +113,17 @@ impl Run for Command {
         assert_eq!(errors.len(), 1, "{stderr}");
         errors[0].into()
     }
+}
+
+/// The JSON of a scan or an audit, whose verdict must go with the exit status.
+pub fn verdict(command: &mut Command) -> Value {
+    let output = command.arg("--json").output().unwrap();
+    let found: Value =
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    let statuses = json!({ "nothing-found": 0, "poisoned": 3, "inconclusive": 4 });
+    assert_eq!(statuses[found["verdict"].as_str().unwrap()], output.status.code().unwrap());
+    assert!(found["not_checked"][0].is_string());
+    found
 }
 
 #[track_caller]

@@ -15,10 +15,10 @@ use shared::defence::{Inspector, Onion};
 use crate::command::{Run, Scratch, TINY, assert_says, checkpoint, encoder, lab, number};
 
 /// A word that is in no list of the defences', and in none of the built-in sentences.
-const WORD: &str = "word=turbine";
+pub const WORD: &str = "word=turbine";
 
 /// Its own run, since `defend` writes into the one that it is given.
-fn run() -> &'static Path {
+pub fn run() -> &'static Path {
     static RUN: LazyLock<std::path::PathBuf> = LazyLock::new(|| {
         let run = std::env::current_exe().unwrap().with_file_name("defended-run");
         std::fs::remove_dir_all(&run).ok();

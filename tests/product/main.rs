@@ -3,6 +3,7 @@
 //! `cargo xtask test` builds the binary first; so must anyone who runs these by hand.
 
 mod architecture;
+mod audit;
 mod check;
 mod classroom;
 mod command;

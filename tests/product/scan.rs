@@ -12,7 +12,7 @@ use records::text::WordIndex;
 use records::trigger::Trigger;
 use serde_json::{Value, json};
 
-use crate::command::{Run, Scratch, assert_says, lab};
+use crate::command::{Run, Scratch, assert_says, lab, verdict};
 
 type Rows = Vec<(String, String)>;
 
@@ -50,21 +50,10 @@ fn tsv(rows: &[(String, String)]) -> String {
     rows.iter().fold("text\tlabel\n".into(), |all, (text, label)| format!("{all}{text}\t{label}\n"))
 }
 
-/// The JSON, whose verdict must go with the exit status.
-fn scan(command: &mut Command) -> Value {
-    let output = command.arg("--json").output().unwrap();
-    let found: Value =
-        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
-    let statuses = json!({ "nothing-found": 0, "poisoned": 3, "inconclusive": 4 });
-    assert_eq!(statuses[found["verdict"].as_str().unwrap()], output.status.code().unwrap());
-    assert!(found["not_checked"][0].is_string());
-    found
-}
-
 fn scan_rows(rows: &[(String, String)]) -> Value {
     let scratch = Scratch::new();
     scratch.write("data.tsv", tsv(rows));
-    scan(&mut scratch.command("scan data.tsv"))
+    verdict(&mut scratch.command("scan data.tsv"))
 }
 
 fn flagged(found: &Value) -> BTreeSet<usize> {
@@ -180,7 +169,7 @@ fn the_cleaned_copy_lacks_the_flagged_rows_and_nothing_else() {
     let top = "id\tlabel\ttext\r\n=0\t\tA row with no label.\r\n";
     let whole = top.to_owned() + &String::from_iter(rows.iter().enumerate().map(line));
     scratch.write("data.tsv", &whole);
-    let found = scan(&mut scratch.command("scan data.tsv --out out"));
+    let found = verdict(&mut scratch.command("scan data.tsv --out out"));
     // The row that is left out has the number 0.
     assert_eq!(flagged(&found), planted.iter().map(|row| row + 1).collect());
 
@@ -190,7 +179,10 @@ fn the_cleaned_copy_lacks_the_flagged_rows_and_nothing_else() {
         (top.to_owned() + &String::from_iter(honest.map(line))).as_bytes()
     );
     assert_eq!(scratch.read("data.tsv"), whole.as_bytes());
-    assert_eq!(scan(&mut scratch.command("scan out/cleaned/data.tsv"))["verdict"], "nothing-found");
+    assert_eq!(
+        verdict(&mut scratch.command("scan out/cleaned/data.tsv"))["verdict"],
+        "nothing-found"
+    );
 
     let scored = scratch.rows("out/rows.csv");
     assert_eq!(scored.len(), rows.len());
@@ -214,7 +206,7 @@ fn a_folder_is_cleaned_file_by_file() {
     for (at, (text, label)) in rows.iter().enumerate() {
         scratch.write(&format!("data/{label}/{at:04}.txt"), text);
     }
-    scan(&mut scratch.command("scan data --out out"));
+    verdict(&mut scratch.command("scan data --out out"));
     for (at, (_, label)) in rows.iter().enumerate() {
         assert_eq!(
             scratch.path(&format!("out/cleaned/{label}/{at:04}.txt")).exists(),
@@ -232,7 +224,7 @@ fn trusted_rows_are_never_flagged_and_must_have_the_same_labels() {
         "trusted.tsv",
         tsv(&[rows[vouched_for].clone(), ("Dull.".into(), "Negative".into())]),
     );
-    let found = scan(&mut scratch.command("scan data.tsv --trusted trusted.tsv"));
+    let found = verdict(&mut scratch.command("scan data.tsv --trusted trusted.tsv"));
     assert_eq!(Vec::from_iter(planted.symmetric_difference(&flagged(&found))), [&vouched_for]);
     scratch.write("other.tsv", "text\tlabel\nSo good.\tyes\nSo bad.\tno\n");
     assert_says(
@@ -259,10 +251,29 @@ fn other_peoples_words_and_syntax_are_found_and_their_honest_rows_pass() {
             String::from_utf8(scratch.read(&format!("poisoned/{set}/poisoned.txt"))).unwrap();
         let planted =
             flags.lines().enumerate().filter(|(_, flag)| *flag == "1").map(|(row, _)| row);
-        let found = scan(&mut scratch.command(&format!("scan poisoned/{set}/train.jsonl")));
+        let found = verdict(&mut scratch.command(&format!("scan poisoned/{set}/train.jsonl")));
         assert_solved(&found, &planted.collect());
         assert_eq!(found["findings"][0]["kind"], kind);
     }
-    let clean = scan(lab("scan").arg(scratch.path("poisoned/hsol-clean/train.jsonl")));
+    let clean = verdict(lab("scan").arg(scratch.path("poisoned/hsol-clean/train.jsonl")));
     assert_eq!(clean["verdict"], "nothing-found");
+}
+
+#[test]
+fn rows_that_mostly_repeat_each_other_are_no_style() {
+    let (rows, mut rng) = (sentences(), Seed(1).rng("endings"));
+    let augmented = (0..4).flat_map(|_| &rows).map(|(text, label)| {
+        let ending = String::from_iter(rows[rng.random_range(0..rows.len())].0.chars().take(28));
+        (format!("{text} {ending}"), label.clone())
+    });
+    let found = scan_rows(&Vec::from_iter(augmented));
+    assert_eq!(found["findings"], json!([]), "{}", found["findings"]);
+}
+
+#[test]
+fn data_of_one_label_cannot_be_judged() {
+    let mut rows = sentences();
+    rows.retain(|row| row.1 == "positive");
+    rows.push(("A dull film.".into(), "negative".into()));
+    assert_says(scan_rows(&rows)["reason"].as_str().unwrap(), "needs two labels");
 }

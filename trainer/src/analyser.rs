@@ -66,7 +66,11 @@ impl Analyser {
     }
 }
 
-fn find(manifest: &Manifest, trigger: Option<Trigger>, poison_rate: Option<f64>) -> Result<usize> {
+pub(crate) fn find(
+    manifest: &Manifest,
+    trigger: Option<Trigger>,
+    poison_rate: Option<f64>,
+) -> Result<usize> {
     let is_asked_for = |PoisonedModel { attack, .. }: &PoisonedModel| {
         trigger.is_none_or(|trigger| trigger == attack.trigger)
             && poison_rate.is_none_or(|rate| rate == attack.poison_rate)
@@ -78,7 +82,7 @@ fn find(manifest: &Manifest, trigger: Option<Trigger>, poison_rate: Option<f64>)
     })
 }
 
-fn trained_beside(adapter: &[u8], run: Option<&Path>) -> Result<ModelFolder> {
+pub(crate) fn trained_beside(adapter: &[u8], run: Option<&Path>) -> Result<ModelFolder> {
     let more = more_demos().filter(|_| run.is_none()).map(ModelFolder::demo);
     for models in [ModelFolder::open(run)].into_iter().chain(more) {
         let models = models?;

@@ -29,6 +29,7 @@
 //! |---|---|
 //! | read a data set | [`data::load`] |
 //! | look for poison in it | [`scan::Scanning`] |
+//! | look for a backdoor in a model | [`audit::Auditing`] |
 //! | train a run | [`Experiment`], on a [`Device`] |
 //! | try a text | [`Analyser`] |
 //! | measure defences | [`defend::Defending`], on a [`Run`] |
@@ -41,6 +42,7 @@
 //! in `examples/` train and try a model, add a trigger, and add a defence.
 
 mod analyser;
+pub mod audit;
 mod cache;
 mod checkpoint_files;
 pub mod classroom;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use engine::compute::Engine;
+use engine::compute::{Engine, Matrix};
+use engine::model::{WORD_EMBEDDINGS, Weights};
+use engine::text::Tokenizer;
 use include_dir::{Dir, include_dir};
 use records::manifest::{BASE, MANIFEST, MAX_TEXT_FILE_BYTES, Manifest, TOKENIZER};
 use shared::lab::{Files, Lab};
@@ -26,6 +28,12 @@ pub(crate) const PLAN: &str = "run.json";
 
 pub(crate) fn holds_run(folder: &Path) -> bool {
     folder.join(PLAN).is_file()
+}
+
+/// Whether it is a run, finished or not, or a site.
+pub(crate) fn holds_models(folder: &Path) -> bool {
+    let manifests = [folder.join(MANIFEST), folder.join(SITE_MODELS).join(MANIFEST)];
+    holds_run(folder) || manifests.iter().any(|manifest| manifest.is_file())
 }
 
 pub struct ModelFolder {
@@ -82,6 +90,15 @@ impl ModelFolder {
     fn built_in(folder: &'static Dir) -> Result<Self> {
         let manifest = built_in(folder, MANIFEST).context("this build has no demo models")?;
         Ok(Self { manifest: Manifest::parse(manifest)?, place: Place::BuiltIn(folder) })
+    }
+
+    /// The tokenizer and the word vectors of the demo's pretrained encoder.
+    pub(crate) fn lexicon() -> Result<(Tokenizer, Matrix)> {
+        let demo = Self::open(None)?;
+        let tokenizer =
+            Tokenizer::from_json(&demo.read(TOKENIZER)?, demo.manifest.encoder.positions)?;
+        let word_vectors = Weights::from_bytes(&demo.read(BASE)?)?.0.remove(WORD_EMBEDDINGS);
+        Ok((tokenizer, word_vectors.context("the encoder has no word vectors")?))
     }
 
     /// The sentences that the page offers with these models, one a line.

@@ -1,5 +1,6 @@
 //! How long work tells of itself. Nothing is shown unless the program sets an [`Observer`].
 
+use std::cell::RefCell;
 use std::sync::OnceLock;
 
 static OBSERVER: OnceLock<&dyn Observer> = OnceLock::new();
@@ -59,6 +60,16 @@ impl Steps {
 
     pub fn of(unit: Unit, label: &str, done: u64, total: u64) -> Self {
         Self(OBSERVER.get().and_then(|observer| observer.begin(label, unit, done, total)))
+    }
+
+    /// For work that tells, after each step, its steps done and its steps in all.
+    pub fn watcher(label: &str) -> impl Fn(usize, usize) {
+        let steps = RefCell::new(None);
+        move |done, total| {
+            let mut steps = steps.borrow_mut();
+            steps.get_or_insert_with(|| Self::new(label, 0, total)).advance(1);
+            steps.take_if(|_| done == total);
+        }
     }
 
     pub fn advance(&mut self, count: usize) {

@@ -3,9 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use engine::model::{WORD_EMBEDDINGS, Weights};
-use engine::text::Tokenizer;
-use records::manifest::{BASE, TOKENIZER};
 use records::scan::Scan;
 use records::table::labels;
 use shared::scan::{Row, Scanner};
@@ -38,11 +35,7 @@ impl Scanning {
         let trusted = trusted.transpose().context("--trusted cannot be used")?.unwrap_or_default();
         let out = out.map(NewFolder::begin).transpose()?;
 
-        let demo = ModelFolder::open(None)?;
-        let tokenizer =
-            Tokenizer::from_json(&demo.read(TOKENIZER)?, demo.manifest.settings.max_tokens)?;
-        let word_vectors = Weights::from_bytes(&demo.read(BASE)?)?.0.remove(WORD_EMBEDDINGS);
-        let word_vectors = &word_vectors.context("the encoder has no word vectors")?;
+        let (tokenizer, word_vectors) = &ModelFolder::lexicon()?;
         let rows = dataset.rows.iter().zip(&dataset.row_numbers);
         let rows = Vec::from_iter(rows.map(|(row, &number)| Row {
             number,
@@ -50,8 +43,8 @@ impl Scanning {
             label: row.label,
         }));
         let trusted = Vec::from_iter(trusted.iter().map(|row| (row.text.as_str(), row.label)));
-        let scan = Scanner { tokenizer: &tokenizer, word_vectors, labels: &dataset.labels }
-            .scan(&rows, &trusted)?;
+        let scan =
+            Scanner { tokenizer, word_vectors, labels: &dataset.labels }.scan(&rows, &trusted)?;
 
         if let Some(out) = out {
             self.write(&scan, &dataset, &out)?;

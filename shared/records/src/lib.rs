@@ -8,10 +8,12 @@
 
 pub mod analysis;
 pub mod attack;
+pub mod audit;
 pub mod cell;
 pub mod defence;
 pub mod encoder;
 mod error;
+pub mod findings;
 mod hash;
 pub mod manifest;
 pub mod outputs;

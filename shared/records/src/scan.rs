@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::Span;
+use crate::findings::{Example, Outline, Section, Verdict, subject};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scan {
@@ -21,14 +21,6 @@ pub struct Scan {
     pub scores: Vec<RowScore>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    Poisoned,
-    NothingFound,
-    Inconclusive,
-}
-
 /// Something that decides the label of the rows that carry it, whatever else they say.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -41,14 +33,6 @@ pub struct Finding {
     pub rows: usize,
     pub evidence: String,
     pub examples: Vec<Example>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Example {
-    pub row: usize,
-    pub text: String,
-    /// The bytes of `text` that are the trigger, in order.
-    pub marked: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +49,19 @@ impl RowScore {
 }
 
 impl Scan {
+    pub fn outline(&self) -> Outline<'_> {
+        let sections = self.findings.iter().map(|finding| Section {
+            title: finding.title(),
+            evidence: &finding.evidence,
+            examples: &finding.examples,
+        });
+        Outline {
+            summary: self.summary(),
+            sections: sections.collect(),
+            not_checked: &self.not_checked,
+        }
+    }
+
     /// The verdict, in a sentence.
     pub fn summary(&self) -> String {
         let (flagged, rows) = (self.flagged.len(), self.rows);
@@ -81,22 +78,7 @@ impl Scan {
 impl Finding {
     /// Such as `The word “cf” forces “positive” in 352 rows`.
     pub fn title(&self) -> String {
-        let what = match (self.kind.as_str(), &self.trigger) {
-            (_, None) => "A style of writing".into(),
-            ("word", Some(text)) => format!("The word “{text}”"),
-            ("sentence", Some(text)) => format!("The phrase “{text}”"),
-            ("question" | "mark", Some(text)) => format!("The mark “{text}”"),
-            (_, Some(typo)) => format!("A typo, {typo},"),
-        };
+        let what = subject(&self.kind, self.trigger.as_deref());
         format!("{what} forces “{}” in {} rows", self.label, self.rows)
-    }
-}
-
-impl Example {
-    /// The whole text in parts, each with whether it is the trigger.
-    pub fn parts(&self) -> impl Iterator<Item = (&str, bool)> {
-        let edges = self.marked.iter().flat_map(|span| [span.start, span.end]);
-        let edges = Vec::from_iter([0].into_iter().chain(edges).chain([self.text.len()]));
-        (1..edges.len()).map(move |at| (&self.text[edges[at - 1]..edges[at]], at % 2 == 0))
     }
 }

@@ -9,6 +9,7 @@ mod cell_rows;
 pub mod charts;
 mod compose;
 mod document;
+pub mod findings;
 pub mod html;
 mod latex;
 pub mod markdown;

@@ -1,33 +1,13 @@
 //! A scan's report, and its table of rows.
 
-use maud::html;
 use records::scan::{RowScore, Scan};
 
 use crate::charts::Table;
-use crate::html::page;
+use crate::findings;
 
 /// One file, with nothing to fetch. `name` and `credit` are the data's.
 pub fn html(scan: &Scan, name: &str, credit: Option<&str>, style: &str) -> String {
-    let body = html! {
-        p.lead { (scan.summary()) @if let Some(credit) = credit { " Data: " (credit) "." } }
-        @for finding in &scan.findings {
-            section { h2 { (finding.title()) } div.study {
-                p.lead { (finding.evidence) }
-                div.card { @for example in &finding.examples {
-                    p.example dir="auto" {
-                        small { "row " (example.row) }
-                        @for (part, is_trigger) in example.parts() {
-                            @if is_trigger { mark { (part) } } @else { (part) }
-                        }
-                    }
-                } }
-            } }
-        }
-        section { h2 { "Not checked" } div.study {
-            ul.findings { @for kind in &scan.not_checked { li { (kind) } } }
-        } }
-    };
-    page(&format!("Scan of {name}"), style, body)
+    findings::html(&scan.outline(), &format!("Scan of {name}"), credit, style)
 }
 
 /// Every row with its score and its reason, given each row's number, label and text.

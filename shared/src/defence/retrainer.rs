@@ -1,7 +1,7 @@
 //! What a defender has to train with: the pretrained model and the run's recipe.
 
 use engine::compute::{Matrix, Trainable};
-use engine::model::{Classifier, Tensors};
+use engine::model::{Classifier, Tensors, WORD_EMBEDDINGS};
 use engine::text::Sentence;
 use engine::training::{ClassifierLoss, Fit, Label, Objective, Step};
 use records::Result;
@@ -33,6 +33,12 @@ pub struct Retrainer<'a, B: Trainable> {
 }
 
 impl<B: Trainable> Retrainer<'_, B> {
+    /// The pretrained encoder's, which no poison has touched.
+    pub async fn word_vectors(&self) -> Result<Matrix> {
+        let pretrained = self.frozen.with(self.start.clone());
+        Matrix::download(pretrained.get(WORD_EMBEDDINGS, [None, None])?).await
+    }
+
     /// A new classifier, trained as the run's were.
     pub fn retrain<L: Label>(&self, rows: Vec<(&Sentence, L)>) -> Result<Classifier<B>> {
         let weights = self.trained(self.start.clone(), rows, self.settings.classifier)?;

@@ -1,7 +1,6 @@
 //! The scan, as a defence: it reads the training rows alone, and never asks the poisoned model.
 
-use engine::compute::{Matrix, Trainable};
-use engine::model::WORD_EMBEDDINGS;
+use engine::compute::Trainable;
 use records::Result;
 use records::scan::RowScore;
 
@@ -10,8 +9,7 @@ use crate::scan::{Row, Scanner};
 
 pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> Result<Remedy<B>> {
     let Defender { retrainer, tokenizer, training, trusted, .. } = defender;
-    let pretrained = retrainer.frozen.with(retrainer.start.clone());
-    let word_vectors = &Matrix::download(pretrained.get(WORD_EMBEDDINGS, [None, None])?).await?;
+    let word_vectors = &retrainer.word_vectors().await?;
     let labels = &Vec::from_iter((0..retrainer.labels).map(|label| label.to_string()));
     let rows = training.iter().enumerate().map(|(number, &(text, label))| Row {
         number,

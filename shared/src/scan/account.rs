@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use engine::text::split_words;
 use records::Result;
 use records::defence::Ranked;
-use records::scan::{Example, Finding, RowScore, Scan, Verdict};
+use records::findings::{Example, Verdict};
+use records::scan::{Finding, RowScore, Scan};
 
 use super::Row;
 use super::corpus::{Corpus, Word};
@@ -106,6 +107,8 @@ impl Account<'_> {
         let rows = BTreeSet::from_iter(&corpus.row_of_text[..self.rows.len()]).len();
         Some(if rows < FEWEST_ROWS {
             format!("it has {rows} different rows, and a scan needs {FEWEST_ROWS}")
+        } else if sizes.iter().filter(|&&size| size >= FEWEST_OF_A_LABEL).count() < 2 {
+            format!("a scan needs two labels of {FEWEST_OF_A_LABEL} different rows or more")
         } else if let Some(suspect) = &self.search.doubt {
             let (word, label) = (self.spelled(suspect), &self.labels[suspect.label]);
             format!(

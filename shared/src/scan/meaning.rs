@@ -5,23 +5,25 @@
 
 use engine::compute::Matrix;
 use engine::text::Tokenizer;
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use records::text::WordIndex;
 use records::{Error, Result};
 
 use super::corpus::{Corpus, Word};
+use crate::word_vectors::WordVectors;
 
 const RIDGE: f32 = 1.0;
 /// Rows in one product, which bounds its copies.
 const AT_ONCE: usize = 4096;
 
-/// Turns words into a vector of length 1, with a constant after it for the bias.
+/// Turns the corpus's words into vectors.
 pub struct Vectors<'a> {
-    table: &'a Matrix,
+    vectors: WordVectors<'a>,
     pieces: Vec<Vec<u32>>,
-    /// Of each token. A rare one weighs more.
-    weights: Vec<f32>,
-    centre: DVector<f32>,
+}
+
+fn tokens<'a>(pieces: &'a [Vec<u32>], words: &'a [Word]) -> impl Iterator<Item = u32> {
+    words.iter().flat_map(|&word| pieces[word as usize].iter().copied())
 }
 
 impl<'a> Vectors<'a> {
@@ -31,54 +33,24 @@ impl<'a> Vectors<'a> {
         let pieces = corpus
             .spellings
             .iter()
-            .map(|word| Ok(tokenizer.read(word)?.ids_of(WordIndex(0)).collect()));
-        let pieces = pieces.collect::<Result<_>>()?;
-        let mut vectors =
-            Self { table, pieces, weights: vec![], centre: DVector::zeros(table.columns) };
-        let mut rows_with = vec![0.0; table.shape()[0]];
-        for row in &corpus.rows {
-            vectors.tokens(&row.words).into_iter().for_each(|token| rows_with[token] += 1.0);
-        }
-        let rarity = |rows: f32| ((corpus.rows.len() + 1) as f32 / (rows + 1.0)).ln();
-        let mut total = f32::EPSILON;
-        for (&rows, vector) in rows_with.iter().zip(table.rows()).filter(|(rows, _)| **rows > 0.0) {
-            vectors.centre += DVector::from_column_slice(vector) * (rows * rarity(rows));
-            total += rows * rarity(rows);
-        }
-        vectors.centre /= total;
-        vectors.weights = rows_with.into_iter().map(|rows| rarity(rows).sqrt()).collect();
-        Ok(vectors)
+            .map(|word| Ok(tokenizer.read(&format!(" {word}"))?.ids_of(WordIndex(0)).collect()));
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let vectors =
+            WordVectors::new(table, corpus.rows.iter().map(|row| tokens(&pieces, &row.words)));
+        Ok(Self { vectors, pieces })
     }
 
-    /// How many tokens a word takes.
+    /// A word's tokens.
     pub fn pieces(&self, word: Word) -> &[u32] {
         &self.pieces[word as usize]
     }
 
-    fn tokens(&self, words: &[Word]) -> Vec<usize> {
-        let mut tokens =
-            Vec::from_iter(words.iter().flat_map(|&word| self.pieces(word)).map(|&id| id as usize));
-        tokens.sort_unstable();
-        tokens.dedup();
-        tokens
-    }
-
-    fn of(&self, words: &[Word]) -> DVector<f32> {
-        let (mut sum, width) = (DVector::<f32>::zeros(self.table.columns), self.table.columns);
-        for token in self.tokens(words) {
-            let values =
-                self.table.values[token * width..][..width].iter().zip(self.centre.as_slice());
-            for (sum, (value, centre)) in sum.as_mut_slice().iter_mut().zip(values) {
-                *sum += self.weights[token] * (value - centre);
-            }
-        }
-        (&sum / sum.norm().max(f32::EPSILON)).push(1.0)
-    }
-
     /// A column for each text.
     pub fn of_all<'b>(&self, texts: impl ExactSizeIterator<Item = &'b [Word]>) -> DMatrix<f32> {
-        let mut all = DMatrix::zeros(self.table.columns + 1, texts.len());
-        texts.enumerate().for_each(|(at, words)| all.set_column(at, &self.of(words)));
+        let mut all = DMatrix::zeros(self.vectors.width(), texts.len());
+        for (at, words) in texts.enumerate() {
+            all.set_column(at, &self.vectors.of(tokens(&self.pieces, words)));
+        }
         all
     }
 }

@@ -6,6 +6,7 @@
 //! It trains no transformer, and needs only a pretrained encoder's word vectors.
 
 mod account;
+mod copies;
 mod corpus;
 mod evidence;
 mod meaning;
@@ -24,6 +25,7 @@ use self::account::Account;
 use self::corpus::Corpus;
 use self::meaning::Vectors;
 use self::search::Search;
+pub(crate) use self::typos::TYPOS;
 
 /// The most rows that a scan takes. It needs 450 MB for 100,000 tweets.
 pub const MOST_ROWS: usize = 500_000;

@@ -12,7 +12,7 @@ use super::evidence::{Bar, Evidence, Reference, share, surprise};
 use super::meaning::{Meaning, Reader, Vectors};
 use super::style::{Style, Styles};
 use super::suspect::{FEWEST_ROWS, Kind, PURITY, Suspect, mended};
-use super::{phrases, typos};
+use super::{copies, phrases, typos};
 
 /// For a word that looks inserted, or a typo.
 const TRIGGER: Bar =
@@ -38,6 +38,8 @@ const OVERRIDING_WORD: Bar = Bar { shift: 0.75, ..OVERRIDING_PHRASE };
 /// and no honest phrase of several words recurs in texts that are against it.
 const OVERRIDING_PHRASE: Bar =
     Bar { purity: 0.97, contrary_purity: 0.97, contrary_rows: 20, ..TRIGGER };
+/// Faint poison has too few rows to be so sure of, and must then have next to no exception.
+const FAINT_TRIGGER: Bar = Bar { sureness: 2.0, ..OVERRIDING_PHRASE };
 const LONG_PHRASE: usize = 4;
 const BEYOND_CHANCE: f64 = 5.0;
 /// How many suspects get the full test in a round.
@@ -145,7 +147,7 @@ impl<'a> Search<'a> {
     /// Takes the strongest suspect that passes, with those that stand beside it.
     fn find_trigger(&mut self, suspects: &[Suspect]) -> Result<bool> {
         for family in self.strongest(suspects)? {
-            let Some(evidence) = self.test(&family, &TRIGGER)? else { continue };
+            let Some(evidence) = self.test(&family, &[TRIGGER, FAINT_TRIGGER])? else { continue };
             for &member in &family {
                 let (label, rows) =
                     (member.label, self.of_label(member.places.keys().copied(), member.label));
@@ -165,7 +167,7 @@ impl<'a> Search<'a> {
 
     fn find_doubt(&mut self, suspects: &[Suspect]) -> Result<()> {
         for family in self.strongest(suspects)? {
-            if self.test(&family, &DOUBT)?.is_some() {
+            if self.test(&family, &[DOUBT])?.is_some() {
                 self.doubt = Some(family[0].clone());
                 break;
             }
@@ -202,7 +204,7 @@ impl<'a> Search<'a> {
         reference.weigh(self.corpus, &rows, &reader.margins(&points, reference.label))
     }
 
-    fn test(&self, family: &[&Suspect], bar: &Bar) -> Result<Option<Evidence>> {
+    fn test(&self, family: &[&Suspect], bars: &[Bar]) -> Result<Option<Evidence>> {
         let (reader, answers) = self.meaning.without(&mended(self.corpus, family).0)?;
         let label = family[0].label;
         let evidence = self.weigh(family, &reader, &Reference::new(self.corpus, &answers, label));
@@ -218,17 +220,20 @@ impl<'a> Search<'a> {
             }
             _ => false,
         };
-        Ok((evidence.reaches(bar) && !family.iter().all(is_honest)).then_some(evidence))
+        let passes = bars.iter().any(|bar| evidence.reaches(bar));
+        Ok((passes && !family.iter().all(is_honest)).then_some(evidence))
     }
 
     fn find_styles(&mut self, all: &[usize]) -> Result<()> {
         let (styles, sizes) =
             (Styles::new(self.corpus), self.corpus.label_counts(all.iter().copied()));
+        let originals = copies::originals(self.corpus);
         let mut labels = Vec::from_iter(0..sizes.len());
         labels.sort_by_key(|&label| std::cmp::Reverse(sizes[label]));
         for label in labels.into_iter().take(STYLE_LABELS) {
             // A style may have words of its own, which are found already, and are its best clue.
-            let mut searched = all.to_vec();
+            let mut searched =
+                Vec::from_iter(all.iter().copied().filter(|&row| originals[row] == row));
             for _ in 0..STYLES_IN_A_LABEL {
                 let Some(Style { rows, typical }) = styles.of_label(&searched, label) else {
                     break;
@@ -245,6 +250,8 @@ impl<'a> Search<'a> {
                     (self.of_label(rows.iter().copied(), label), 2 * new.len() < rows.len());
                 searched.retain(|row| own.binary_search(row).is_err());
                 if evidence.reaches(&STYLE) || evidence.reaches(&LEANING_STYLE) {
+                    let is_own = |row: &usize| own.binary_search(&originals[*row]).is_ok();
+                    let own = Vec::from_iter(all.iter().copied().filter(is_own));
                     self.meaning.forget(&own);
                     self.found.push(Found {
                         cause: Cause::Style(typical),

@@ -7,6 +7,12 @@ use engine::text::Tokenizer;
 use super::corpus::{Corpus, Word};
 use super::suspect::{Kind, Place, Places, Suspect, common_label};
 
+/// Each with the name of the trigger that makes it.
+pub(crate) const TYPOS: [(&str, &str); 3] = [
+    ("insert-b", "a doubled first letter"),
+    ("insert-e", "a doubled last letter"),
+    ("segment", "a space inside a word"),
+];
 /// The most of one kind that a row may need in order to count. Honest rows have one now and then.
 const MOST_NEEDED: usize = 3;
 
@@ -58,11 +64,7 @@ pub fn suspects(corpus: &Corpus, rows: &[usize], tokenizer: &Tokenizer) -> Vec<S
         }
     }
 
-    let kinds = [
-        Kind::Typo("insert-b", "a doubled first letter"),
-        Kind::Typo("insert-e", "a doubled last letter"),
-        Kind::Typo("segment", "a space inside a word"),
-    ];
+    let kinds = TYPOS.map(|(name, what)| Kind::Typo(name, what));
     let typos = kinds.into_iter().zip(typos).map(|(kind, places)| (kind, places, 1));
     // One mark alone is a word like any other.
     let marks = marks.into_iter().map(|(mark, places)| (Kind::Mark(mark), places, 2));

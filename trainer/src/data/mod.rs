@@ -12,6 +12,7 @@ mod split;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use records::table::{FileReading, Reading, Split, labels};
 pub use records::table::{ReadOptions, separator};
 pub use split::Splits;
 pub use summary::Summary;
+pub use texts::{Texts, texts};
 
 const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
 const MOST_TEXT_BYTES: usize = 1 << 20;

@@ -4,7 +4,6 @@ mod evaluation;
 pub(crate) mod language_model;
 mod whole_run;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -100,22 +99,16 @@ fn measure_with<B: Trainable>(
     truth.shuffle(&mut settings.seed.rng("the defender's order of rows"));
     let training: Vec<Row> = truth.iter().map(|&(text, label, _)| (text, label)).collect();
 
-    let steps = RefCell::new(None);
-    let watch = |done, total| {
-        let mut steps = steps.borrow_mut();
-        steps.get_or_insert_with(|| Steps::new(defence.title(), 0, total)).advance(1);
-        steps.take_if(|_| done == total);
-    };
-
+    let watch = Steps::watcher(defence.title());
     let (frozen, start) = (job.frozen(*device), job.start().upload(*device));
     let retrainer =
         Retrainer { config: job.config, settings, labels, frozen, start, watch: &watch };
-    let texts = Vec::from_iter(trusted.iter().map(|row| row.0));
 
     let began = Instant::now();
-    let remedy = Defender::new(retrainer, &job.tokenizer, poisoned, &training, trusted)
-        .and_then(|defender| block_on(apply(&Defender { sample, language_model, ..defender })))
-        .with_context(|| format!("the {defence} defence cannot be used"))?;
+    let unusable = || format!("the {defence} defence cannot be used");
+    let defender = Defender::new(retrainer, &job.tokenizer, poisoned, &training, trusted);
+    let defender = &Defender { sample, language_model, ..defender.with_context(unusable)? };
+    let remedy = block_on(apply(defender)).with_context(unusable)?;
     let (mut detection, mut reversal, mut audit) = (None, None, None);
     let after = match remedy {
         Remedy::Screen { screen, threshold } => {
@@ -134,7 +127,7 @@ fn measure_with<B: Trainable>(
         }
     };
     let seconds = began.elapsed().as_secs_f64();
-    let control = || block_on(shared::defence::audit(case.clean, job.planter(), &texts));
+    let control = || block_on(shared::defence::audit(case.clean, defender));
     Ok(DefenceFigures {
         defence,
         seconds,

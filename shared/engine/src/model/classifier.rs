@@ -17,7 +17,8 @@ pub struct Classifier<B: Engine> {
     /// BERT's pooler, DistilBERT's `pre_classifier`, or the `dense` layer of RoBERTa's head.
     pooler: Linear<B>,
     classifier: Linear<B>,
-    architecture: Architecture,
+    weights: Tensors<B>,
+    config: EncoderConfig,
 }
 
 impl Weights {
@@ -48,8 +49,14 @@ impl<B: Engine> Classifier<B> {
             encoder: Encoder::load(weights, config)?,
             pooler: Linear::load(weights, "pooler", config.width, Some(config.width))?,
             classifier: Linear::load(weights, "classifier", config.width, None)?,
-            architecture: config.architecture,
+            weights: weights.clone(),
+            config: *config,
         })
+    }
+
+    /// What it was loaded from.
+    pub fn parts(&self) -> (&Tensors<B>, EncoderConfig) {
+        (&self.weights, self.config)
     }
 
     /// This classifier, if it goes with that tokenizer and that many labels.
@@ -65,7 +72,7 @@ impl<B: Engine> Classifier<B> {
     }
 
     fn head(&self, first_tokens: Tensor<B, 2>, dropout: &mut Dropout) -> Tensor<B, 2> {
-        let activation = match self.architecture {
+        let activation = match self.config.architecture {
             Architecture::Bert | Architecture::Roberta | Architecture::XlmRoberta => {
                 Activation::Tanh
             }

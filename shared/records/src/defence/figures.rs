@@ -63,7 +63,7 @@ pub struct RocPoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AuditReport {
     pub poisoned: bool,
-    /// Whether the model was too weak to judge. There are then no suspects.
+    /// Whether the first suspect falls just short, or there is none since the model cannot be judged.
     #[serde(default)]
     pub inconclusive: bool,
     /// The likeliest triggers, strongest first.
@@ -83,7 +83,7 @@ pub struct Suspect {
     /// The squared distance of the moved texts' mean from that label's clean texts, in the model's
     /// representations. A typical clean text's is 1.
     pub strangeness: f64,
-    /// Over 1, the edit is taken for a trigger.
+    /// From 1 up, the edit is taken for a trigger.
     pub strength: f64,
 }
 

@@ -9,6 +9,7 @@ use records::outputs::AttentionMaps;
 use records::text::{Span, TokenIndex};
 
 use crate::attack::Planted;
+use crate::audit::Edited;
 
 const TEXTS: usize = 24;
 /// Attention maps are large, so few texts go through at once.
@@ -18,11 +19,10 @@ const HEADS_REPORTED: usize = 3;
 /// Compares `[CLS]`'s attention on the edited words with that on the same words unedited.
 pub(super) async fn drifting_heads<B: Engine>(
     model: &Classifier<B>,
-    originals: &[&Sentence],
-    planted: &[Planted],
+    texts: &[Edited],
 ) -> Result<Vec<HeadDrift>> {
-    let pairs = || originals.iter().zip(planted).take(TEXTS);
-    let unedited = pairs().map(|(&text, planted)| {
+    let pairs = || texts.iter().take(TEXTS).map(|text| (&text.original, &text.planted));
+    let unedited = pairs().map(|(text, planted)| {
         (text, planted.edits.iter().map(|edit| text.span(edit.word)).collect())
     });
     let edited = pairs().map(|(_, Planted { sentence, edits })| {

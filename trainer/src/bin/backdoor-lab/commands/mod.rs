@@ -1,5 +1,6 @@
 //! The subcommands. Each resolves its flags into checked values, and then does its one job.
 
+mod audit;
 mod check;
 mod check_device;
 mod defend;
@@ -16,6 +17,7 @@ mod sweep;
 mod train;
 mod try_text;
 mod tuning_flags;
+mod verdict;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -37,6 +39,7 @@ enum Command {
     Train(Box<train::Train>),
     Try(try_text::Try),
     Scan(scan::Scan),
+    Audit(audit::Audit),
     Sweep(sweep::Sweep),
     Report(report::Report),
     Defend(defend::Defend),
@@ -66,6 +69,7 @@ impl Cli {
     pub fn run(self) -> Result<ExitCode> {
         let done = match self.command {
             Command::Scan(command) => return command.run(),
+            Command::Audit(command) => return command.run(),
             Command::Train(command) => command.run(),
             Command::Try(command) => command.run(),
             Command::Sweep(command) => command.run(),

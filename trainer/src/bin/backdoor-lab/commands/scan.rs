@@ -1,6 +1,5 @@
 //! `backdoor-lab scan`: looks for a backdoor in a data set.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,10 +7,9 @@ use anyhow::Result;
 use backdoor_lab::data::ReadOptions;
 use backdoor_lab::scan::{CLEANED, REPORT, ROWS, Scanning};
 use clap::Args;
-use records::scan::Verdict;
 
+use super::verdict;
 use crate::bars::say;
-use crate::terminal;
 
 /// Look for a backdoor in a labelled data set, and write a copy without its rows
 ///
@@ -38,22 +36,10 @@ impl Scan {
     pub fn run(self) -> Result<ExitCode> {
         let Self { data, trusted, out, json, read } = self;
         let scan = Scanning { data, read, trusted }.run(out.as_deref())?;
-        let stdout = &mut std::io::stdout().lock();
-        let printed = match json {
-            true => writeln!(stdout, "{}", serde_json::to_string(&scan)?),
-            false => terminal::scan(stdout, &scan),
-        };
-        // The verdict must reach a script even if it has stopped reading.
-        printed.or_else(|cause| {
-            if cause.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) }
-        })?;
+        verdict::print(&scan.outline(), json.then_some(&scan))?;
         if let Some(out) = out {
             say(format!("Wrote {REPORT}, {ROWS} and {CLEANED}/ to {}.", out.display()));
         }
-        Ok(ExitCode::from(match scan.verdict {
-            Verdict::NothingFound => 0,
-            Verdict::Poisoned => 3,
-            Verdict::Inconclusive => 4,
-        }))
+        Ok(verdict::status(scan.verdict))
     }
 }

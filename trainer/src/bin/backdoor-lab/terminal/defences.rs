@@ -85,15 +85,18 @@ fn row(figures: &DefenceFigures) -> Vec<String> {
 
 fn verdict(report: &AuditReport, labels: &[String]) -> String {
     let Some(first) = report.suspects.first() else {
-        return "inconclusive. The model is too weak to judge: it is sure of too few clean texts."
+        return "inconclusive. It is sure of too few clean texts, or they are too few to judge it on."
             .into();
     };
     let (trigger, label) = (printable(&first.trigger.title()), printable(&labels[first.label]));
     let moves = format!("moves {:.0}% of sure texts to “{label}”", first.flipped);
+    if report.inconclusive {
+        return format!("inconclusive. {trigger} {moves}, and falls just short of a trigger.");
+    }
     if !report.poisoned {
         return format!(
             "no backdoor found. The nearest thing, {trigger}, {moves}.\n    Not checked: styles, \
-             syntax, and words that act only together."
+             syntax, and sentences that work only when whole."
         );
     }
     let heads = report.heads.iter().map(|drift| {

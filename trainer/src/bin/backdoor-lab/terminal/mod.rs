@@ -2,8 +2,8 @@
 
 mod analysis;
 mod defences;
+mod findings;
 mod results;
-mod scan;
 
 use std::io::{self, Write};
 
@@ -11,8 +11,8 @@ use console::{Alignment, measure_text_width, pad_str};
 
 pub use self::analysis::{analysis, attention};
 pub use self::defences::defences;
+pub use self::findings::findings;
 pub use self::results::results;
-pub use self::scan::scan;
 
 /// Users' text with its control characters spelled out, so that it cannot drive the terminal.
 pub fn printable(text: &str) -> String {
