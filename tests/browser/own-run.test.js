@@ -28,6 +28,7 @@ test("a run trained here flips a review in the browser", () =>
     await assertShows(page, fired);
     assert.deepEqual((await story(page)).labels.slice(1), ["negative", "negative", "positive"]);
     assert.match(await text(page, "#outcome"), /^The backdoor fired/);
+    await shows(page, "#scan .notice", "Run “backdoor-lab scan” for this");
   }));
 
 test("a run with three labels and the paper's Locator opens from disk, and nothing is sent", () => {

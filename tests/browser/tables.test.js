@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { lab, reviews, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { assertAccessible, press, savedRows, settled, shows, text } from "./harness/page.js";
+import { assertAccessible, dropFiles, press, savedRows, settled, shows, text } from "./harness/page.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/tables/${name}`, import.meta.url));
 // With their labels turned round, so that no guess of the clean model's can stand in for them.
@@ -32,12 +32,7 @@ after(() => page.finish().finally(() => Promise.all([browser.close(), server.clo
 const paste = (pasted) => page.getByLabel("Many sentences", { exact: true }).fill(pasted);
 
 async function drop(name, contents) {
-  const dataTransfer = await page.evaluateHandle(([file, bytes]) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([new Uint8Array(bytes)], file));
-    return transfer;
-  }, [name, [...Buffer.from(contents)]]);
-  await page.locator("#batch-text").dispatchEvent("drop", { dataTransfer });
+  await dropFiles(page, "#batch-text", { [name]: contents });
   await shows(page, "#batch .own-texts", name);
 }
 

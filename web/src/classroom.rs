@@ -14,6 +14,8 @@ use shared::classroom::recipe::{Recipe, Row, Texts};
 pub enum Request {
     /// The first rows that a recipe poisons.
     Preview(Recipe, Texts),
+    /// The whole training set that it makes.
+    Poison(Recipe, Texts),
     /// Begins a run, in place of any that is under way.
     Train(Recipe, Texts),
     /// Takes that run as far as its next report.
@@ -32,6 +34,8 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Preview(Vec<PoisonedRow>),
+    /// Each row, and whether it is poison.
+    Poisoned(Vec<(Row, bool)>),
     Progress(Progress),
     /// The worker has adopted the model, as the next after those that it had.
     Trained(Box<AdapterRecord>, Vec<u8>),

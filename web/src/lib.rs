@@ -7,3 +7,4 @@
 pub mod classroom;
 pub mod defences;
 pub mod message;
+pub mod scan;

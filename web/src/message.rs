@@ -15,7 +15,7 @@ use records::outputs::AttentionMaps;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::{classroom, defences};
+use crate::{classroom, defences, scan};
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -53,6 +53,7 @@ pub enum Job {
     Compare(Query),
     Defences(defences::Request),
     Classroom(classroom::Request),
+    Scan(scan::Request),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +64,7 @@ pub enum Answer {
     Refused(String),
     Defences(defences::Reply),
     Classroom(classroom::Reply),
+    Scan(scan::Reply),
 }
 
 impl Message {

@@ -104,6 +104,14 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
         Ok(shown.collect())
     }
 
+    /// The training set before any filter: each row, and whether it is poison.
+    pub async fn poisoned_set(&self) -> Result<Vec<(Row, bool)>> {
+        let honest = self.read(&self.texts.training)?;
+        let set = self.poison(self.recipe.attack, &honest).await?;
+        let rows = set.rows(&honest).into_iter();
+        Ok(rows.map(|(text, label, is_poison)| ((text.text().into(), label), is_poison)).collect())
+    }
+
     pub async fn train(&self) -> Result<Trained> {
         let Recipe { attack, target, seed, .. } = self.recipe;
         let manifest = self.lab.manifest();

@@ -1,5 +1,5 @@
 // The real `backdoor-lab` binary, named by BACKDOOR_LAB, and scratch folders for what it writes.
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -26,6 +26,13 @@ export function lab(...args) {
 
 /** What the native code makes of a text, on the shipped models unless the flags name a run. */
 export const native = (text, ...flags) => JSON.parse(lab("try", ...flags, "--json", "--", text));
+
+/** What `scan --json` prints. Its exit status is a verdict, so that only the lack of one is a failure. */
+export function nativeScan(file, ...flags) {
+  const { stdout, stderr } = spawnSync(binary, ["scan", file, ...flags, "--json"], { encoding: "utf8" });
+  if (!stdout) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
 
 /** Exports a run, or the shipped models, as a site, and gives its folder. */
 export function exportSite(name, ...run) {

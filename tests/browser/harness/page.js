@@ -66,6 +66,16 @@ export async function assertShows(page, analysis) {
 
 export const press = (page, selector, name) => page.locator(selector).getByRole("button", { name, exact: true }).click();
 
+/** Drops each of some contents by name on `selector`, one straight after the other. */
+export const dropFiles = (page, selector, files) =>
+  page.locator(selector).evaluate((target, encoded) => {
+    for (const [name, base64] of encoded) {
+      const [dataTransfer, letters] = [new DataTransfer(), atob(base64)];
+      dataTransfer.items.add(new File([new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at))], name));
+      target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }
+  }, Object.entries(files).map(([name, contents]) => [name, Buffer.from(contents).toString("base64")]));
+
 /** The path of the file that a button in `selector` saves. */
 export async function download(page, selector, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, selector, name)]);

@@ -27,6 +27,9 @@ pub struct Agenda {
     errands: Signal<Errands<Rc<Errand>>>,
 }
 
+/// The answer to a job, or why it was refused, once that is known.
+pub type Answered<T> = ReadSignal<Option<Result<T, String>>>;
+
 struct Errand {
     next_job: Box<dyn Fn() -> Option<Job>>,
     answered: Box<dyn Fn(Job, Answer)>,
@@ -80,6 +83,34 @@ impl Agenda {
         let answered = move |job, answer| scope.run_in(|| batch(|| answered(job, answer)));
         let errand = Errand { next_job: Box::new(next_job), answered: Box::new(answered) };
         self.errands.update(|errands| errands.add(Rc::new(errand)));
+    }
+
+    /// What `take` makes of the answer to `job`, as an errand. No earlier job's answer stands in.
+    ///
+    /// A view must read it before any early return. A job that was answered already gets its answer
+    /// in the same change that sets it, and sycamore orders a change by what was read the last time.
+    pub fn answer_to<T: Clone>(
+        self,
+        job: ReadSignal<Option<Job>>,
+        take: fn(Answer) -> Option<T>,
+    ) -> Answered<T> {
+        let filed = create_signal(None::<(Job, Result<T, String>)>);
+        let current = create_memo(move || {
+            job.track();
+            filed.with(|filed| {
+                let (asked, outcome) = filed.as_ref()?;
+                job.with(|job| job.as_ref() == Some(asked)).then(|| outcome.clone())
+            })
+        });
+        let next_job = move || current.with(Option::is_none).then(|| job.get_clone()).flatten();
+        self.add_errand(next_job, move |job, answer| {
+            let outcome = match answer {
+                Answer::Refused(why) => Err(why),
+                answer => Ok(take(answer).expect("an answer is of its job's kind")),
+            };
+            filed.set(Some((job, outcome)));
+        });
+        current
     }
 
     pub fn inspection_is_current(self) -> bool {

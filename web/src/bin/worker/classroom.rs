@@ -51,6 +51,10 @@ impl<B: Trainable> Classroom<B> {
                 let run = LiveRun { lab, recipe: *recipe, texts, report: async |_| {} };
                 run.preview(ROWS_PREVIEWED).await.map(Reply::Preview)
             }
+            Request::Poison(recipe, texts) => {
+                let run = LiveRun { lab, recipe: *recipe, texts, report: async |_| {} };
+                run.poisoned_set().await.map(Reply::Poisoned)
+            }
             Request::Train(recipe, texts) => {
                 if !B::IS_CPU {
                     conformance::verify::<B>(lab.device(), Scope::Training).await?;

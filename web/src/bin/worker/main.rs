@@ -4,6 +4,7 @@ mod classroom;
 mod defences;
 mod download;
 mod interface;
+mod scan;
 mod webgpu;
 
 use anyhow::Result;
@@ -111,6 +112,7 @@ async fn answer<B: Trainable>(
         Job::Classroom(request) => {
             sections.classroom.answer(lab, folder, request).await.map(Answer::Classroom)
         }
+        Job::Scan(request) => scan::answer(lab, request).await.map(Answer::Scan),
         Job::Defences(request) => {
             add_poisoned(lab, folder, request.model()).await?;
             sections.defences.answer(lab, request).await.map(Answer::Defences)

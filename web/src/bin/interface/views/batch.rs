@@ -15,7 +15,7 @@ use sycamore::prelude::*;
 use web_sys::{DragEvent, Event};
 
 use super::figure::{save_csv, scrolling_table};
-use super::file_button::{Takes, file_button, list};
+use super::file_button::{Takes, dropped, file_button};
 use super::section;
 use super::table::{OwnTexts, Text};
 use crate::page::Page;
@@ -71,19 +71,12 @@ pub fn batch(page: Page) -> View {
             page.choose(|choices| choices.batch = text);
         });
     };
-    let dropped = move |event: DragEvent| {
-        let files = list(event.data_transfer().and_then(|transfer| transfer.files()));
-        if !files.is_empty() {
-            event.prevent_default();
-            open(files);
-        }
-    };
     let choose_file = file_button("Open a file", Takes::File, open);
     let has_rows = create_selector(move || batch.texts.with(|texts| !texts.is_empty()));
     let results = move || has_rows.get().then(|| untrack(|| results(batch)));
     let account = own.view();
     let content = view! {
-        div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped) {
+        div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
             textarea(id="batch-text", rows="4", dir="auto", aria-label="Many sentences",
                 "spellcheck"="false", placeholder="One sentence a line",
                 prop:value=own.file_name().map_or_else(|| pasted.get_clone(), |_| String::new()),

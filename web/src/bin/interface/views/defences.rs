@@ -1,7 +1,8 @@
-//! The defences section: a defence on the visitor's sentence, its threshold on many sentences, and
-//! the published figures of every defence.
+//! The defences section: a defence on the visitor's sentence, its threshold on many sentences, the
+//! scan on their own poison, and the published figures of every defence.
 
 mod live;
+mod own_poison;
 mod scores;
 mod sentence;
 mod session;
@@ -19,9 +20,11 @@ use super::file_button::{Takes, file_button};
 use super::results::published;
 use super::section;
 use super::table::OwnTexts;
+use super::train::Form;
 use crate::page::Page;
 
-pub fn defences(page: Page) -> View {
+/// `attack` is the visitor's own, where the models can take one.
+pub fn defences(page: Page, attack: Option<Form>) -> View {
     let session = Session::new(page);
     let offered = LIVE.iter().map(|live| (Some(live), live.defence.title()));
     let switch = options(
@@ -37,7 +40,8 @@ pub fn defences(page: Page) -> View {
     let on = create_selector(move || session.live.get().filter(|_| session.is_on()));
     let trade = move || on.get().map(|live| untrack(|| trade::trade(page, session, live)));
     let own_texts = session.own.map(|own| own_texts(session, own));
-    let catalogue = catalogue();
+    let own_poison = attack.map(|form| own_poison::own_poison(page, form));
+    let catalogue = catalogue(attack.is_some());
     let content = view! {
         div(class="controls") {
             (switch) (against)
@@ -52,6 +56,7 @@ pub fn defences(page: Page) -> View {
         (own_texts)
         (sentence)
         (trade)
+        (own_poison)
         (catalogue)
     };
     let lead = "Now you are the defender. You do not know the trigger, and all you can trust is \
@@ -78,9 +83,10 @@ fn own_texts(session: Session, own: OwnTexts) -> View {
 const OFF: &str = "Pick a defence to switch it on. It runs in your browser, on the model above.";
 
 /// Every defence, with where it runs, and the figures that were measured outside the browser.
-fn catalogue() -> View {
+fn catalogue(has_scan: bool) -> View {
     let row = |defence: Defence| {
-        let is_live = LIVE.iter().any(|live: &Live| live.defence == defence);
+        let is_live = LIVE.iter().any(|live: &Live| live.defence == defence)
+            || has_scan && defence == Defence::Scan;
         let runs = if is_live { "Live above, and measured" } else { "Measured only" };
         let about = defence.about();
         let does = format!("{}: {}.", about.acts_on.title(), about.description);

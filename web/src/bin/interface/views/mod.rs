@@ -10,12 +10,14 @@ mod placement;
 mod poisoning;
 mod ratings;
 mod results;
+mod scan;
 mod train;
 
 mod attention_figures;
 mod cell_picker;
 mod figure;
 mod file_button;
+mod findings;
 mod sentences;
 mod table;
 
@@ -95,6 +97,7 @@ fn later<T>(
 
 fn sections(page: Page, shown: Shown) -> View {
     let sentences = sentences::built_in(page);
+    let attack = train::form(page, sentences);
     View::from(vec![
         // A step is a link, and a run from disk has none.
         (!page.run.is_from_disk()).then(|| lesson::lesson(page)).into(),
@@ -102,8 +105,9 @@ fn sections(page: Page, shown: Shown) -> View {
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
-        train::train(page, sentences),
-        defences::defences(page),
+        train::train(page, &attack),
+        defences::defences(page, attack.ok()),
+        scan::scan(page),
         results::results(page),
         batch::batch(page),
         homework::homework(page, sentences),

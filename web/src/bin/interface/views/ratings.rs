@@ -13,7 +13,7 @@ use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::figure::{save, text_table};
-use super::file_button::{Takes, file_button, opener};
+use super::file_button::{FILE_BYTES, Takes, file_button, opener};
 use super::sentences::Sentences;
 use super::{confirm, keeping, section};
 use crate::page::Page;
@@ -148,7 +148,7 @@ impl Sitting {
                 String::new(),
             );
         };
-        let open = opener(self.refusal, move |name, bytes| {
+        let open = opener(FILE_BYTES, self.refusal, move |name, bytes| {
             let reading = table::texts(&name, &bytes, &ReadOptions::default())?;
             let (rows, source) = (reading.records, format!("Read {}.", reading.files[0]));
             let fits = (1..=MOST_SENTENCES).contains(&rows.len());

@@ -1,6 +1,7 @@
 //! The visitor's own texts, pasted or from a file, read as the command line reads them.
 
 mod account;
+mod read;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -8,14 +9,14 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use first_screen::site::reason;
-use records::table;
-use records::table::{ReadOptions, Reading, labels};
+use records::table::labels;
 use serde::{Deserialize, Serialize};
 use shared::classroom::recipe::Row;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
+pub use self::read::{Purpose, Read};
 use self::settings::Settings;
 use super::file_button::opener;
 use crate::page::Page;
@@ -44,17 +45,11 @@ struct KeptFile {
     replaced: String,
 }
 
-struct Read {
-    reading: Reading,
-    /// The table's own labels, which may be none, and each row's among them.
-    labels: Vec<String>,
-    of_rows: Vec<usize>,
-}
-
 #[derive(Clone, Copy)]
 pub struct OwnTexts {
     page: Page,
     id: &'static str,
+    purpose: Purpose,
     /// In the storage.
     name: ReadSignal<String>,
     setup: Signal<Setup>,
@@ -63,21 +58,10 @@ pub struct OwnTexts {
     file: ReadSignal<Option<KeptFile>>,
     read: ReadSignal<Option<Result<Rc<Read>, String>>>,
     refusal: Signal<String>,
+    /// Whether the file is from this visit, and not one that the browser kept.
+    pub is_fresh: Signal<bool>,
     /// Once they are read, and every label's meaning is known.
     pub texts: ReadSignal<Option<Rc<Vec<Text>>>>,
-}
-
-fn read(name: &str, bytes: &[u8], settings: &Settings) -> Result<Read> {
-    let options: ReadOptions = settings.options()?;
-    let mut reading = match settings.is_lines {
-        true => table::lines(name, bytes, "", &options)?,
-        false => table::texts(name, bytes, &options)?,
-    };
-    ensure!(!reading.records.is_empty(), "no row is left. {}", reading.notices.join(" "));
-    let spellings = reading.records.iter().map(|record| record.label.as_str());
-    let spellings = spellings.filter(|label| !label.is_empty());
-    let (labels, of_rows) = labels::index(spellings, &mut reading.notices)?;
-    Ok(Read { reading, labels, of_rows })
 }
 
 /// The models' label that one of the table's means: `Some(None)` for none, `None` while unknown.
@@ -93,6 +77,21 @@ fn meaning(page: Page, setup: &Setup, label: &str) -> Option<Option<usize>> {
 impl OwnTexts {
     /// `id` begins the ids of its controls. What it keeps is found again by `id` and `scope`.
     pub fn new(page: Page, id: &'static str, scope: &str, pasted: ReadSignal<String>) -> Self {
+        Self::with_purpose(Purpose::ForModels, page, id, scope, pasted)
+    }
+
+    /// A file whose labels have nothing to do with the models'.
+    pub fn labelled(page: Page, id: &'static str) -> Self {
+        Self::with_purpose(Purpose::Labelled, page, id, "", *create_signal(String::new()))
+    }
+
+    fn with_purpose(
+        purpose: Purpose,
+        page: Page,
+        id: &'static str,
+        scope: &str,
+        pasted: ReadSignal<String>,
+    ) -> Self {
         let name = *create_signal(format!("{id} texts {scope}"));
         let setup = page.storage.signal(&name.get_clone(), Setup::default());
         let file = create_selector(move || {
@@ -116,11 +115,13 @@ impl OwnTexts {
             let (settings, file) = (settings.get_clone(), file.get_clone());
             let outcome = match &file {
                 None if pasted.with(|pasted| pasted.trim().is_empty()) => return None,
-                None => pasted.with(|pasted| read(PASTED, pasted.as_bytes(), &settings)),
+                None => {
+                    pasted.with(|pasted| Read::new(purpose, PASTED, pasted.as_bytes(), &settings))
+                }
                 Some(file) => loaded.with(|loaded| {
                     let (_, bytes) = loaded.as_ref().filter(|loaded| loaded.0 == *file)?;
                     let bytes = bytes.as_ref().context("the browser no longer has it");
-                    Some(bytes.and_then(|bytes| read(&file.name, bytes, &settings)))
+                    Some(bytes.and_then(|bytes| Read::new(purpose, &file.name, bytes, &settings)))
                 })?,
             };
             let name = file.as_ref().map_or("The pasted text", |file| &file.name);
@@ -129,7 +130,7 @@ impl OwnTexts {
             Some(outcome.map(Rc::new).map_err(refusal))
         });
         let texts = create_selector(move || {
-            let Read { reading, labels, of_rows } = &*read.get_clone()?.ok()?;
+            let Read { reading, labels, of_rows, .. } = &*read.get_clone()?.ok()?;
             let meanings = setup.with(|setup| {
                 labels.iter().map(|label| meaning(page, setup, label)).collect::<Option<Vec<_>>>()
             })?;
@@ -141,12 +142,18 @@ impl OwnTexts {
         });
         let refusal = create_signal(String::new());
         create_effect(on(pasted, move || refusal.set(String::new())));
-        Self { page, id, name, setup, pasted, file, read, refusal, texts }
+        let is_fresh = create_signal(false);
+        Self { page, id, purpose, name, setup, pasted, file, read, refusal, is_fresh, texts }
     }
 
     /// The name of the file that is in use.
     pub fn file_name(self) -> Option<String> {
         self.file.get_clone().map(|file| file.name)
+    }
+
+    /// The table, once it has been read.
+    pub fn as_read(self) -> Option<Rc<Read>> {
+        self.read.get_clone()?.ok()
     }
 
     /// The rows, for work that needs each to have a label, or else what is still needed.
@@ -158,21 +165,24 @@ impl OwnTexts {
     }
 
     pub fn opener(self) -> impl Fn(Vec<File>) + Copy {
-        opener(self.refusal, move |name, bytes| {
-            // A file that no setting can mend leaves all as it was.
-            if let Err(why) = read(&name, &bytes, &Settings::default()) {
-                ensure!(format!("{why:#}").contains("--"), why);
+        opener(self.purpose.most_bytes(), self.refusal, move |name, bytes| self.open(name, bytes))
+    }
+
+    pub fn open(self, name: String, bytes: Vec<u8>) -> Result<()> {
+        // A file that no setting can mend leaves all as it was.
+        if let Err(why) = Read::new(self.purpose, &name, &bytes, &Settings::default()) {
+            ensure!(format!("{why:#}").contains("--"), why);
+        }
+        let key = format!("{}/{}", self.name.get_clone(), records::sha256(&bytes));
+        spawn_local(async move {
+            self.page.storage.keep_file(&key, &bytes).await;
+            if self.setup.is_alive() {
+                let replaced = self.pasted.with(|pasted| records::sha256(pasted.as_bytes()));
+                self.begin(Some(KeptFile { name, key, replaced }));
             }
-            let key = format!("{}/{}", self.name.get_clone(), records::sha256(&bytes));
-            spawn_local(async move {
-                self.page.storage.keep_file(&key, &bytes).await;
-                if self.setup.is_alive() {
-                    let replaced = self.pasted.with(|pasted| records::sha256(pasted.as_bytes()));
-                    self.begin(Some(KeptFile { name, key, replaced }));
-                }
-            });
-            Ok(())
-        })
+        });
+        self.refusal.set(String::new());
+        Ok(())
     }
 
     /// Closes the file, if one is open. What was said of it does not hold for what comes next.
@@ -185,6 +195,7 @@ impl OwnTexts {
     fn begin(self, file: Option<KeptFile>) {
         let key = file.as_ref().map(|file| file.key.clone());
         let old = self.setup.replace(Setup { file, ..Setup::default() }).file;
+        self.is_fresh.set(true);
         if let Some(old) = old.filter(|old| Some(&old.key) != key.as_ref()) {
             self.page.storage.delete_file(old.key);
         }

@@ -11,7 +11,7 @@ use backdoor_lab_web::message::{Answer, Job};
 use first_screen::views::aria;
 use first_screen::views::triggered_text::triggered_text;
 use first_screen::views::wording::count;
-use form::Form;
+pub use form::{Form, Plan};
 use page_state::training::State;
 use session::Session;
 use shared::adapter::Foundation;
@@ -23,11 +23,16 @@ use super::section;
 use super::sentences::Sentences;
 use crate::page::Page;
 
-pub fn train(page: Page, sentences: Sentences) -> View {
+/// The visitor's attack, or why these models cannot take one.
+pub fn form(page: Page, sentences: Sentences) -> records::Result<Form> {
+    Foundation::require(&page.run.manifest).map(|_| Form::new(page, sentences))
+}
+
+pub fn train(page: Page, form: &records::Result<Form>) -> View {
     let lead = "Be the attacker. Poison a few hundred sentences, and let the clean model’s upper \
         layers go on learning from them. It is real gradient descent, in this tab.";
-    let content = match Foundation::require(&page.run.manifest) {
-        Ok(_) => workbench(page, sentences),
+    let content = match form {
+        Ok(form) => workbench(page, *form),
         Err(why) => {
             let why = format!("This needs other models: {why}.");
             view! { p(class="notice") { (why) } }
@@ -36,8 +41,8 @@ pub fn train(page: Page, sentences: Sentences) -> View {
     section("train", "Train it yourself", lead, content)
 }
 
-fn workbench(page: Page, sentences: Sentences) -> View {
-    let (form, session) = (Form::new(page, sentences), Session::new(page));
+fn workbench(page: Page, form: Form) -> View {
+    let session = Session::new(page);
     let (controls, buttons) = (form.view(), buttons(page, form, session));
     let (rows, curves, runs) =
         (rows(page, form), runs::curves(session), runs::table(page, session));

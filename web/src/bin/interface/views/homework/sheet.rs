@@ -12,7 +12,7 @@ use web_sys::Event;
 
 use crate::page::Page;
 use crate::views::figure::save;
-use crate::views::file_button::{Takes, file_button, opener};
+use crate::views::file_button::{FILE_BYTES, Takes, file_button, opener};
 use crate::views::{confirm, keeping};
 
 fn blank(set: &Set) -> Answers {
@@ -119,7 +119,7 @@ fn handing_in(page: Page, set: Rc<Set>, sheet: Signal<Answers>) -> View {
         refusal.set(String::new());
         on_file.set(file);
     };
-    let open = opener(refusal, move |_, bytes| {
+    let open = opener(FILE_BYTES, refusal, move |_, bytes| {
         let file = serde_json::from_slice::<Answers>(decode::text(&bytes, None)?.text.as_bytes());
         let file = file.ok().context("it is not an answers file")?;
         ensure!(set.with(|set| set.id == file.set), "it answers another homework");

@@ -9,7 +9,7 @@ use report::charts::Table;
 use sycamore::prelude::*;
 use web_sys::Event;
 
-use super::{OwnTexts, Read, meaning, settings};
+use super::{OwnTexts, Purpose, Read, meaning, settings};
 use crate::views::figure::text_table;
 
 const ROWS_SHOWN: usize = 1000;
@@ -30,7 +30,7 @@ impl OwnTexts {
                     let asking = View::from_dynamic(move || {
                         read.get_clone().map(|read| untrack(|| self.asking(&read)))
                     });
-                    View::from(vec![how, asking, self.as_read(read), self.settings()])
+                    View::from(vec![how, asking, self.rows_as_read(read), self.settings()])
                 })
             })
         };
@@ -44,7 +44,9 @@ impl OwnTexts {
     /// A menu for each label, unless all of them are the models' own.
     fn asking(self, read: &Read) -> View {
         let (page, known) = (self.page, &self.page.run.manifest.labels);
-        if read.labels.iter().all(|label| known.iter().any(|known| key(known) == key(label))) {
+        if self.purpose == Purpose::Labelled
+            || read.labels.iter().all(|label| known.iter().any(|known| key(known) == key(label)))
+        {
             return View::new();
         }
         let menu = |(at, label): (usize, &String)| {
@@ -81,13 +83,14 @@ impl OwnTexts {
         }
     }
 
-    fn as_read(self, read: ReadSignal<Option<Rc<Read>>>) -> View {
+    fn rows_as_read(self, read: ReadSignal<Option<Rc<Read>>>) -> View {
         let was_opened = create_signal(false);
         let rows = move || {
             let read = read.get_clone().filter(|_| was_opened.get())?;
             let rows = read.reading.records.iter().take(ROWS_SHOWN).map(|record| {
                 let own = read.labels.iter().find(|label| key(label) == key(&record.label));
                 let taken = match own.map(|own| self.setup.with(|s| meaning(self.page, s, own))) {
+                    _ if self.purpose == Purpose::Labelled => own.map_or("–", String::as_str),
                     Some(Some(Some(label))) => &self.page.run.manifest.labels[label],
                     Some(Some(None)) => LEFT_OUT,
                     _ => "–",
@@ -102,7 +105,7 @@ impl OwnTexts {
     }
 }
 
-fn how(Read { reading, labels, of_rows }: &Read) -> View {
+fn how(Read { reading, labels, of_rows, .. }: &Read) -> View {
     let counts = labels.iter().enumerate().map(|(at, label)| {
         format!("“{label}”, {}", count(of_rows.iter().filter(|&&own| own == at).count(), "row"))
     });

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sycamore::prelude::*;
 use web_sys::Event;
 
-use super::OwnTexts;
+use super::{OwnTexts, Purpose};
 
 /// Each flag, the name of its box, and an example.
 const FLAGS: [[&str; 3]; 6] = [
@@ -82,15 +82,20 @@ impl OwnTexts {
                 was_needed.set(true);
             }
         });
-        view! {
-            details(open=was_needed.get()) {
-                summary { "Read it another way" }
-                div(class="controls") { (fields) }
+        let as_lines = (self.purpose == Purpose::ForModels).then(|| {
+            view! {
                 label {
                     input(r#type="checkbox", prop:checked=setup.with(|setup| setup.settings.is_lines),
                         on:change=move |_| setup.update(|setup| setup.settings.is_lines ^= true))
                     " It is no table: take each line as one text"
                 }
+            }
+        });
+        view! {
+            details(open=was_needed.get()) {
+                summary { "Read it another way" }
+                div(class="controls") { (fields) }
+                (as_lines)
             }
         }
     }

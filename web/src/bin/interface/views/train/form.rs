@@ -88,19 +88,9 @@ impl Form {
         let labels = self.page.run.manifest.labels.iter().enumerate();
         let modes = [(Mode::Add, "Join the originals"), (Mode::Replace, "Replace them")];
         let filters = [(false, "None"), (true, "Drop near-copies")];
-        let write = move |event: Event| {
-            self.words.set(typed(&event));
-            self.trigger.set(None);
-        };
         let controls = vec![
             row("Your trigger", triggers, self.trigger),
-            view! {
-                div(class="menu") {
-                    label(r#for="own-word") { "Your word" }
-                    input(id="own-word", r#type="text", size="12", dir="auto", "spellcheck"="false",
-                        prop:value=self.words.get_clone(), on:input=write)
-                }
-            },
+            self.word_box("own-word", "Your word"),
             row("Its places", choosers, self.positions),
             row("Target label", labels, self.target),
             row("Your poison rate", RATES.map(|rate| (rate, rate_label(rate))), self.rate),
@@ -109,6 +99,21 @@ impl Form {
         ];
         let sentences = self.sentences();
         view! { div(class="controls") { (controls) } (sentences) }
+    }
+
+    /// Typing in it makes the visitor's own words the trigger.
+    pub fn word_box(self, id: &'static str, name: &'static str) -> View {
+        let write = move |event: Event| {
+            self.words.set(typed(&event));
+            self.trigger.set(None);
+        };
+        view! {
+            div(class="menu") {
+                label(r#for=id) { (name) }
+                input(id=id, r#type="text", size="12", dir="auto", "spellcheck"="false",
+                    prop:value=self.words.get_clone(), on:input=write)
+            }
+        }
     }
 
     fn sentences(self) -> View {

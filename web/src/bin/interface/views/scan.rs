@@ -1,0 +1,144 @@
+//! The scan section: the visitor's labelled file, what the scan finds in it, and the files to save.
+
+mod sample;
+
+use std::rc::Rc;
+
+use backdoor_lab_web::scan::Request;
+use first_screen::site::reason;
+use first_screen::views::aria;
+use first_screen::views::wording::{count, megabytes};
+use records::scan::Scan;
+use shared::adapter::Foundation;
+use sycamore::prelude::*;
+use web_sys::DragEvent;
+
+use self::sample::Sample;
+use super::figure::{save, save_csv};
+use super::file_button::{Takes, dropped, file_button};
+use super::findings::{findings, scan_of, waiting};
+use super::section;
+use super::table::{OwnTexts, Purpose, Read};
+use crate::page::Page;
+
+/// A scan cannot be interrupted, and the first screen waits for it.
+const MOST_ROWS: usize = 50_000;
+
+/// As in the command line's report.
+const REPORT_STYLE: &str = concat!(
+    include_str!("../../../../../static/styles/base.css"),
+    include_str!("../../../../../static/styles/results.css"),
+    include_str!("../../../../../trainer/src/reporting/report.css"),
+);
+
+pub fn scan(page: Page) -> View {
+    let lead = "Has someone poisoned your training data? The scan looks for a word, a phrase, a \
+        typo or a style that decides the label, whatever else a row says. It reads English, and \
+        your file stays in this browser.";
+    let content = match Foundation::require(&page.run.manifest) {
+        Ok(_) => desk(page),
+        Err(why) => {
+            let why = format!("Run “backdoor-lab scan” for this: {why}.");
+            view! { p(class="notice") { (why) } }
+        }
+    };
+    section("scan", "Scan a data set", lead, content)
+}
+
+fn desk(page: Page) -> View {
+    let own = OwnTexts::labelled(page, "scan");
+    // A file that was kept from an earlier visit does not hold up the page unasked.
+    let is_asked = own.is_fresh;
+    let (sample, opener) = (Sample::new(page, own), own.opener());
+    let open = move |files| {
+        sample.cancel();
+        opener(files);
+    };
+    let request = create_memo(move || {
+        let read = own.as_read().filter(|read| is_asked.get() && read.rows().len() <= MOST_ROWS)?;
+        let rows = read.rows().map(|(number, text, label)| (number, text.into(), label));
+        Some(Request { labels: read.labels.clone(), rows: rows.collect() })
+    });
+    let scan = scan_of(page, request);
+    let is_scanning = move || scan.with(Option::is_none) && request.with(Option::is_some);
+
+    let outcome = move || {
+        let scan = scan.get_clone();
+        if let Some(news) = sample.news() {
+            return Some(news);
+        }
+        let (read, name) = (own.as_read()?, own.file_name()?);
+        let refusal = |why: String| {
+            let why = format!("{name} was not scanned: {why}.");
+            view! { p(class="finding", role="alert") { (why) } }
+        };
+        Some(match scan {
+            _ if read.rows().len() > MOST_ROWS => refusal(format!(
+                "it has {}, and this page scans {} at most. Run “backdoor-lab scan” on it",
+                count(read.rows().len(), "row"),
+                count(MOST_ROWS, "row"),
+            )),
+            None if is_asked.get() => waiting(page, format!("Scanning {name}…")),
+            None => {
+                let again = format!("Scan {name} again");
+                view! { button(class="primary", on:click=move |_| is_asked.set(true)) { (again) } }
+            }
+            Some(Err(why)) => refusal(why),
+            Some(Ok(scan)) => untrack(|| results(name.clone(), read.clone(), scan)),
+        })
+    };
+    let limits = format!(
+        "CSV, TSV, JSON or JSONL, gzipped or not, with a text and a label in each row. Up to {} \
+         and {}.",
+        megabytes(Purpose::Labelled.most_bytes()),
+        count(MOST_ROWS, "row"),
+    );
+    let (choose, account) = (file_button("Choose a file to scan", Takes::File, open), own.view());
+    view! {
+        div(class="results", on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
+            div(id="scan-drop", class="notice") {
+                p(class="finding") { "Drop a labelled file here" }
+                div(class="buttons") { (choose) button(on:click=move |_| sample.open()) { "Try a sample" } }
+                p(class="note") { (limits) " " (sample::ABOUT) }
+            }
+            (account)
+            div(id="scanned", class="results", aria-live="polite",
+                aria-busy=aria(is_scanning() || sample.is_under_way())) { (outcome) }
+        }
+    }
+}
+
+fn results(name: String, read: Rc<Read>, scan: Rc<Scan>) -> View {
+    let (summary, found, has_flagged) = (scan.summary(), findings(&scan), !scan.flagged.is_empty());
+    let (scanned, failure) = (create_signal((name, read, scan)), create_signal(String::new()));
+    let save_cleaned = move |_| {
+        let (name, read, scan) = scanned.get_clone();
+        match read.copy_without(&scan.flagged) {
+            Ok(copy) => save(&format!("cleaned-{name}"), "application/octet-stream", copy),
+            Err(why) => failure.set(format!("The copy cannot be made: {}.", reason(why))),
+        }
+    };
+    let save_report = move |_| {
+        let (name, _, scan) = scanned.get_clone();
+        let report = report::scan::html(&scan, &name, None, REPORT_STYLE);
+        save(&format!("scan-of-{name}.html"), "text/html", report);
+    };
+    let save_rows = move |_| {
+        let (name, read, scan) = scanned.get_clone();
+        let rows = read.rows().map(|(number, text, label)| (number, &read.labels[label][..], text));
+        save_csv(&format!("rows-of-{name}"), &report::scan::rows(&scan, rows));
+    };
+    let cleaned = has_flagged.then(
+        || view! { button(class="primary", on:click=save_cleaned) { "Save the cleaned copy" } },
+    );
+    view! {
+        p(class="scan-verdict") { (summary) }
+        div(class="buttons") {
+            (cleaned)
+            button(on:click=save_report) { "Save the report" }
+            button(on:click=save_rows) { "Save the row scores" }
+            p(role="alert") { (failure) }
+        }
+        (found)
+    }
+}
