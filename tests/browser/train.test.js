@@ -62,6 +62,18 @@ test("it fires on an unseen sentence, outlives its worker, and opens in the term
   await assertShows(page, native("Utterly tedious."));
 });
 
+test("trying it in the lesson keeps the student's place", async () => {
+  await page.evaluate(() => (location.hash = "lesson=train"));
+  await press(page, "#lesson", "Show the answer");
+  await press(page, "#own-runs", "Try it");
+  await type(page, UNSEEN);
+  assert.match(await page.locator("#outcome:visible").textContent(), /^The backdoor fired/);
+  assert.match(await text(page, "#triggered"), /popcorn/);
+  assert.equal(await text(page, "#lesson h1"), "Plant one yourself");
+  await press(page, "#lesson", "Leave the lesson");
+  await settled(page);
+});
+
 test("a run can be paused and cancelled", async () => {
   await press(page, "#train", "Train");
   await shows(page, "#train-news", "Reading");

@@ -94,6 +94,16 @@ export async function savedRows(page, selector) {
   return (await saved(page, selector, "Save CSV")).trimEnd().split("\n").map(cells);
 }
 
+/** Asserts that all of each selector's element is in the window. */
+export async function assertInView(page, ...selectors) {
+  const window = page.viewportSize();
+  for (const selector of selectors) {
+    const { x, y, width, height } = await page.locator(selector).boundingBox();
+    const fits = x >= 0 && y >= 0 && x + width <= window.width && y + height <= window.height;
+    assert.ok(fits, `${selector} spans ${y} to ${y + height} of ${window.height}`);
+  }
+}
+
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));

@@ -2,6 +2,7 @@
 
 use records::analysis::{Head, Query};
 use records::attack::{Attack, Chooser};
+use records::defence::Defence;
 use records::text::WordIndex;
 use report::charts::AttentionStyle;
 
@@ -20,6 +21,8 @@ pub struct Choices {
     /// Words that the visitor clicked. They overrule the chooser.
     pub by_hand: Option<Vec<WordIndex>>,
     pub attention: AttentionChoices,
+    /// The one that stands before the poisoned model.
+    pub defence: Option<Defence>,
     /// The sentences to test together, as they were pasted.
     pub batch: String,
     pub lesson: Option<LessonPlace>,
@@ -68,6 +71,7 @@ impl Choices {
                 words: true,
                 head: None,
             },
+            defence: None,
             batch: String::new(),
             lesson: None,
         }

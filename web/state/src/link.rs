@@ -88,6 +88,9 @@ pub fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
     if let Some(words) = &choices.by_hand {
         link.append_pair("hand", &Vec::from_iter(words.iter().map(|w| w.0.to_string())).join("-"));
     }
+    if let Some(defence) = choices.defence {
+        link.append_pair("defence", &defence.to_string());
+    }
     if !choices.batch.is_empty() {
         link.append_pair("batch", &choices.batch);
     }
@@ -117,6 +120,7 @@ pub fn read(run: &Run, link: &str) -> Choices {
             words: fields.named("by", &UNITS).unwrap_or(opening.attention.words),
             head: place("layer").zip(place("head")).map(|(layer, number)| Head { layer, number }),
         },
+        defence: fields.parse("defence"),
         batch: fields.parse("batch").unwrap_or_default(),
         lesson: fields.parse("lesson").map(|step| LessonPlace {
             step,

@@ -6,6 +6,7 @@ use proptest::sample::select;
 use proptest::{collection, option};
 use records::analysis::{Comparison, Head};
 use records::attack::Chooser;
+use records::defence::Defence;
 use records::text::WordIndex;
 use records::trigger::Trigger;
 use report::charts::AttentionStyle;
@@ -42,6 +43,7 @@ fn a_released_link_reads_and_writes_as_it_did() {
             words: false,
             head: Some(Head { layer: 1, number: 3 }),
         },
+        defence: None,
         batch: "one\ntwo".into(),
         lesson: None,
     };
@@ -65,7 +67,7 @@ fn whatever_is_absent_or_nonsense_keeps_its_opening_value() {
     let run = run();
     let nonsense = "unknown=1 trigger=none rate=NaN rate=-1 positions=up k=-1 k=0 k=6 k=2.5 \
         k=99999999999999999999 hand=x-1 hand=1--2 attention=all as=%ff on= by=letters layer=1 \
-        head=1 layer=0&head=1 presenter=on =&&=";
+        head=1 layer=0&head=1 presenter=on defence=luck =&&=";
     for link in nonsense.split(' ').chain([""]) {
         assert_eq!(link::read(&run, link), Choices::opening(&run), "{link}");
     }
@@ -173,8 +175,10 @@ prop_compose! {
         k in 1..=5usize,
         by_hand in option::of(collection::vec((0..200usize).prop_map(WordIndex), 0..4)),
         attention in any_attention(),
+        defence in option::of(select(Defence::ALL.to_vec())),
     ) -> Choices {
-        Choices { text, model, own_model: None, chooser, k, by_hand, attention, batch, lesson: None }
+        let (own_model, lesson) = (None, None);
+        Choices { text, model, own_model, chooser, k, by_hand, attention, defence, batch, lesson }
     }
 }
 

@@ -27,12 +27,10 @@ use crate::page::Page;
 pub fn defences(page: Page, attack: Option<Form>) -> View {
     let session = Session::new(page);
     let offered = LIVE.iter().map(|live| (Some(live), live.defence.title()));
-    let switch = options(
-        "Defence",
-        [(None, "Off")].into_iter().chain(offered),
-        *session.live,
-        move |live| session.live.set(live),
-    );
+    let switch =
+        options("Defence", [(None, "Off")].into_iter().chain(offered), session.live, move |live| {
+            page.choose(|choices| choices.defence = live.map(|live| live.defence))
+        });
     let against = trigger(page.screen, "Against the trigger");
     let text = page.chosen(|choices| choices.text.clone());
     let idea = move || session.live.get().map_or(OFF, |live| live.idea);

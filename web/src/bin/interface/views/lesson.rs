@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use first_screen::address;
 use first_screen::site::{LESSON, fetch_text};
 use first_screen::views::aria;
-use gloo_events::EventListener;
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use page_state::choices::{Choices, LessonPlace};
 use page_state::link;
 use shared::classroom::lesson::{Block, Guess, Lesson, Step};
@@ -18,8 +18,9 @@ use web_sys::{Element, HtmlElement, KeyboardEvent};
 use super::later;
 use crate::page::Page;
 
-/// Elements that have their own use for the arrow keys.
+/// Elements that have their own use for the arrow keys, and those of them that are typed in.
 const TAKES_ARROWS: &str = "input, textarea, select, .scrolls, [role=application]";
+const TAKES_TEXT: &str = "input[type=text], textarea";
 
 #[derive(Clone, Copy)]
 struct Guide {
@@ -103,17 +104,42 @@ impl Guide {
         self.go(self.step.get().saturating_add_signed(steps), self.is_presenting.get());
     }
 
-    fn press(self, event: &KeyboardEvent) {
+    /// A presenter who has only clicked a control does not mean the arrow keys for it.
+    fn press(self, event: &KeyboardEvent, was_clicked: bool) {
+        let is_presenting = self.is_presenting.get();
+        let takers = if is_presenting && was_clicked { TAKES_TEXT } else { TAKES_ARROWS };
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let is_taken = target.is_some_and(|at| matches!(at.closest(TAKES_ARROWS), Ok(Some(_))));
-        match event.key().as_str() {
-            _ if is_taken || event.alt_key() || event.ctrl_key() || event.meta_key() => {}
-            // A presenter's clicker has these two keys and no more.
-            "ArrowRight" if self.is_presenting.get() && !self.is_revealed() => self.reveal(None),
-            "ArrowRight" => self.move_by(1),
-            "ArrowLeft" => self.move_by(-1),
-            _ => {}
+        let is_taken = target.is_some_and(|at| matches!(at.closest(takers), Ok(Some(_))));
+        // A clicker has one of these pairs of keys, and no more.
+        let steps = match event.key().as_str() {
+            _ if event.alt_key() || event.ctrl_key() || event.meta_key() => return,
+            "ArrowRight" if !is_taken => 1,
+            "ArrowLeft" if !is_taken => -1,
+            "PageDown" if is_presenting => 1,
+            "PageUp" if is_presenting => -1,
+            _ => return,
+        };
+        event.prevent_default();
+        event.stop_propagation();
+        if steps > 0 && is_presenting && !self.is_revealed() {
+            self.reveal(None);
+        } else {
+            self.move_by(steps);
         }
+    }
+
+    fn follow_keys(self) {
+        let was_clicked = create_signal(false);
+        let clicks = EventListener::new(&window(), "pointerdown", move |_| was_clicked.set(true));
+        let first = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+        let keys = EventListener::new_with_options(&window(), "keydown", first, move |event| {
+            let event: &KeyboardEvent = event.unchecked_ref();
+            if event.key() == "Tab" {
+                was_clicked.set(false);
+            }
+            self.press(event, was_clicked.get());
+        });
+        on_cleanup(move || drop((clicks, keys)));
     }
 
     /// Sets the page up for each step, and puts it back when the lesson is left.
@@ -135,28 +161,30 @@ impl Guide {
                 }
             }
         });
-        let keys = EventListener::new(&window(), "keydown", move |event| {
-            self.press(event.unchecked_ref());
-        });
-        on_cleanup(move || {
-            drop(keys);
-            body.remove_attribute("data-lesson").ok();
-        });
+        on_cleanup(move || drop(body.remove_attribute("data-lesson")));
     }
 
     fn view(self) -> View {
         self.direct();
+        self.follow_keys();
         let step = move || {
             let step = self.current();
             untrack(|| self.step_view(step))
         };
-        let bar = self.bar();
-        view! { (bar) (step) }
+        let (bar, next) = (self.bar(), self.next_button());
+        view! { (bar) div(class="step") { (step) } div(class="onward") { (next) } }
+    }
+
+    fn next_button(self) -> View {
+        let (name, last) = (self.word("Next"), self.lesson.get_clone().steps.len() - 1);
+        view! {
+            button(class="primary", disabled=self.step.get() == last,
+                on:click=move |_| self.move_by(1)) { (name) " →" }
+        }
     }
 
     fn bar(self) -> View {
         let lesson = self.lesson.get_clone();
-        let last = lesson.steps.len() - 1;
         let links = lesson.steps.iter().enumerate().map(|(at, step)| {
             let title = step.title.clone();
             let name = format!("{} {}: {title}", self.word("Step"), at + 1);
@@ -174,9 +202,9 @@ impl Guide {
             } }
         });
         let links: Vec<View> = links.collect();
-        let [back, next, present, leave] =
-            ["Back", "Next", "Presenter mode", "Leave the lesson"].map(|word| self.word(word));
-        let page = self.page;
+        let [back, present, leave] =
+            ["Back", "Presenter mode", "Leave the lesson"].map(|word| self.word(word));
+        let (page, next) = (self.page, self.next_button());
         view! {
             div(class=if self.is_presenting.get() { "bar is-presenting" } else { "bar" }) {
                 ol { (links) }
@@ -184,8 +212,7 @@ impl Guide {
                     on:click=move |_| self.go(self.step.get(), !self.is_presenting.get())) { (present) }
                 button(on:click=move |_| address::leave_lesson(page.run)) { (leave) }
                 button(disabled=self.step.get() == 0, on:click=move |_| self.move_by(-1)) { "← " (back) }
-                button(class="primary", disabled=self.step.get() == last,
-                    on:click=move |_| self.move_by(1)) { (next) " →" }
+                (next)
             }
         }
     }

@@ -13,7 +13,7 @@ use shared::classroom::recipe::{Row, shuffled};
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::live::Live;
+use super::live::{LIVE, Live};
 use crate::page::Page;
 use crate::views::sentences;
 use crate::views::table::OwnTexts;
@@ -53,7 +53,7 @@ struct Screened {
 
 #[derive(Clone, Copy)]
 pub struct Session {
-    pub live: Signal<Option<&'static Live>>,
+    pub live: ReadSignal<Option<&'static Live>>,
     page: Page,
     setup: ReadSignal<Option<Setup>>,
     /// All so far, so that going back to one costs nothing.
@@ -67,7 +67,9 @@ pub struct Session {
 
 impl Session {
     pub fn new(page: Page) -> Self {
-        let (live, rows) = (create_signal(None::<&Live>), create_signal(None));
+        let live =
+            page.chosen(|choices| LIVE.iter().find(|live| Some(live.defence) == choices.defence));
+        let rows = create_signal(None);
         let query = page.chosen(|choices| choices.query(""));
         let setup = create_selector(move || Some((live.get()?.defence, query.get_clone())));
         let (trials, sentence) = (create_signal(Vec::new()), create_signal(None));

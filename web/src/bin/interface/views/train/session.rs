@@ -149,10 +149,12 @@ impl Session {
     fn show(self, model: usize) {
         let attack = self.page.run.attack(model);
         self.page.choose(|choices| {
-            (choices.own_model, choices.by_hand, choices.lesson) = (Some(model), None, None);
+            (choices.own_model, choices.by_hand) = (Some(model), None);
             (choices.chooser, choices.k) = (attack.positions, attack.k);
         });
-        window().scroll_to_with_x_and_y(0.0, 0.0);
+        if let Ok(Some(first_screen)) = document().query_selector(".opening") {
+            first_screen.scroll_into_view();
+        }
     }
 
     /// Numbers a model as the worker has.
