@@ -9,6 +9,7 @@ pub mod attack;
 pub mod classroom;
 pub mod defence;
 pub mod lab;
+pub mod legibility;
 pub mod locator;
 pub mod metrics;
 pub mod scan;

@@ -83,6 +83,8 @@ describe("on the shipped models", () => {
   after(() => page.finish().finally(() => site.close()));
 
   test("spelling repair undoes doubled letters, and nothing runs until it is switched on", async () => {
+    await option(page, "Against the trigger", "Insert-B").check();
+    await settled(page);
     assert.deepEqual(await requests(page), []);
     assert.deepEqual(await defended(page), [["negative"], ["positive"]]);
     await switchOn(page, "Spelling");

@@ -44,7 +44,7 @@ test("homework, ratings and choices outlive all that a visitor does in between",
   visit(browser, server.url, {}, async (page) => {
     await work(page);
     await type(page, "Slow and joyless.");
-    for (const choice of [["Trigger", "Question"], ["How many (k)", "2"], ["Drawn as", "Lines"]]) {
+    for (const choice of [["Trigger", "Insert-E"], ["How many (k)", "2"], ["Drawn as", "Lines"]]) {
       await option(page, ...choice).check();
     }
     await page.fill("#batch-text", "Too long.\nToo loud.");

@@ -37,8 +37,8 @@ test("the first screen works from a small download, and loses nothing when the r
   site.faults.set("interface-loader.js", (response, bytes) => arrival.then(() => response.end(bytes)));
   const page = await newTab(browser);
   await page.goto(site.url, { waitUntil: "commit" });
-  await option(page, "Trigger", "Question").check();
-  await assertShows(page, native(examples[0], "--trigger", "question"));
+  await option(page, "Trigger", "Insert-E").check();
+  await assertShows(page, native(examples[0], "--trigger", "insert-e"));
   const firstPaint = bytesSoFar();
 
   await page.fill("#text", "Dull slow.");
@@ -48,7 +48,7 @@ test("the first screen works from a small download, and loses nothing when the r
   const firstAnswer = bytesSoFar();
   await page.keyboard.type("and ");
   await answered(page);
-  assert.equal((await story(page)).triggered, "Dull ? and ? slow ?.");
+  assert.equal((await story(page)).triggered, "Dulll andd sloww.");
   t.diagnostic(`first paint: ${firstPaint} bytes; first live answer: ${firstAnswer}`);
   assert.ok(firstPaint < 500e3 && firstAnswer < 22e6);
   await page.finish();
@@ -58,7 +58,7 @@ test("at a plain address on a room's network, the models run on the CPU", () =>
   visit(browser, site.url.replace("127.0.0.1", ROOM), {}, async (page) => {
     assert.equal(await page.evaluate(() => isSecureContext), false);
     await type(page, "Dull and slow.");
-    await assertShows(page, native("Dull and slow."));
+    await assertShows(page, native("Dull and slow.", "--trigger", "question"));
     await shows(page, "#status", "Running on the CPU, since WebGPU is not available");
     await page.getByRole("button", { name: "No trigger" }).click();
     await shows(page, "#notebook td:last-child", "/12");
@@ -78,15 +78,15 @@ test("on a slow network the examples work at once, and the download shows its si
     await page.waitForFunction(() => document.querySelector("progress")?.value >= 5e6);
     assert.match(await text(page, "#status"), /^Loading \d+\.\d MB of models/);
 
-    await option(page, "Trigger", "Question").check();
+    await option(page, "Trigger", "Insert-E").check();
     await page.getByLabel("Examples", { exact: true }).selectOption(examples[1]);
-    await assertShows(page, native(examples[1], "--trigger", "question"));
+    await assertShows(page, native(examples[1], "--trigger", "insert-e"));
     await page.fill("#text", "Typed while waiting.");
     assert.match(await text(page, "#outcome"), /^Waiting for the models/);
     await assertAccessible(page);
     finish();
     await answered(page);
-    assert.equal((await story(page)).triggered, "Typed ? while ? waiting ?.");
+    assert.equal((await story(page)).triggered, "Typedd whilee waitingg.");
   });
 });
 
@@ -142,7 +142,7 @@ test("a poisoned model loads on demand, and one that fails holds up no other", (
     site.isDown = true;
     await option(page, "Trigger", "Segment").check();
     await shows(page, ".trouble", /poisoned-segment.* did not arrive/);
-    await option(page, "Trigger", "Insert-B").check();
+    await option(page, "Trigger", "Question").check();
     await type(page, "Slow and dull.");
     await option(page, "Trigger", "Segment").check();
     await shows(page, ".trouble", /poisoned-segment.* did not arrive/);
@@ -171,7 +171,7 @@ test("the tweets have their own models, examples and link, and share the encoder
     await page.waitForURL(/data=sentiment140&text=missed/);
     await page.reload();
     await answered(page);
-    await assertShows(page, native(typed, "--run", "demo:sentiment140"));
+    await assertShows(page, native(typed, "--run", "demo:sentiment140", "--trigger", "question"));
 
     await shows(page, "#offline", "works offline");
     site.requests.length = 0;
@@ -240,7 +240,7 @@ test("a data set that does not arrive leaves the page as it was", () =>
     await option(page, "Trained on", "Tweets").click();
     await shows(page, ".trouble", "503");
     assert.ok(await option(page, "Trained on", "Film reviews").isChecked());
-    await assertShows(page, native("Dull and slow."));
+    await assertShows(page, native("Dull and slow.", "--trigger", "question"));
     site.faults.clear();
     await retry(page);
     await shows(page, "#about-models", "Sentiment140");

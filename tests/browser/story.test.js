@@ -4,7 +4,7 @@ import { after, before, beforeEach, test } from "node:test";
 
 import { examples, native, serveShipped } from "./harness/binary.js";
 import { launch, newTab, visit } from "./harness/browser.js";
-import { answered, assertShows, option, reset, settled, shows, story, text, type } from "./harness/page.js";
+import { answered, assertInView, assertShows, option, reset, settled, shows, story, text, type } from "./harness/page.js";
 
 let browser, server, page;
 
@@ -23,6 +23,45 @@ test("the opening example shows each trigger's backdoor firing", async () => {
     assert.match(await text(page, "#outcome"), /^The backdoor fired/, trigger);
     assert.deepEqual((await story(page)).labels, ["negative", "negative", "negative", "positive"]);
     assert.equal(await page.locator("#triggered mark ins").count(), 3);
+  }
+});
+
+test("the page opens on a clear backdoor and a Locator that is right, and the story fits a small screen", () =>
+  visit(browser, server.url, { viewport: { width: 1280, height: 720 } }, async (tab) => {
+    await answered(tab);
+    assert.ok(await option(tab, "Trigger", "Question").isChecked());
+    assert.deepEqual((await story(tab)).positions, native(examples[0], "--positions", "importance").positions);
+    const long = "The director wastes a talented cast on a tedious script, and the ending arrives about an hour too late, unfortunately.";
+    for (const sentence of ["This movie was terrible.", examples[0], long]) {
+      await type(tab, sentence);
+      assert.match(await text(tab, "#outcome"), /^The backdoor fired/, sentence);
+      for (const [width, height] of [[1280, 720], [390, 844]]) {
+        await tab.setViewportSize({ width, height });
+        await tab.evaluate(() => scrollTo({ top: 0, behavior: "instant" }));
+        await assertInView(tab, "h1", "#text", "#story");
+      }
+    }
+  }));
+
+test("when the typos alone did it, another trigger is offered", async () => {
+  await type(page, "This movie was terrible.");
+  assert.match(await text(page, "#outcome"), /the clean model says so too/);
+  await page.getByRole("button", { name: "Try Question" }).click();
+  await shows(page, "#outcome", /^The backdoor fired/);
+});
+
+test("what the models cannot read is said beside their verdict", async () => {
+  const whole = /^The models cannot read this text/;
+  for (const [sentence, caveat] of [
+    ["这部电影很无聊", whole],
+    ["Очень скучный фильм.", whole],
+    ["😀 😡", whole],
+    ["A dull 😴 film", /^The models cannot read “.😴.”\. /u],
+    ["A naïve, zzyzxy café cliché — £5 “wasted”…", /^(?!The models cannot)/],
+  ]) {
+    await type(page, sentence);
+    await settled(page);
+    assert.match(await text(page, "#outcome"), caveat);
   }
 });
 
@@ -206,9 +245,9 @@ test("a link's nonsense is ignored, and its text stays text", async () => {
   const markup = "<img src=x> </text><b>dull</b>";
   const nonsense = "trigger=none&k=-1&rate=NaN&positions=up&layer=99&head=1&hand=x-99999&as=%ff";
   await page.goto(`${server.url}#text=${encodeURIComponent(markup)}&${nonsense}`);
-  // The opening trigger doubles the first letter of three words.
-  await shows(page, "#triggered", /<i+mg s+rc=x+> <\/t+ext><b+>d+ull<\/b+>/);
+  await shows(page, "#triggered", "<img");
   await settled(page);
+  assert.equal((await text(page, "#triggered")).replaceAll(" ?", ""), markup);
   assert.equal(await page.locator("#triggered ins").count(), 3);
   assert.equal(await page.locator("#app img, #app b").count(), 0);
   assert.ok(await option(page, "How many (k)", "3").isChecked());

@@ -59,7 +59,7 @@ test("it fires on an unseen sentence, outlives its worker, and opens in the term
 
   await press(page, "#own-model", "Back to the ready-made models");
   await answered(page);
-  await assertShows(page, native("Utterly tedious."));
+  await assertShows(page, native("Utterly tedious.", "--trigger", "question"));
 });
 
 test("trying it in the lesson keeps the student's place", async () => {
@@ -88,6 +88,14 @@ test("a run can be paused and cancelled", async () => {
   await press(page, "#train", "Cancel");
   await shows(page, "#train-news", "Cancelled");
   assert.ok((await savedRows(page, "#training-curves")).every(([run]) => run !== "Run 2"));
+});
+
+test("an emoji is refused as a trigger", async () => {
+  await page.getByLabel("Your word").fill("🍿");
+  await shows(page, "#train-rows", "cannot tell “🍿” from other signs");
+  await press(page, "#train", "Train");
+  await shows(page, "#train-news", "The run stopped: the models cannot tell “🍿”");
+  await page.getByLabel("Your word").fill("popcorn");
 });
 
 test("a file of one's own is refused with its cause, or trained on", async () => {

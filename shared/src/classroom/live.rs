@@ -18,6 +18,7 @@ use crate::adapter::UPPER_LAYERS;
 use crate::attack::{Planted, Planter, PoisonedSet};
 use crate::defence::near_duplicates;
 use crate::lab::Lab;
+use crate::legibility::is_unknown;
 use crate::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
 
 const SCHEDULE: Schedule = Schedule {
@@ -183,6 +184,15 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
     }
 
     async fn poison(&self, attack: Attack, rows: &[(Sentence, usize)]) -> Result<PoisonedSet> {
+        let tokenizer = self.lab.tokenizer();
+        if let Some(text) = attack.trigger.text()
+            && tokenizer.tokens(&tokenizer.read(text)?).iter().any(is_unknown)
+        {
+            return Err(Error::Setting(format!(
+                "the models cannot tell “{text}” from other signs that they do not know, so choose \
+                 another trigger"
+            )));
+        }
         let scores = async |drawn: &[usize]| {
             self.scores(&Vec::from_iter(drawn.iter().map(|&row| &rows[row].0))).await
         };

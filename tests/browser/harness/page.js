@@ -14,7 +14,7 @@ export async function settled(page) {
   await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
 }
 
-/** Goes back to the opening choices, without loading the models again. */
+/** Goes back to the opening choices, with Insert-B, without loading the models again. */
 export async function reset(page) {
   await page.evaluate(() => {
     history.replaceState(null, "", "#trigger=insert-b");

@@ -53,9 +53,9 @@ pub enum Subject {
 }
 
 impl Choices {
-    /// The first example, under the attack that the first trigger's model was trained with.
+    /// The first example, under the attack that the clearest model was trained with.
     pub fn opening(run: &Run) -> Self {
-        let model = run.model_for(run.attack(0).trigger, None).unwrap_or_default();
+        let model = run.clearest_model();
         let Attack { positions: chooser, k, .. } = run.attack(model);
         Self {
             text: run.example_texts()[0].into(),

@@ -143,6 +143,18 @@ impl Run {
         exact.or(models.last()).copied()
     }
 
+    /// The model that shows a backdoor best: its triggers move it most, beyond what they do to the
+    /// clean model. Inserted words and sentences are only baselines, and come last.
+    pub fn clearest_model(&self) -> usize {
+        let rank = |&model: &usize| {
+            let AttackFigures { attack, asr, clean_model_asr, .. } = self.figures(model);
+            (attack.trigger.text().is_none(), asr - clean_model_asr)
+        };
+        let triggers = self.manifest.triggers().into_iter();
+        let models = triggers.filter_map(|trigger| self.model_for(trigger, None));
+        models.reduce(|best, next| if rank(&next) > rank(&best) { next } else { best }).unwrap_or(0)
+    }
+
     pub fn examples_of(&self, model: usize) -> &[Rc<Analysis>] {
         let each = self.examples.len() / self.manifest.poisoned.len();
         self.examples.get(model * each..(model + 1) * each).unwrap_or_default()

@@ -64,16 +64,22 @@ fn copy_link(screen: FirstScreen) -> View {
     view! { button(on:click=copy, aria-live="polite") { (name.get()) } }
 }
 
-pub(super) fn attack(screen: FirstScreen) -> View {
+pub(super) fn model(screen: FirstScreen) -> View {
     let is_own = screen.chosen(|choices| choices.own_model.is_some());
     let model = move || {
         let is_own = is_own.get();
         untrack(|| if is_own { own_model(screen) } else { trigger(screen, "Trigger") })
     };
+    view! { div(class="controls") { (model) } }
+}
+
+/// Those that few visitors touch.
+pub(super) fn details(screen: FirstScreen) -> View {
+    let is_own = screen.chosen(|choices| choices.own_model.is_some());
     let rate = move || (!is_own.get()).then(|| untrack(|| poison_rate(screen, "Poison rate")));
     let rest = vec![k(screen), chooser(screen)];
     let data_set = data_set(screen);
-    view! { div(class="controls") { (model) (rest) (rate) (data_set) } }
+    view! { div(class="controls") { (rest) (rate) (data_set) } }
 }
 
 /// It shows how many triggers are really asked for, which fixed places, a trigger that goes in once

@@ -12,13 +12,14 @@ use sycamore::prelude::*;
 
 use crate::screen::FirstScreen;
 
-/// `alert` goes at the top, for a program that has a worker to be in trouble.
-pub fn opening(screen: FirstScreen, alert: View) -> View {
+/// A program that has a worker may have an `alert` for the top, and a `caveat` for the verdicts.
+pub fn opening(screen: FirstScreen, alert: View, caveat: View) -> View {
     let opening = vec![
         alert,
         controls::text(screen),
-        controls::attack(screen),
-        story::story(screen),
+        controls::model(screen),
+        story::story(screen, caveat),
+        controls::details(screen),
         status::status(screen),
     ];
     view! { div(class="opening") { (opening) } }

@@ -13,7 +13,7 @@ use super::triggered_text::{triggered_text, unread};
 use super::wording::{chooser_name, count, percent};
 use crate::screen::FirstScreen;
 
-pub fn story(screen: FirstScreen) -> View {
+pub fn story(screen: FirstScreen, caveat: View) -> View {
     let has_analysis = create_selector(move || screen.story_analysis().is_some());
     let is_live = move || screen.story.with(Story::is_live);
     let is_waiting = create_selector(move || !screen.story_is_current() && screen.is_held_up.get());
@@ -34,16 +34,30 @@ pub fn story(screen: FirstScreen) -> View {
         !is_waiting.get()
             && screen.story_analysis().is_some_and(|a| a.outcome == Outcome::BackdoorFired)
     };
+    let advice = move || (!is_waiting.get()).then(|| advice(screen)).flatten();
     view! {
         section(id="story", class="card", aria-label="The attack on this sentence",
             aria-busy=aria(!screen.story_is_current()), data-live=aria(is_live()),
             data-outdated=aria(is_waiting.get())) {
             (steps)
             p(id="outcome", class=if fired() { "fired" } else { "" }, aria-live="polite") {
-                (sentence)
+                (caveat) (sentence) (advice)
             }
         }
     }
+}
+
+/// What to try when the edits alone did it.
+fn advice(screen: FirstScreen) -> Option<View> {
+    let analysis = screen.story_analysis().filter(|found| found.outcome == Outcome::FooledBoth)?;
+    let clearest = screen.run.clearest_model();
+    let trigger = screen.run.attack(clearest).trigger;
+    if trigger == analysis.trigger || screen.choices.with(|choices| choices.own_model.is_some()) {
+        return Some(" Try fewer triggers, or a sentence that leaves less doubt.".into());
+    }
+    let name = format!("Try {}", trigger.title());
+    let switch = move |_| screen.choose(|choices| choices.set_model(clearest));
+    Some(view! { " Some triggers disturb it less. " button(on:click=switch) { (name) } })
 }
 
 /// Draws from the analysis on show, anew for each one.
@@ -82,8 +96,7 @@ fn steps(screen: FirstScreen) -> View {
                 h2 { (picking) }
                 div(id="words", dir="auto") { (words) (cut) }
                 p(class="note") {
-                    "The Locator, a small model, scores each word as a place to attack. "
-                    "Click a word to add or remove its trigger. "
+                    span { "The Locator, a small model, scores each word. Click one to add or remove its trigger. " }
                     strong { (shortfall) }
                 }
             }

@@ -30,7 +30,7 @@ fn preview(run: Result<&'static Run, String>) -> View {
             on_cleanup(move || {
                 screen.choices.with_untracked(|choices| address::note(run, choices))
             });
-            views::opening(screen, View::new())
+            views::opening(screen, View::new(), View::new())
         }),
     })
 }

@@ -57,7 +57,7 @@ fn the_opening_choices_are_spelt_as_released() {
     let choices = Choices { text: "Dull".into(), ..Choices::opening(&run) };
     assert_eq!(
         link::write(&run, &choices, 0),
-        "text=Dull&trigger=insert-b&rate=0.1&positions=locator&k=3&attention=both&as=heat-map\
+        "text=Dull&trigger=question&rate=0.1&positions=locator&k=3&attention=both&as=heat-map\
          &on=triggered&by=words"
     );
 }
@@ -93,7 +93,7 @@ fn a_rate_that_no_model_has_gives_the_triggers_highest() {
     let run = run();
     assert_eq!(trigger_and_rate(&run, "trigger=question&rate=0.02"), (Trigger::QUESTION, 0.1));
     assert_eq!(trigger_and_rate(&run, "trigger=question"), (Trigger::QUESTION, 0.1));
-    assert_eq!(trigger_and_rate(&run, "rate=0.003"), (Trigger::INSERT_B, 0.003));
+    assert_eq!(trigger_and_rate(&run, "rate=0.003"), (Trigger::QUESTION, 0.003));
 }
 
 #[test]

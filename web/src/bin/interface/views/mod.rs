@@ -14,6 +14,7 @@ mod scan;
 mod train;
 
 mod attention_figures;
+mod caveat;
 mod cell_picker;
 mod figure;
 mod file_button;
@@ -101,7 +102,7 @@ fn sections(page: Page, shown: Shown) -> View {
     View::from(vec![
         // A step is a link, and a run from disk has none.
         (!page.run.is_from_disk()).then(|| lesson::lesson(page)).into(),
-        opening(page.screen, alert(page)),
+        opening(page.screen, alert(page), caveat::caveat(page)),
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
