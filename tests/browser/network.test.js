@@ -135,6 +135,18 @@ test("each kind of broken file gives a message and a retry, and none is cached",
   await page.finish();
 });
 
+test("a download that stalls is given up, and can be tried again", async () => {
+  const hurried = "{ const later = setTimeout; self.setTimeout = (then, ms) => later(then, ms === 45_000 ? 10_000 : ms); }";
+  site.faults.set("worker-loader.js", (response, bytes) => response.end(`${hurried}\n${bytes}`));
+  site.faults.set(BASE, (response, bytes) => response.write(bytes.subarray(0, 1e6)));
+  await visit(browser, site.url, {}, async (page) => {
+    await shows(page, ".trouble", "base.safetensors did not arrive: nothing came for 45 seconds");
+    site.faults.clear();
+    await retry(page);
+    await answered(page);
+  });
+});
+
 test("a poisoned model loads on demand, and one that fails holds up no other", () =>
   visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
     await type(page, "Dull and slow.");

@@ -1,12 +1,11 @@
 //! The files beside the page, and the run that they hold.
 
 use anyhow::{Context, Result};
-use network::{fetch, settle};
+use network::{fetch, read_body};
 use page_state::files::ModelFolder;
 use page_state::run::{DataSet, Run};
 use records::manifest::{BASE, FileRecord, MANIFEST, Manifest, TOKENIZER};
 use sycamore::prelude::window;
-use wasm_bindgen::JsValue;
 use web_sys::{RequestCache, Url};
 
 use crate::address;
@@ -37,8 +36,9 @@ pub fn site_name() -> String {
 pub async fn fetch_text(path: &str) -> Result<String> {
     // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
     let response = fetch(path, RequestCache::Reload).await?;
-    let text: JsValue = settle(response.text().ok().context("it has no text")?).await?;
-    Ok(text.as_string().unwrap_or_default())
+    let mut bytes = Vec::new();
+    read_body(response, &mut bytes, |_| true).await?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {

@@ -3,15 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use backdoor_lab_web::message::Message;
 use js_sys::Uint8Array;
-use network::{fetch, open_cache, settle};
+use network::{fetch, open_cache, read_body, settle};
 use page_state::files::{Download, ModelFolder};
 use records::Error;
 use records::manifest::{FileRecord, Manifest};
 use shared::lab::Files;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{
-    Cache, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, Response,
-};
+use web_sys::{Cache, RequestCache, Response};
 
 use crate::interface;
 
@@ -80,16 +78,13 @@ async fn keep(cache: &Cache, address: &str, bytes: &mut [u8]) {
 async fn fetch_bytes(address: &str, size: usize, report: impl Fn(usize)) -> Result<Vec<u8>> {
     report(0);
     // The HTTP cache would hold a second copy, and hand a bad one to every retry.
-    let body = fetch(address, RequestCache::NoStore).await?.body().context("it is empty")?;
-    let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
+    let response = fetch(address, RequestCache::NoStore).await?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size).context("it is too large for this browser")?;
-    while bytes.len() <= size {
-        let read = settle::<ReadableStreamReadResult>(reader.read()).await;
-        let chunk = read.ok().context("the connection broke")?.get_value();
-        let Some(chunk) = chunk.dyn_ref::<Uint8Array>() else { break };
-        bytes.extend(chunk.to_vec());
-        report(bytes.len().min(size));
-    }
+    let wants_more = |done: usize| {
+        report(done.min(size));
+        done <= size
+    };
+    read_body(response, &mut bytes, wants_more).await?;
     Ok(bytes)
 }
