@@ -245,6 +245,16 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
     await page.locator("main.report").waitFor();
   }));
 
+test("a link to the tweets does not open on the reviews when the list of data sets fails", () => {
+  site.faults.set("models/more.json", (response) => response.writeHead(503).end());
+  return visit(browser, `${site.url}#data=sentiment140`, { expected: FAILED_REQUEST }, async (page) => {
+    await shows(page, ".trouble", "more.json did not arrive");
+    site.faults.clear();
+    await retry(page);
+    await shows(page, "#about-models", "Sentiment140");
+  });
+});
+
 test("a data set that does not arrive leaves the page as it was", () =>
   visit(browser, site.url, { expected: FAILED_REQUEST }, async (page) => {
     await type(page, "Dull and slow.");

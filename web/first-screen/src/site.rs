@@ -1,6 +1,6 @@
 //! The files beside the page, and the run that they hold.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use network::{fetch, read_body};
 use page_state::files::ModelFolder;
 use page_state::run::{DataSet, Run};
@@ -53,6 +53,8 @@ pub async fn fetch_run(data_set_name: Option<String>) -> Result<Run> {
     let (first_json, first) = fetch_manifest(MODELS).await?;
     let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
     let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
+    // Without the list, a link to another data set would open on the first, with nothing said.
+    ensure!(data_set_name.is_none() || more.trim_start().starts_with('['), "{MORE} did not arrive");
     data_sets.extend(DataSet::list(&more));
     let shown = DataSet::place(&data_sets, data_set_name.as_deref());
     let own = &data_sets[shown].folder;
