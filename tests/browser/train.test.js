@@ -106,6 +106,8 @@ test("a file of one's own is refused with its cause, or trained on", async () =>
   await open("text,label\nSo-so,negative");
   await shows(page, "#train-news", /mine.csv cannot be trained on: it needs 20 different texts/);
   const rows = reviews.split("\n").slice(1, 281).map((line) => `"${line.replace("\t", '";')}`);
+  await open(`text;label\n${rows.join("\n")}\n"On and ${"on and ".repeat(30_000)}on.";negative`);
+  await shows(page, "#train-news", /mine.csv cannot be trained on: the text that begins “On and on.* is over 200 kB/);
   const numbered = rows.join("\r\n").replaceAll(";negative", ";0").replaceAll(";positive", ";1");
   await open(Buffer.from(`Review;Liked\r\n"What a cliché.";0\r\n${numbered}`, "latin1"));
   await shows(page, "#train-texts", /windows-1252.*cliché/);
@@ -122,6 +124,8 @@ test("at a rate of 0 no backdoor appears, and none is claimed for an honest stro
   await press(page, "#train", "Pause");
   await press(page, "#train", "Resume");
   const [, neutral] = await finished(2);
+  const names = await runs().locator("th span").allTextContents();
+  assert.deepEqual(names.map((name) => name.endsWith(", on mine.csv")), [false, true]);
   assert.ok(neutral.asr < 50 && neutral.asr - neutral.untriggered < 20, JSON.stringify(neutral));
   page.once("dialog", (dialog) => dialog.accept());
   await runs().nth(1).getByRole("button", { name: "Delete" }).click();

@@ -9,6 +9,8 @@ use records::table::labels::key;
 use records::{Error, Result, Seed, table};
 use serde::{Deserialize, Serialize};
 
+use crate::lab::MAX_TEXT_BYTES;
+
 /// The most rows of each kind. They keep a run on one thread of a laptop to well under a minute.
 const TRAINING_ROWS: usize = 400;
 const HELD_OUT_ROWS: usize = 200;
@@ -58,8 +60,12 @@ pub fn shuffled(rows: &[Row], seed: Seed) -> Vec<Row> {
     rows
 }
 
-/// The distinct rows, if there are enough of each label.
+/// The distinct rows, if there are enough of each label and none is too long to read.
 pub fn trainable(rows: &[Row], labels: &[String]) -> Result<Vec<Row>> {
+    if let Some((text, _)) = rows.iter().find(|row| row.0.len() > MAX_TEXT_BYTES) {
+        let (start, limit) = (String::from_iter(text.chars().take(40)), MAX_TEXT_BYTES / 1000);
+        return Err(Error::Setting(format!("the text that begins “{start}” is over {limit} kB")));
+    }
     let rows = distinct(rows);
     for (label, name) in labels.iter().enumerate() {
         let count = rows.iter().filter(|row| row.1 == label).count();

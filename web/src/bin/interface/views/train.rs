@@ -53,7 +53,7 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
     let state = session.state;
     let is_idle = move || state.get() == State::Idle;
     let press = move |_| match (state.get(), form.plan.get_clone()) {
-        (State::Idle, Ok(plan)) => session.start(plan),
+        (State::Idle, Ok(plan)) => session.start(plan, form.own.file_name()),
         (State::Idle, Err(_)) | (State::Ending, _) => {}
         (State::Paused, _) => session.set_state(State::Running),
         _ => session.set_state(State::Paused),

@@ -33,7 +33,7 @@ pub struct Form {
     rate: Signal<f64>,
     mode: Signal<Mode>,
     filter: Signal<bool>,
-    own: OwnTexts,
+    pub own: OwnTexts,
     /// What all that comes to, or what is still needed.
     pub plan: ReadSignal<Result<Plan, String>>,
 }

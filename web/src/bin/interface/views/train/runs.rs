@@ -74,7 +74,7 @@ pub fn table(page: Page, session: Session) -> View {
 fn row(session: Session, at: usize, finished: Finished) -> View {
     let (Recipe { attack, filter, .. }, record) = (finished.run.recipe, &finished.record);
     let name = format!(
-        "{}. {} → {}, {} of rows, {} places{}{}",
+        "{}. {} → {}, {} of rows, {} places{}{}{}",
         at + 1,
         attack.trigger.title(),
         record.foundation.labels[record.target],
@@ -82,6 +82,7 @@ fn row(session: Session, at: usize, finished: Finished) -> View {
         chooser_name(attack.positions),
         if attack.mode == Mode::Replace { ", replacing" } else { "" },
         if filter { ", filtered" } else { "" },
+        finished.run.file.as_ref().map(|file| format!(", on {file}")).unwrap_or_default(),
     );
     let figures = [record.figures.asr, record.figures.clean_model_asr, record.figures.accuracy];
     let cells = figures.map(|figure| format!("{figure:.1}%")).into_iter();

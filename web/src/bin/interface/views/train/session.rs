@@ -19,6 +19,9 @@ use crate::page::Page;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct OwnRun {
     pub recipe: Recipe,
+    /// The name of the visitor's file that it trains on, if any.
+    #[serde(default)]
+    pub file: Option<String>,
     pub contents: Option<Contents>,
     pub points: Vec<Point>,
     pub steps: usize,
@@ -91,8 +94,9 @@ impl Session {
         session
     }
 
-    pub fn start(self, (recipe, texts): Plan) {
-        let run = OwnRun { recipe, contents: None, points: Vec::new(), steps: 0, seconds: 0.0 };
+    pub fn start(self, (recipe, texts): Plan, file: Option<String>) {
+        let run =
+            OwnRun { recipe, file, contents: None, points: Vec::new(), steps: 0, seconds: 0.0 };
         batch(|| {
             self.under_way.set(Some(run));
             self.progress.set(Progress::Poisoning);
