@@ -164,6 +164,15 @@ test("a second file takes the place of one that is being read, or scanned", asyn
   assert.deepEqual(await seen.evaluate((marks) => [...marks]), ["otter"]);
 });
 
+test("a long scan can be stopped, and the next file is scanned", async () => {
+  await drop("long.tsv", tsv(many(20_000)));
+  await shows(page, "#scanned", "Scanning long.tsv");
+  await Promise.all([page.waitForEvent("worker"), press(page, "#scanned", "Stop")]);
+  await shows(page, "#scanned button", "Scan long.tsv again");
+  await drop("short.tsv", tsv(poisoned("zebra")));
+  assert.match(await verdictOn("short.tsv"), /^Poisoned/);
+});
+
 test("after a reload the file is still open, and waits to be scanned again", async () => {
   await drop("kept.tsv", tsv(poisoned("zebra")));
   const verdict = await verdictOn("kept.tsv");

@@ -5,7 +5,7 @@ import { after, before, beforeEach, test } from "node:test";
 import { examples, native, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, option, reset, saved, savedRows, settled, shows, story, text, type } from "./harness/page.js";
+import { answered, assertAccessible, option, press, reset, saved, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 let browser, server, page, manifest;
 
@@ -127,10 +127,25 @@ test("the choosers stand side by side, each as it places triggers alone", async 
 test("a long text is compared once the visitor agrees to wait", async () => {
   await type(page, "so bad ".repeat(13));
   const agree = page.getByRole("button", { name: "Compare anyway" });
-  const atOnce = await agree.evaluate((button) => (button.click(), document.querySelector("#placement .results").textContent));
+  const atOnce = await agree.evaluate((button) => (button.click(), document.querySelector("#placement .results p").textContent));
   assert.equal(atOnce, "Comparing…");
   await settled(page);
   assert.equal((await savedRows(page, "#word-scores")).length, 1 + 26);
+});
+
+test("a long comparison can be stopped, and the page goes on", async () => {
+  await type(page, "so very bad ".repeat(12));
+  await settled(page);
+  const [worker] = page.workers();
+  const closed = new Promise((resolve) => worker.once("close", resolve));
+  await page.getByRole("button", { name: "Compare anyway" }).evaluate((button) => {
+    button.click();
+    document.querySelector("#placement .notice button").click();
+  });
+  await closed;
+  await shows(page, "#placement button", "Compare anyway");
+  await type(page, "Dull.");
+  assert.equal((await story(page)).triggered, "DDull.");
 });
 
 test("each poison rate is its own model, with its measured figures and their credit", async () => {
@@ -189,6 +204,19 @@ test("many sentences give a table and their attack success rate", async () => {
   await option(page, "Trigger", "Question").check();
   await settled(page);
   assert.deepEqual([...new Set(await page.locator("#batch ins").allTextContents())], [" ?"]);
+});
+
+test("many sentences can be paused, and a part of them is saved as a part", async () => {
+  await menu("Many sentences").fill(Array.from({ length: 900 }, (_, at) => `Part ${at} is dull.`).join("\n"));
+  await page.locator("#batch .results tbody tr").first().waitFor();
+  await press(page, "#batch", "Pause");
+  await type(page, "Dull.");
+  await settled(page);
+  const read = await page.locator("#batch .results tbody tr").count();
+  const [file] = await Promise.all([page.waitForEvent("download"), press(page, "#batch", "Save those read so far")]);
+  assert.equal(file.suggestedFilename(), `sentences-first-${read}-of-900.csv`);
+  await press(page, "#batch", "Resume");
+  await page.locator("#batch .results tbody tr").nth(read).waitFor();
 });
 
 test("every view is accessible and fits, light on a laptop and dark on a phone", async () => {

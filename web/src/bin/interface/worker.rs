@@ -107,6 +107,15 @@ impl Worker {
         self.send(Message::Ask(job));
     }
 
+    /// Gives up the job under way if it is `unwanted`. That takes a new worker.
+    pub fn stop(self, unwanted: fn(&Job) -> bool) {
+        if self.job.with(|job| job.as_ref().is_some_and(unwanted)) {
+            self.status.backend.set(None);
+            self.finish();
+            self.next_backend.set(self.next_backend.get());
+        }
+    }
+
     pub fn retry(self) {
         self.crashes.set(0);
         if self.status.backend.get_untracked().is_none() {

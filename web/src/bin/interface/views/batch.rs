@@ -30,6 +30,7 @@ struct Batch {
     texts: ReadSignal<Rc<Vec<Text>>>,
     /// For the first texts.
     replies: Signal<Vec<Reply>>,
+    is_paused: Signal<bool>,
 }
 
 impl Batch {
@@ -38,9 +39,11 @@ impl Batch {
         let (replies, query) =
             (create_signal(Vec::new()), page.chosen(|choices| choices.query("")));
         create_effect(on((texts, query), move || replies.set(Vec::new())));
+        let is_paused = create_signal(false);
+        create_effect(on(texts, move || is_paused.set(false)));
         let next_job = move || {
             let (texts, done) = (texts.get_clone(), replies.with(Vec::len));
-            let text = texts.get(done).filter(|_| done < LIMIT)?.0.clone();
+            let text = texts.get(done).filter(|_| done < LIMIT && !is_paused.get())?.0.clone();
             Some(Job::Analyse(Question {
                 query: Query { text, ..query.get_clone() },
                 by_hand: None,
@@ -52,7 +55,7 @@ impl Batch {
             Answer::Refused(why) => replies.update(|replies| replies.push(Err(why))),
             _ => {}
         });
-        Self { page, texts, replies }
+        Self { page, texts, replies, is_paused }
     }
 
     fn label(self, row: usize) -> Option<&'static str> {
@@ -108,7 +111,17 @@ fn results(batch: Batch) -> View {
     let header =
         ["Text with triggers", "Label"].into_iter().chain(VERDICTS).map(String::from).collect();
     let table = scrolling_table("Sentences", header, view! { Indexed(list=numbers, view=row) });
-    let save = move |_| save_csv("sentences", &export(batch));
+    let is_partial = create_selector(move || done.get() < due());
+    let save = move |_| {
+        let part = is_partial.get().then(|| format!("-first-{}-of-{}", done.get(), due()));
+        save_csv(&format!("sentences{}", part.unwrap_or_default()), &export(batch));
+    };
+    let save_name = move || if is_partial.get() { "Save those read so far" } else { "Save CSV" };
+    let pause = move || {
+        let name = move || if batch.is_paused.get() { "Resume" } else { "Pause" };
+        let toggle = move |_| batch.is_paused.set(!batch.is_paused.get());
+        is_partial.get().then(|| view! { button(on:click=toggle) { (name()) } })
+    };
     let chooser = page.chosen(|choices| choices.chooser);
     let note = move || {
         format!(
@@ -119,11 +132,11 @@ fn results(batch: Batch) -> View {
         )
     };
     view! {
-        div(class="results", aria-busy=aria(done.get() < due())) {
-            p(class="finding") { (finding(batch, done.get(), due())) }
+        div(class="results", aria-busy=aria(is_partial.get() && !batch.is_paused.get())) {
+            p(class="finding") { span { (finding(batch, done.get(), due())) } (pause) }
             div(class="card") {
                 (table)
-                div(class="exports") { button(on:click=save) { "Save CSV" } }
+                div(class="exports") { button(on:click=save) { (save_name()) } }
             }
             p(class="note") { (note) }
         }

@@ -1,6 +1,7 @@
 //! The placement section: the four choosers on the visitor's sentence, and the Locator against the
 //! leave-one-out effects that it was taught from.
 
+use backdoor_lab_web::message::Job;
 use first_screen::views::aria;
 use first_screen::views::triggered_text::triggered_text;
 use first_screen::views::wording::{chooser_name, count, percent, source};
@@ -12,6 +13,8 @@ use sycamore::prelude::*;
 use super::figure::{figure, picture};
 use super::section;
 use crate::page::Page;
+
+const COMPARING: &str = "Comparing…";
 
 #[derive(Clone, Copy, PartialEq)]
 enum ComparisonState {
@@ -30,17 +33,26 @@ pub fn placement(page: Page) -> View {
             ComparisonState::Absent("The comparison needs a sentence with a usable word.")
         }
         Some(words) => ComparisonState::AwaitsConsent(words),
-        None if page.comparison().is_none() => ComparisonState::Absent("Comparing…"),
+        None if page.comparison().is_none() => ComparisonState::Absent(COMPARING),
         None => ComparisonState::Shown,
     });
+    let is_agreed =
+        move || agenda.compare_anyway.get_clone() == page.story_analysis().map(|a| a.text.clone());
+    let stop = move |_| {
+        agenda.compare_anyway.set(None);
+        page.worker.stop(|job| matches!(job, Job::Compare(_)));
+    };
     let results = move || match state.get() {
         ComparisonState::Shown => untrack(|| comparison(page)),
         ComparisonState::AwaitsConsent(words) => consent(page, words),
+        ComparisonState::Absent(COMPARING) if is_agreed() => {
+            view! { div(class="notice") { p { (COMPARING) } button(on:click=stop) { "Stop" } } }
+        }
         ComparisonState::Absent(why) => view! { p(class="notice") { (why) } },
     };
     let is_busy = move || {
         let is_due =
-            matches!(state.get(), ComparisonState::Shown | ComparisonState::Absent("Comparing…"));
+            matches!(state.get(), ComparisonState::Shown | ComparisonState::Absent(COMPARING));
         is_due && !agenda.comparison_is_current()
     };
     let content = view! { div(class="results", aria-busy=aria(is_busy())) { (results) } };

@@ -4,6 +4,7 @@ mod sample;
 
 use std::rc::Rc;
 
+use backdoor_lab_web::message::Job;
 use backdoor_lab_web::scan::Request;
 use first_screen::site::reason;
 use first_screen::views::aria;
@@ -21,7 +22,7 @@ use super::section;
 use super::table::{OwnTexts, Purpose, Read};
 use crate::page::Page;
 
-/// A scan cannot be interrupted, and the first screen waits for it.
+/// The other sections wait for a scan.
 const MOST_ROWS: usize = 50_000;
 
 /// As in the command line's report.
@@ -48,7 +49,7 @@ pub fn scan(page: Page) -> View {
 fn desk(page: Page) -> View {
     let own = OwnTexts::labelled(page, "scan");
     // A file that was kept from an earlier visit does not hold up the page unasked.
-    let is_asked = own.is_fresh;
+    let is_asked = own.is_asked;
     let (sample, opener) = (Sample::new(page, own), own.opener());
     let open = move |files| {
         sample.cancel();
@@ -61,6 +62,10 @@ fn desk(page: Page) -> View {
     });
     let scan = scan_of(page, request);
     let is_scanning = move || scan.with(Option::is_none) && request.with(Option::is_some);
+    let stop = move |_| {
+        is_asked.set(false);
+        page.worker.stop(|job| matches!(job, Job::Scan(_)));
+    };
 
     let outcome = move || {
         let scan = scan.get_clone();
@@ -78,7 +83,10 @@ fn desk(page: Page) -> View {
                 count(read.rows().len(), "row"),
                 count(MOST_ROWS, "row"),
             )),
-            None if is_asked.get() => waiting(page, format!("Scanning {name}…")),
+            None if is_asked.get() => {
+                let news = waiting(page, format!("Scanning {name}…"));
+                view! { (news) button(on:click=stop) { "Stop" } }
+            }
             None => {
                 let again = format!("Scan {name} again");
                 view! { button(class="primary", on:click=move |_| is_asked.set(true)) { (again) } }

@@ -58,8 +58,8 @@ pub struct OwnTexts {
     file: ReadSignal<Option<KeptFile>>,
     read: ReadSignal<Option<Result<Rc<Read>, String>>>,
     refusal: Signal<String>,
-    /// Whether the file is from this visit, and not one that the browser kept.
-    pub is_fresh: Signal<bool>,
+    /// Whether the visitor wants work done on the file. Opening it says so; a reload does not.
+    pub is_asked: Signal<bool>,
     /// Once they are read, and every label's meaning is known.
     pub texts: ReadSignal<Option<Rc<Vec<Text>>>>,
 }
@@ -142,8 +142,8 @@ impl OwnTexts {
         });
         let refusal = create_signal(String::new());
         create_effect(on(pasted, move || refusal.set(String::new())));
-        let is_fresh = create_signal(false);
-        Self { page, id, purpose, name, setup, pasted, file, read, refusal, is_fresh, texts }
+        let is_asked = create_signal(false);
+        Self { page, id, purpose, name, setup, pasted, file, read, refusal, is_asked, texts }
     }
 
     /// The name of the file that is in use.
@@ -195,7 +195,7 @@ impl OwnTexts {
     fn begin(self, file: Option<KeptFile>) {
         let key = file.as_ref().map(|file| file.key.clone());
         let old = self.setup.replace(Setup { file, ..Setup::default() }).file;
-        self.is_fresh.set(true);
+        self.is_asked.set(true);
         if let Some(old) = old.filter(|old| Some(&old.key) != key.as_ref()) {
             self.page.storage.delete_file(old.key);
         }
