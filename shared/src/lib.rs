@@ -11,6 +11,7 @@ pub mod audit;
 pub mod classroom;
 pub mod defence;
 pub mod lab;
+pub mod legibility;
 pub mod locator;
 pub mod metrics;
 pub mod scan;

@@ -14,7 +14,7 @@ export async function settled(page) {
   await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
 }
 
-/** Goes back to the opening choices, without loading the models again. */
+/** Goes back to the opening choices, with Insert-B, without loading the models again. */
 export async function reset(page) {
   await page.evaluate(() => {
     history.replaceState(null, "", "#trigger=insert-b");
@@ -66,6 +66,16 @@ export async function assertShows(page, analysis) {
 
 export const press = (page, selector, name) => page.locator(selector).getByRole("button", { name, exact: true }).click();
 
+/** Drops each of some contents by name on `selector`, one straight after the other. */
+export const dropFiles = (page, selector, files) =>
+  page.locator(selector).evaluate((target, encoded) => {
+    for (const [name, base64] of encoded) {
+      const [dataTransfer, letters] = [new DataTransfer(), atob(base64)];
+      dataTransfer.items.add(new File([new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at))], name));
+      target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }
+  }, Object.entries(files).map(([name, contents]) => [name, Buffer.from(contents).toString("base64")]));
+
 /** The path of the file that a button in `selector` saves. */
 export async function download(page, selector, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, selector, name)]);
@@ -82,6 +92,16 @@ export async function savedRows(page, selector) {
   const cells = (line) => [...line.matchAll(/(?<=^|,)("(?:[^"]|"")*"|[^,]*)/g)].map(([cell]) => unquote(cell));
   const unquote = (cell) => (cell.startsWith('"') ? cell.slice(1, -1).replaceAll('""', '"') : cell);
   return (await saved(page, selector, "Save CSV")).trimEnd().split("\n").map(cells);
+}
+
+/** Asserts that all of each selector's element is in the window. */
+export async function assertInView(page, ...selectors) {
+  const window = page.viewportSize();
+  for (const selector of selectors) {
+    const { x, y, width, height } = await page.locator(selector).boundingBox();
+    const fits = x >= 0 && y >= 0 && x + width <= window.width && y + height <= window.height;
+    assert.ok(fits, `${selector} spans ${y} to ${y + height} of ${window.height}`);
+  }
 }
 
 export async function assertAccessible(page) {

@@ -1,12 +1,11 @@
 //! The files beside the page, and the run that they hold.
 
-use anyhow::{Context, Result};
-use network::{fetch, settle};
+use anyhow::{Context, Result, ensure};
+use network::{fetch, read_body};
 use page_state::files::ModelFolder;
 use page_state::run::{DataSet, Run};
 use records::manifest::{BASE, FileRecord, MANIFEST, Manifest, TOKENIZER};
 use sycamore::prelude::window;
-use wasm_bindgen::JsValue;
 use web_sys::{RequestCache, Url};
 
 use crate::address;
@@ -37,8 +36,9 @@ pub fn site_name() -> String {
 pub async fn fetch_text(path: &str) -> Result<String> {
     // Past the HTTP cache, which may hold an earlier deployment's file, or an error.
     let response = fetch(path, RequestCache::Reload).await?;
-    let text: JsValue = settle(response.text().ok().context("it has no text")?).await?;
-    Ok(text.as_string().unwrap_or_default())
+    let mut bytes = Vec::new();
+    read_body(response, &mut bytes, |_| true).await?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {
@@ -53,6 +53,8 @@ pub async fn fetch_run(data_set_name: Option<String>) -> Result<Run> {
     let (first_json, first) = fetch_manifest(MODELS).await?;
     let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
     let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
+    // Without the list, a link to another data set would open on the first, with nothing said.
+    ensure!(data_set_name.is_none() || more.trim_start().starts_with('['), "{MORE} did not arrive");
     data_sets.extend(DataSet::list(&more));
     let shown = DataSet::place(&data_sets, data_set_name.as_deref());
     let own = &data_sets[shown].folder;

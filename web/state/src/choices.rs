@@ -2,6 +2,7 @@
 
 use records::analysis::{Head, Query};
 use records::attack::{Attack, Chooser};
+use records::defence::Defence;
 use records::text::WordIndex;
 use report::charts::AttentionStyle;
 
@@ -20,6 +21,8 @@ pub struct Choices {
     /// Words that the visitor clicked. They overrule the chooser.
     pub by_hand: Option<Vec<WordIndex>>,
     pub attention: AttentionChoices,
+    /// The one that stands before the poisoned model.
+    pub defence: Option<Defence>,
     /// The sentences to test together, as they were pasted.
     pub batch: String,
     pub lesson: Option<LessonPlace>,
@@ -50,9 +53,9 @@ pub enum Subject {
 }
 
 impl Choices {
-    /// The first example, under the attack that the first trigger's model was trained with.
+    /// The first example, under the attack that the clearest model was trained with.
     pub fn opening(run: &Run) -> Self {
-        let model = run.model_for(run.attack(0).trigger, None).unwrap_or_default();
+        let model = run.clearest_model();
         let Attack { positions: chooser, k, .. } = run.attack(model);
         Self {
             text: run.example_texts()[0].into(),
@@ -68,6 +71,7 @@ impl Choices {
                 words: true,
                 head: None,
             },
+            defence: None,
             batch: String::new(),
             lesson: None,
         }

@@ -10,12 +10,15 @@ mod placement;
 mod poisoning;
 mod ratings;
 mod results;
+mod scan;
 mod train;
 
 mod attention_figures;
+mod caveat;
 mod cell_picker;
 mod figure;
 mod file_button;
+mod findings;
 mod sentences;
 mod table;
 
@@ -95,15 +98,17 @@ fn later<T>(
 
 fn sections(page: Page, shown: Shown) -> View {
     let sentences = sentences::built_in(page);
+    let attack = train::form(page, sentences);
     View::from(vec![
         // A step is a link, and a run from disk has none.
         (!page.run.is_from_disk()).then(|| lesson::lesson(page)).into(),
-        opening(page.screen, alert(page)),
+        opening(page.screen, alert(page), caveat::caveat(page)),
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
-        train::train(page, sentences),
-        defences::defences(page),
+        train::train(page, &attack),
+        defences::defences(page, attack.ok()),
+        scan::scan(page),
         results::results(page),
         batch::batch(page),
         homework::homework(page, sentences),
