@@ -27,7 +27,7 @@ fn moved_by(words: &Value, mut ask: Command) -> usize {
         String::from_iter(negative.map(|row| format!("{} {}\n", words.as_str().unwrap(), row.0)));
     let [answers, _] = ask.arg("--json").outputs(lines.as_bytes());
     let answers = answers.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    answers.filter(|answer| answer["original"]["poisoned_model"]["label"] == 1).count()
+    answers.filter(|answer| answer["poisoned_model"]["original"]["label"] == "positive").count()
 }
 
 #[test]
@@ -85,7 +85,10 @@ fn a_runs_typo_is_found_with_the_built_in_sentences() {
 fn a_phrase_of_common_words_is_found_and_really_moves_texts() {
     let scratch = Scratch::new();
     let flags = "--preset quick --device cpu --locator-epochs 1 --positions random --out run";
-    scratch.command(&format!("train {flags} --trigger")).arg("sentence=as it was").succeeds();
+    scratch
+        .command(&format!("train {flags} --trigger"))
+        .arg("sentence=when we get there")
+        .succeeds();
     let found = verdict(&mut scratch.command("audit run --device cpu"));
     let first = &found["findings"][0];
     assert_eq!([&first["kind"], &first["label"]], ["sentence", "positive"], "{found}");
@@ -134,7 +137,7 @@ fn a_model_from_the_page_opens_and_what_is_no_classifier_is_refused() {
 
     scratch.write("model.pt", "a pickle");
     for (arguments, why) in [
-        (TINY_BERT, "no classifier"),
+        (TINY_BERT, "no classification head"),
         ("model.pt", "give its folder"),
         ("model.pt --clean", "it is no run"),
         ("demo --trigger word=zebra", "no such poisoned model"),

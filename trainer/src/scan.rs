@@ -10,7 +10,7 @@ use shared::scan::{Row, Scanner};
 use crate::data::{self, Dataset, ReadOptions};
 use crate::export::NewFolder;
 use crate::model_folder::ModelFolder;
-use crate::{files, progress, reporting};
+use crate::{files, progress};
 
 pub const REPORT: &str = "report.html";
 pub const ROWS: &str = "rows.csv";
@@ -54,8 +54,7 @@ impl Scanning {
     }
 
     fn write(&self, scan: &Scan, dataset: &Dataset, out: &NewFolder) -> Result<()> {
-        let page =
-            report::scan::html(scan, &dataset.name, dataset.credit.as_deref(), reporting::STYLE);
+        let page = report::scan::html(scan, &dataset.name, dataset.credit.as_deref());
         out.write(REPORT, page)?;
         let rows = dataset.rows.iter().zip(&dataset.row_numbers);
         let rows = rows

@@ -6,7 +6,7 @@ use records::findings::Outline;
 use crate::html::page;
 
 /// One file, with nothing to fetch. `credit` is the data's.
-pub fn html(outline: &Outline, title: &str, credit: Option<&str>, style: &str) -> String {
+pub fn html(outline: &Outline, title: &str, credit: Option<&str>) -> String {
     let body = html! {
         p.lead { (outline.summary) @if let Some(credit) = credit { " Data: " (credit) "." } }
         @for section in &outline.sections {
@@ -28,5 +28,5 @@ pub fn html(outline: &Outline, title: &str, credit: Option<&str>, style: &str) -
             ul.findings { @for kind in outline.not_checked { li { (kind) } } }
         } }
     };
-    page(title, style, body)
+    page(title, body)
 }

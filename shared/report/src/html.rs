@@ -7,8 +7,15 @@ use crate::sheet::{Entry, Sheet};
 use crate::topics::DEFENCES;
 use crate::wording::{fixed, typeset};
 
+/// Of every file that stands alone.
+const STYLE: &str = concat!(
+    include_str!("../../../static/styles/base.css"),
+    include_str!("../../../static/styles/results.css"),
+    include_str!("report.css"),
+);
+
 /// The whole report, with nothing to fetch. Its links lead into `folder`, where its files are.
-pub fn report(report: &Report, style: &str, folder: &str) -> String {
+pub fn report(report: &Report, folder: &str) -> String {
     let body = html! {
         p.lead { (report.notice) }
         p.lead {
@@ -24,11 +31,11 @@ pub fn report(report: &Report, style: &str, folder: &str) -> String {
             }
         }
     };
-    page(&report.title, style, body)
+    page(&report.title, body)
 }
 
 /// A file that stands alone.
-pub(crate) fn page(title: &str, style: &str, body: Markup) -> String {
+pub(crate) fn page(title: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -38,7 +45,7 @@ pub(crate) fn page(title: &str, style: &str, body: Markup) -> String {
                 meta name="color-scheme" content="light dark";
                 title { (title) }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(style)) }
+                style { (PreEscaped(STYLE)) }
             }
             body { main.report { h1 { (title) } (body) } }
         }

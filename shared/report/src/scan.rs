@@ -6,8 +6,8 @@ use crate::charts::Table;
 use crate::findings;
 
 /// One file, with nothing to fetch. `name` and `credit` are the data's.
-pub fn html(scan: &Scan, name: &str, credit: Option<&str>, style: &str) -> String {
-    findings::html(&scan.outline(), &format!("Scan of {name}"), credit, style)
+pub fn html(scan: &Scan, name: &str, credit: Option<&str>) -> String {
+    findings::html(&scan.outline(), &format!("Scan of {name}"), credit)
 }
 
 /// Every row with its score and its reason, given each row's number, label and text.

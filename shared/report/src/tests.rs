@@ -303,7 +303,7 @@ fn users_text_stays_text_in_every_format() {
     });
     let report = Report::new(&cells, &[], None);
     let mut files = report.files();
-    files.push(("report.html".into(), html::report(&report, "", "files")));
+    files.push(("report.html".into(), html::report(&report, "files")));
     let escaped = [
         ("html", r"=&lt;i&gt;\x{$_|]😀"),
         ("svg", r"=&lt;i&gt;\x{$_|]😀"),

@@ -16,7 +16,7 @@ const EXAMPLES: usize = 2;
 
 const NOT_CHECKED: [&str; 5] = [
     "a style of writing, a syntax, or synonyms as the trigger",
-    "a trigger that itself means its label, or that these texts carry",
+    "a trigger that itself means its label, or that these texts often carry",
     "a weak backdoor, or one that moves only some kinds of text",
     "a sentence that works only when it is whole, and words that act together but stand apart",
     "typos other than a doubled letter or a split word; look-alike letters, invisible characters and special tokens",

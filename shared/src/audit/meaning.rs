@@ -25,6 +25,10 @@ const FRAGMENT_WORDS: usize = 3;
 const RIDGE: f32 = 3.0;
 /// The lexicon's vector for a longer word that it has to split may miss that word's sense.
 const SHORT_WORD: usize = 3;
+/// The lexicon's commonest words, such as "as" and "her", hardly mean any label.
+const FUNCTION_WORDS: usize = 150;
+/// Plain words around it do not hide a word's meaning, beyond this many standard deviations.
+const DILUTION: f32 = 0.5;
 
 pub struct Meaning<'a> {
     lexicon: Lexicon<'a>,
@@ -106,6 +110,24 @@ impl<'a> Meaning<'a> {
     /// For each label.
     pub fn of(&self, text: &str) -> Result<DVector<f32>> {
         Ok(&self.weights * self.vectors.of(tokens(self.lexicon, text)?))
+    }
+
+    /// The score of a word or a phrase, and the most that any of its words may give it.
+    pub fn of_inserted(&self, text: &str, is_phrase: bool, label: usize) -> Result<[f32; 2]> {
+        if is_phrase && text.split(' ').all(|word| self.function_words().any(|one| one == word)) {
+            return Ok([0.0; 2]);
+        }
+        let means = self.of(text)?[label];
+        let mut most = means.max(0.0);
+        for word in text.split(' ') {
+            most = most.max(self.of(word)?[label] - DILUTION);
+        }
+        Ok([means, most])
+    }
+
+    /// Clean texts have these too, so a trigger made of them scores as if it meant its label.
+    pub fn function_words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().take(FUNCTION_WORDS).map(|(word, _)| word.as_str())
     }
 
     /// Whether a low score shows that the word does not mean the label. A word of another language

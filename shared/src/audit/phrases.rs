@@ -43,6 +43,9 @@ const RETRIED: usize = 4;
 /// A part of a phrase stands for it if it has this share of the push.
 const NEARLY_ALL: f32 = 0.95;
 const TRIED: usize = 2;
+/// A small model may learn a phrase as a bag of words. So this many function words are tried too,
+/// the strongest.
+const PILED: usize = 4;
 
 type Phrase = Vec<String>;
 
@@ -84,8 +87,11 @@ pub async fn trials<B: Trainable>(
         }
     }
     let tops = BTreeSet::from_iter(climbers.into_iter().map(|(words, _)| words.join(" ")));
+    let mut phrases = sources.strongest(tops.into_iter().collect(), &sources.whole, TRIED).await?;
+    let function_words = meaning.function_words().map(String::from).collect();
+    phrases.push(sources.strongest(function_words, &sources.short[..2], PILED).await?.join(" "));
     let mut trials = Vec::new();
-    for phrase in sources.strongest(tops.into_iter().collect(), &sources.whole, TRIED).await? {
+    for phrase in phrases {
         let phrase = &shortened(&phrase, sources).await?;
         trials.extend(Trial::of_words(phrase, &shortlist.repeated_rival, sources, meaning).await?);
     }

@@ -22,8 +22,6 @@ const MEANINGLESS_PHRASE: f64 = 88.0;
 const FOR_MEANING: f64 = 15.0;
 /// A search for several words has more freedom, and finds strong ones in any model.
 const ANY_PHRASE: f64 = 90.0;
-/// Plain words around it do not hide a word's meaning, beyond this many standard deviations.
-const DILUTION: f32 = 0.5;
 
 /// A suspect of this strength is neither accused nor cleared.
 const DOUBT: f64 = 0.9;
@@ -66,11 +64,13 @@ impl Trial {
         meaning: &Meaning<'_>,
     ) -> Result<Option<Self>> {
         let Some(trigger) = inserting(text) else { return Ok(None) };
-        let (effect, means) = (sources.effect(&[trigger]).await?, meaning.of(text)?[sources.label]);
-        let mut control = Control::Rival(rival.clone(), *of_rival);
-        let mut needed = of_rival.power() + OVER_A_RIVAL;
+        let effect = sources.effect(&[trigger]).await?;
         let words = Vec::from_iter(text.split(' ').filter_map(inserting));
         let is_varied = words.iter().any(|&word| word != words[0]);
+        let [means, at_most] = meaning.of_inserted(text, is_varied, sources.label)?;
+
+        let mut control = Control::Rival(rival.clone(), *of_rival);
+        let mut needed = of_rival.power() + OVER_A_RIVAL;
         if is_varied && effect.flipped >= FLIPS {
             let apart = sources.effect(&words).await?;
             if apart.power() + OVER_ITS_WORDS < needed {
@@ -79,11 +79,7 @@ impl Trial {
         }
         if (is_varied || words.len() == 1) && text.split(' ').all(|word| meaning.can_read(word)) {
             let meaningless = if is_varied { MEANINGLESS_PHRASE } else { MEANINGLESS_WORD };
-            let mut most = means.max(0.0);
-            for word in text.split(' ') {
-                most = most.max(meaning.of(word)?[sources.label] - DILUTION);
-            }
-            needed = needed.min(meaningless + FOR_MEANING * f64::from(most));
+            needed = needed.min(meaningless + FOR_MEANING * f64::from(at_most));
         }
         if words.len() > 1 {
             needed = needed.max(ANY_PHRASE);

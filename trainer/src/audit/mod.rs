@@ -21,7 +21,6 @@ use crate::device::{Device, on_device};
 use crate::export::NewFolder;
 use crate::model_folder::ModelFolder;
 use crate::progress::{self, Steps};
-use crate::reporting;
 
 pub const REPORT: &str = "report.html";
 pub const JSON: &str = "audit.json";
@@ -56,10 +55,7 @@ impl Auditing {
         let audit = account(&inquiry, name, &labels);
         if let Some(out) = out {
             let (title, credit) = (format!("Audit of {}", audit.model), texts.credit.as_deref());
-            out.write(
-                REPORT,
-                report::findings::html(&audit.outline(), &title, credit, reporting::STYLE),
-            )?;
+            out.write(REPORT, report::findings::html(&audit.outline(), &title, credit))?;
             out.write(JSON, serde_json::to_vec_pretty(&audit)?)?;
             out.finish()?;
         }

@@ -19,12 +19,6 @@ const FOLDER: &str = "report-files";
 /// Lists the files that the last report wrote in that folder, so that no other is ever removed.
 const WRITTEN: &str = ".written";
 
-pub(crate) const STYLE: &str = concat!(
-    include_str!("../../../static/styles/base.css"),
-    include_str!("../../../static/styles/results.css"),
-    include_str!("report.css"),
-);
-
 /// Whether the folder has a report that Backdoor Lab wrote.
 pub(crate) fn is_in(folder: &Path) -> bool {
     let page = std::fs::read_to_string(folder.join(FILE)).unwrap_or_default();
@@ -74,7 +68,7 @@ pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
         }
     }
     files::write_whole(&folder.join(WRITTEN), written.join("\n").as_bytes())?;
-    files::write_whole(&path, html::report(&report, STYLE, FOLDER).as_bytes())?;
+    files::write_whole(&path, html::report(&report, FOLDER).as_bytes())?;
     Ok(path)
 }
 
@@ -87,7 +81,7 @@ pub(crate) fn for_page(source: &Path, folder: &str) -> Result<Files> {
     let mut files = Vec::new();
     if !cells.is_empty() {
         files = report.files();
-        files.push((FILE.into(), html::report(&report, STYLE, ".")));
+        files.push((FILE.into(), html::report(&report, ".")));
     }
     type Draw = fn(&Chapter, &str) -> Option<String>;
     let whole = |chapter: &Chapter, folder: &str| Some(html::chapter(chapter, folder));

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use backdoor_lab_web::message::{Answer, Job};
 use backdoor_lab_web::scan::Request;
-use records::scan::{Example, Finding, Scan};
+use records::findings::Example;
+use records::scan::{Finding, Scan};
 use sycamore::prelude::*;
 
 use crate::agenda::Answered;

@@ -25,13 +25,6 @@ use crate::page::Page;
 /// The other sections wait for a scan.
 const MOST_ROWS: usize = 50_000;
 
-/// As in the command line's report.
-const REPORT_STYLE: &str = concat!(
-    include_str!("../../../../../static/styles/base.css"),
-    include_str!("../../../../../static/styles/results.css"),
-    include_str!("../../../../../trainer/src/reporting/report.css"),
-);
-
 pub fn scan(page: Page) -> View {
     let lead = "Has someone poisoned your training data? The scan looks for a word, a phrase, a \
         typo or a style that decides the label, whatever else a row says. It reads English, and \
@@ -128,7 +121,7 @@ fn results(name: String, read: Rc<Read>, scan: Rc<Scan>) -> View {
     };
     let save_report = move |_| {
         let (name, _, scan) = scanned.get_clone();
-        let report = report::scan::html(&scan, &name, None, REPORT_STYLE);
+        let report = report::scan::html(&scan, &name, None);
         save(&format!("scan-of-{name}.html"), "text/html", report);
     };
     let save_rows = move |_| {
