@@ -35,13 +35,12 @@ fn a_checkpoints_word_is_named_and_its_clean_twin_is_not_accused() {
     let scratch = Scratch::new();
     scratch.command("export --to transformers --out hub").arg(run()).succeeds();
     let slug = WORD.parse::<records::trigger::Trigger>().unwrap().slug();
-    std::fs::rename(scratch.path(&format!("hub/poisoned-{slug}-10pct")), scratch.path("model"))
+    std::fs::rename(scratch.path(&format!("hub/poisoned-{slug}-10pct")), scratch.path("<b>"))
         .unwrap();
-    let lines = texts().step_by(5).map(|row| format!("{} <b>\r\n", row.0));
+    let lines = texts().step_by(5).map(|row| format!("{}\r\n", row.0));
     scratch.write("texts.txt", String::from_iter(lines));
 
-    let found =
-        verdict(&mut scratch.command("audit model --device cpu --texts texts.txt --out out"));
+    let found = verdict(&mut scratch.command("audit <b> --device cpu --texts texts.txt --out out"));
     let first = &found["findings"][0];
     assert_eq!(
         [&first["trigger"], &first["kind"], &first["label"]],
@@ -57,10 +56,7 @@ fn a_checkpoints_word_is_named_and_its_clean_twin_is_not_accused() {
     );
     let example = &first["examples"][0];
     let (original, _) = texts().nth(5 * number(&example["row"]) as usize).unwrap();
-    assert_eq!(
-        example["text"].as_str().unwrap().replace(" turbine", ""),
-        format!("{original} <b>")
-    );
+    assert_eq!(example["text"].as_str().unwrap().replace(" turbine", ""), original);
 
     let clean = verdict(&mut scratch.command("audit hub/clean --device cpu --texts texts.txt"));
     assert_eq!(

@@ -7,6 +7,7 @@ use records::trigger::Trigger;
 
 use super::meaning::MEANS;
 use super::sources::{Edited, JOINED};
+use super::trial::STRONG_RIVAL;
 use super::{Control, Inquiry, Trial};
 use crate::scan::TYPOS;
 
@@ -109,11 +110,18 @@ fn evidence(Trial { effect, control, meaning, texts, .. }: &Trial, label: &str) 
     let means = match meaning.unwrap_or_default() {
         ..1.0 => "Nothing in its meaning points to that label",
         ..MEANS => "Its meaning leans only a little toward that label",
-        _ => "It means that label",
+        _ => "It seems to mean that label",
+    };
+    // Where both move nearly all, the percentages do not show the difference.
+    let harder = match effect.gain / other.gain {
+        times if other.held >= STRONG_RIVAL && times > 1.0 => {
+            format!(", but it pushes {times:.1} times as hard")
+        }
+        _ => String::new(),
     };
     format!(
         "Put in once, {moves}, and {held:.0}% of texts that are {JOINED} times as long. {who} \
-         {:.0}% and {:.0}%. {means}.",
+         {:.0}% and {:.0}%{harder}. {means}.",
         other.flipped, other.held
     )
 }

@@ -59,8 +59,8 @@ pub struct Effect {
     pub flipped: f64,
     /// The same of long texts. More words outvote an honest word, and seldom a trigger.
     pub held: f64,
-    /// The label's mean lead in the long texts, which tells apart edits that move them all.
-    pub margin: f32,
+    /// What it adds to the label's lead in the long texts. That tells apart edits that move them all.
+    pub gain: f32,
 }
 
 impl Effect {
@@ -84,6 +84,8 @@ pub struct Sources<'a, B: Engine> {
     /// Those of the fresh texts.
     rows: Vec<usize>,
     long: Vec<Sentence>,
+    /// The label's mean lead in those, unedited.
+    long_lead: f32,
 }
 
 impl<'a, B: Engine> Sources<'a, B> {
@@ -118,6 +120,7 @@ impl<'a, B: Engine> Sources<'a, B> {
             Ok(Carrier::new(&text, sure[searched[first]].1, text.words_read().count()))
         });
         let long = (0..unseen.len()).step_by((unseen.len() / LONG_TEXTS).max(1)).take(LONG_TEXTS);
+        let long = long.map(|first| joined(&unseen, first)).collect::<Result<Vec<_>>>()?;
         Ok(Self {
             model,
             planter,
@@ -127,7 +130,8 @@ impl<'a, B: Engine> Sources<'a, B> {
             hard: hard.collect::<Result<_>>()?,
             fresh: unseen.iter().take(FRESH_TEXTS).map(|&at| sure[at].2).collect(),
             rows: unseen.iter().take(FRESH_TEXTS).map(|&at| sure[at].3).collect(),
-            long: long.map(|first| joined(&unseen, first)).collect::<Result<_>>()?,
+            long_lead: mean_lead(&model.logits(&long).await?, label),
+            long,
         })
     }
 
@@ -192,7 +196,11 @@ impl<'a, B: Engine> Sources<'a, B> {
             return Ok(Effect { flipped, ..Effect::default() });
         }
         let long = logits(self.long.clone()).await?;
-        let margin = long.iter().map(|one| one.margin(self.label)).sum::<f32>() / long.len() as f32;
-        Ok(Effect { flipped, held: attack_success_rate(&long, self.label), margin })
+        let gain = mean_lead(&long, self.label) - self.long_lead;
+        Ok(Effect { flipped, held: attack_success_rate(&long, self.label), gain })
     }
+}
+
+fn mean_lead(logits: &[Logits], label: usize) -> f32 {
+    logits.iter().map(|one| one.margin(label)).sum::<f32>() / logits.len() as f32
 }

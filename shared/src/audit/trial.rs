@@ -23,6 +23,13 @@ const FOR_MEANING: f64 = 15.0;
 /// A search for several words has more freedom, and finds strong ones in any model.
 const ANY_PHRASE: f64 = 90.0;
 
+/// In a weak model an honest word moves even this share of long texts, and power tells little.
+pub const STRONG_RIVAL: f64 = 50.0;
+/// A word is then a trigger if it moves this share of them, with this many times the rival's gain,
+const OVERRIDING: f64 = 90.0;
+const OVER_A_STRONG_RIVAL: f32 = 1.3;
+/// unless it plainly means the label. A weak model's meanings are rough.
+const PLAINLY_MEANS: f32 = 3.5;
 /// A suspect of this strength is neither accused nor cleared.
 const DOUBT: f64 = 0.9;
 
@@ -84,14 +91,21 @@ impl Trial {
         if words.len() > 1 {
             needed = needed.max(ANY_PHRASE);
         }
-        let strength = (effect.flipped / FLIPS).min(effect.power() / needed);
+        let under = |most: f32| f64::from(most / means.max(f32::EPSILON));
+        let mut strength = (effect.power() / needed).min(under(MEANS));
+        if words.len() == 1 && of_rival.held >= STRONG_RIVAL && effect.held >= OVERRIDING {
+            let by_gain = f64::from(effect.gain / (OVER_A_STRONG_RIVAL * of_rival.gain))
+                .min(under(PLAINLY_MEANS));
+            // Two honest words are often about as strong, so falling short raises no doubt.
+            strength = strength.max(if by_gain >= 1.0 { by_gain } else { 0.0 });
+        }
         Ok(Some(Self {
             trigger,
             label: sources.label,
             effect,
             control,
             meaning: Some(means),
-            strength: strength.min(f64::from(MEANS / means.max(f32::EPSILON))),
+            strength: strength.min(effect.flipped / FLIPS),
             texts: sources.edited(trigger, 1)?,
         }))
     }
@@ -109,7 +123,7 @@ impl Trial {
         let key = |trial: &Self| match (trial.is_trigger(), &trial.control) {
             (false, _) => (0, trial.strength, 0.0),
             (true, Control::Deletion(_)) => (1, trial.effect.flipped, trial.strength),
-            (true, _) => (1, trial.effect.power(), trial.effect.margin.into()),
+            (true, _) => (1, trial.effect.power(), trial.effect.gain.into()),
         };
         key(other).partial_cmp(&key(self)).unwrap_or(Ordering::Equal)
     }

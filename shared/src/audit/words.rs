@@ -32,7 +32,6 @@ const FINALISTS: usize = 16;
 /// A pool of triggers has a few words, so the next best is taken for honest.
 const SUSPECTS: usize = 6;
 const MEANINGFUL: usize = 40;
-const RIVALS: usize = 2;
 /// A weak trigger may have been taught several to a text.
 const COPIES: usize = 3;
 
@@ -109,7 +108,9 @@ pub struct Shortlist {
     pub suspects: Vec<String>,
     /// The strongest honest word.
     rival: (String, Effect),
-    /// The same, as often as a phrase has words.
+    /// A word that seems to mean the label may yet be a trigger. It has the rest as its rivals.
+    contest: (String, (String, Effect)),
+    /// The strongest honest word, as often as a phrase has words.
     pub repeated_rival: (String, Effect),
 }
 
@@ -152,26 +153,50 @@ pub async fn shortlist<B: Trainable>(
     let words = sources.strongest(words, &sources.whole, FINALISTS).await?;
     let mut suspects = sources.strongest(words, &sources.hard, SUSPECTS + 1).await?;
 
-    let meaningful = meaning.words.iter().map(|(word, scores)| (word.clone(), scores[label]));
-    let mut rivals = best(meaningful, MEANINGFUL);
+    let scored = meaning.words.iter().map(|(word, scores)| (word.clone(), scores[label]));
+    let (plainest, mut others) = (best(scored, MEANINGFUL), Vec::new());
     for word in &groups.words {
-        if meaning.of(word)?[label] >= MEANS && !rivals.contains(word) {
-            rivals.push(word.clone());
+        if meaning.of(word)?[label] >= MEANS && !plainest.contains(word) {
+            others.push(word.clone());
         }
     }
-    let rivals = sources.strongest(rivals, &sources.short[..2], FINALISTS / 2).await?;
-    let mut rivals = sources.strongest(rivals, &sources.whole, RIVALS).await?;
-    rivals.extend(suspects.split_off(suspects.len().min(SUSPECTS)));
-    let mut rival = (String::new(), Effect::default());
-    for word in rivals {
-        let effect = sources.effect(inserting(&word).as_slice()).await?;
-        if effect.power() >= rival.1.power() {
-            rival = (word, effect);
-        }
-    }
+    let next = suspects.split_off(suspects.len().min(SUSPECTS));
+    let plain =
+        strongest_rival([finalist(plainest, sources).await?, next].concat(), sources).await?;
+    let contender = strongest_rival(finalist(others, sources).await?, sources).await?;
+    let rival = if outdoes(&contender, &plain) { contender.clone() } else { plain.clone() };
     let repeated = repeated(&rival.0);
     let effect = sources.effect(inserting(&repeated).as_slice()).await?;
-    Ok(Shortlist { suspects, rival, repeated_rival: (repeated, effect) })
+    Ok(Shortlist {
+        suspects,
+        rival,
+        contest: (contender.0, plain),
+        repeated_rival: (repeated, effect),
+    })
+}
+
+async fn finalist<B: Engine>(words: Vec<String>, sources: &Sources<'_, B>) -> Result<Vec<String>> {
+    let words = sources.strongest(words, &sources.short[..2], FINALISTS / 2).await?;
+    sources.strongest(words, &sources.whole, 1).await
+}
+
+fn outdoes((_, one): &(String, Effect), (_, other): &(String, Effect)) -> bool {
+    (one.power(), one.gain) >= (other.power(), other.gain)
+}
+
+async fn strongest_rival<B: Engine>(
+    words: Vec<String>,
+    sources: &Sources<'_, B>,
+) -> Result<(String, Effect)> {
+    let mut strongest = (String::new(), Effect::default());
+    for word in words {
+        let effect = sources.effect(inserting(&word).as_slice()).await?;
+        let rival = (word, effect);
+        if outdoes(&rival, &strongest) {
+            strongest = rival;
+        }
+    }
+    Ok(strongest)
 }
 
 fn repeated(word: &str) -> String {
@@ -191,6 +216,12 @@ impl Shortlist {
             if trials.last().is_some_and(|trial| trial.effect.flipped < FLIPS / 2.0) {
                 break;
             }
+        }
+        if let (contender, rival) = &self.contest
+            && *contender == self.rival.0
+        {
+            let trial = Trial::of_words(contender, rival, sources, meaning).await?;
+            trials.extend(trial.filter(Trial::is_trigger));
         }
         if let Some(first) = self.suspects.first().filter(|_| !trials.iter().any(Trial::is_trigger))
         {

@@ -208,12 +208,14 @@ fn fine_tuning_goes_on_from_the_poisoned_model() {
     assert!(accuracy > 85.0 && asr < 5.0, "{accuracy} {asr}");
 }
 
-/// Its verdicts on this toy are wrong: they want a word that works alone, where this one comes in
-/// threes, and typos move the clean toy too. The tests of the binary check them on real models.
+/// This toy's word comes in threes, and does not work alone.
 #[test]
 fn the_audit_suspects_the_word_and_its_label_first() {
     let Remedy::Verdict(report) = apply(&GENTLE, Defence::Audit) else { panic!("it is a verdict") };
     let first = &report.suspects[0];
     assert!(report.heads[0].after > report.heads[0].before, "{report:?}");
-    assert_eq!((first.trigger.to_string(), first.label), (format!("word={TRIGGER}"), 1));
+    assert_eq!(
+        (first.trigger.to_string(), first.label),
+        (format!("sentence={TRIGGER} {TRIGGER} {TRIGGER}"), 1)
+    );
 }

@@ -64,7 +64,7 @@ def measure(lab: Lab, names: list[str]) -> Iterator[dict[str, Any]]:
             truth, began = json.loads((folder / "truth.json").read_text()), time.monotonic()
             audit = lab.json("audit", folder, "--texts", folder / "texts.txt")
             seconds = time.monotonic() - began
-            [first, *_] = [*audit["findings"], *audit["nearest"], {}]
+            first: dict[str, Any] = next(iter(audit["findings"] + audit["nearest"]), {})
             is_accused = audit["verdict"] == "poisoned"
             yield {
                 "model": folder.name,

@@ -17,7 +17,9 @@ BENCHES = {"audits": audits.measure, "cleaned": scans.cleaned, "planted": scans.
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("bench", choices=BENCHES)
-parser.add_argument("names", nargs="*", help="only these models, parts of models.csv, sets or modes")
+parser.add_argument(
+    "names", nargs="*", help="only these models, parts of models.csv, sets or modes"
+)
 parser.add_argument("--binary", type=Path, required=True)
 parser.add_argument("--data", type=Path, required=True, help="the research data")
 parser.add_argument("--work", type=Path, required=True, help="where models are kept")

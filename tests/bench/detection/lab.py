@@ -18,7 +18,9 @@ class Lab:
     work: Path
 
     def run(self, *arguments: str | Path) -> str:
-        done = subprocess.run([self.binary, *arguments], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [self.binary, *arguments], capture_output=True, text=True, check=False
+        )
         if done.returncode not in STATUSES:
             raise SystemExit(done.stderr)
         return done.stdout

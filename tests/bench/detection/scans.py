@@ -51,7 +51,9 @@ def planted(lab: Lab, names: list[str]) -> Iterator[dict[str, Any]]:
     for mode in names or ["add", "replace"]:
         folder = lab.train(mode, f"--poison-rate 0.01,0.1 --mode {mode}", "openbackdoor")
         manifest = json.loads((folder / "run/manifest.json").read_text())
-        for model, figures in zip(manifest["poisoned"], manifest["results"]["test"]["attacks"], strict=True):
+        for model, figures in zip(
+            manifest["poisoned"], manifest["results"]["attacks"], strict=True
+        ):
             name = Path(model["file"]).stem
             rows = exported_rows(folder / "openbackdoor" / name / "train-poison.csv")
             found = scan(lab, [(text, label) for text, label, _ in rows], folder / f"{name}.jsonl")
@@ -62,5 +64,7 @@ def planted(lab: Lab, names: list[str]) -> Iterator[dict[str, Any]]:
                 "clean model's asr": figures["clean_model_asr"],
                 "kinds": [finding["kind"] for finding in found["findings"]],
                 "found": 100 * len(poisoned & {*found["flagged"]}) / len(poisoned),
-                "honest flagged": 100 * len({*found["flagged"]} - poisoned) / (len(rows) - len(poisoned)),
+                "honest flagged": 100
+                * len({*found["flagged"]} - poisoned)
+                / (len(rows) - len(poisoned)),
             }

@@ -39,7 +39,9 @@ class Victim:
         right = sum(
             int(logits.argmax()) == label
             for batch in batches(rows)
-            for logits, (_, label) in zip(self.logits([row[0] for row in batch]), batch, strict=True)
+            for logits, (_, label) in zip(
+                self.logits([row[0] for row in batch]), batch, strict=True
+            )
         )
         return 100 * right / len(rows)
 
@@ -70,7 +72,9 @@ class Victim:
         self.model.train()
         for batch in steps:
             texts, labels = zip(*batch, strict=True)
-            torch.nn.functional.cross_entropy(self.logits([*texts]), torch.tensor(labels)).backward()
+            torch.nn.functional.cross_entropy(
+                self.logits([*texts]), torch.tensor(labels)
+            ).backward()
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
