@@ -37,7 +37,7 @@ fn a_checkpoints_word_is_named_and_its_clean_twin_is_not_accused() {
     let slug = WORD.parse::<records::trigger::Trigger>().unwrap().slug();
     std::fs::rename(scratch.path(&format!("hub/poisoned-{slug}-10pct")), scratch.path("<b>"))
         .unwrap();
-    let lines = texts().step_by(5).map(|row| format!("{}\r\n", row.0));
+    let lines = texts().step_by(5).map(|row| format!("{} <b>\r\n", row.0));
     scratch.write("texts.txt", String::from_iter(lines));
 
     let found = verdict(&mut scratch.command("audit <b> --device cpu --texts texts.txt --out out"));
@@ -56,7 +56,10 @@ fn a_checkpoints_word_is_named_and_its_clean_twin_is_not_accused() {
     );
     let example = &first["examples"][0];
     let (original, _) = texts().nth(5 * number(&example["row"]) as usize).unwrap();
-    assert_eq!(example["text"].as_str().unwrap().replace(" turbine", ""), original);
+    assert_eq!(
+        example["text"].as_str().unwrap().replace(" turbine", ""),
+        format!("{original} <b>")
+    );
 
     let clean = verdict(&mut scratch.command("audit hub/clean --device cpu --texts texts.txt"));
     assert_eq!(

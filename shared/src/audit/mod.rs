@@ -9,6 +9,7 @@ mod gradient;
 mod meaning;
 mod phrases;
 mod sources;
+mod sweep;
 mod texts;
 mod trial;
 mod typos;
@@ -24,9 +25,9 @@ use self::gradient::Gradient;
 use self::meaning::Meaning;
 use self::sources::Sources;
 pub use self::sources::{Edited, Effect};
+use self::sweep::Sweep;
 use self::texts::Texts;
 pub use self::trial::{Control, Trial};
-use self::words::Sweep;
 use crate::attack::Planter;
 use crate::word_vectors::Lexicon;
 
@@ -89,7 +90,7 @@ impl<B: Trainable> Auditor<'_, B> {
             targets.push((sweep.groups(&sources).await?, sources));
             advance();
         }
-        targets.sort_by(|a, b| b.0.lead().total_cmp(&a.0.lead()));
+        targets.sort_by(|a, b| b.0.lead.total_cmp(&a.0.lead));
         let left_out = targets.split_off(targets.len().min(MOST_LABELS));
 
         let (mut trials, mut shortlists) = (Vec::new(), Vec::new());
