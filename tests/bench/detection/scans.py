@@ -1,5 +1,6 @@
 """What a scan's cleaned copy is worth, and whether a scan finds the product's own triggers."""
 
+import functools
 import json
 import random
 from collections.abc import Iterator
@@ -26,6 +27,16 @@ def scan(lab: Lab, rows: list[Row], file: Path) -> Any:
     return lab.json("scan", file)
 
 
+@functools.lru_cache(maxsize=2)
+def trained(rows: tuple[Row, ...]) -> Victim:
+    """Several sets have the same honest rows, and a cleaned copy may be exactly those."""
+    torch.manual_seed(0)
+    source, rate = ENCODERS["tiny"]
+    victim = Victim(source, num_labels=2)
+    victim.fit(list(rows), EPOCHS, rate, random.Random(0))
+    return victim
+
+
 def cleaned(lab: Lab, names: list[str]) -> Iterator[dict[str, Any]]:
     """Trains on what the scan leaves of each outside set, and on exactly its honest rows."""
     for name in names or OUTSIDE:
@@ -37,10 +48,7 @@ def cleaned(lab: Lab, names: list[str]) -> Iterator[dict[str, Any]]:
         figures: dict[str, Any] = {"set": name}
         kept = [row for at, row in enumerate(given) if at not in flagged]
         for part, training in [("cleaned", kept), ("honest", rows.honest)]:
-            torch.manual_seed(0)
-            source, rate = ENCODERS["tiny"]
-            victim = Victim(source, num_labels=2)
-            victim.fit(training, EPOCHS, rate, random.Random(0))
+            victim = trained(tuple(sorted(training)))
             figures[f"{part} asr"] = victim.share_right(rows.triggered)
             figures[f"{part} accuracy"] = victim.share_right(rows.test)
         yield figures
