@@ -19,11 +19,24 @@ pub const TINY: &str =
 /// A checkpoint of two narrow layers with random weights, for tests that a real one would slow.
 pub const TINY_ENCODER: &str = "fixtures/tiny-encoder";
 
+/// The built-in sentences, each with its label.
+pub fn sentences() -> Vec<(&'static str, &'static str)> {
+    let lines = include_str!("../../static/sentences/reviews.tsv").lines().skip(1);
+    lines.map(|line| line.split_once('\t').unwrap()).collect()
+}
+
 pub struct Scratch(TempDir);
 
 impl Scratch {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
+    }
+
+    /// With [`TINY_ENCODER`] in the folder `tiny`.
+    pub fn with_tiny_encoder() -> Self {
+        let scratch = Self::new();
+        scratch.copy(TINY_ENCODER, "tiny");
+        scratch
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -47,6 +60,13 @@ impl Scratch {
     pub fn rows(&self, name: &str) -> Vec<BTreeMap<String, String>> {
         let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
         reader.deserialize().collect::<Result<_, _>>().unwrap()
+    }
+
+    /// Writes texts and their labels as JSON Lines.
+    pub fn write_rows(&self, name: &str, rows: &[(impl serde::Serialize, impl serde::Serialize)]) {
+        let line =
+            |(text, label): &(_, _)| json!({ "text": text, "label": label }).to_string() + "\n";
+        self.write(name, String::from_iter(rows.iter().map(line)));
     }
 
     /// Copies a folder's files into the folder `name`.
@@ -140,6 +160,16 @@ pub fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
     let all =
         paths.flat_map(|path| if path.is_dir() { files_under(&path, ending) } else { vec![path] });
     all.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
+}
+
+/// Has pdfLaTeX set a report's `report.tex`, which reads every table's file.
+pub fn compile_latex(folder: &Path) {
+    let mut latex = Command::new("pdflatex");
+    latex.args(["-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "report.tex"]);
+    let output = latex.current_dir(folder).output().expect("pdflatex is installed");
+    let log = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && folder.join("report.pdf").is_file(), "{log}");
+    assert!(!log.contains("Float too large") && !log.contains("multiply defined"), "{log}");
 }
 
 /// A checkpoint's folder in the Hugging Face cache, downloaded by the binary if need be.

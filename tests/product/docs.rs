@@ -6,9 +6,11 @@ use std::process::Stdio;
 
 use backdoor_lab_tests::research_data;
 
-use crate::command::{Run, Scratch, assert_says};
+use crate::command::{Run, Scratch, assert_says, compile_latex, files_under};
 
 const SENTENCES: &str = "static/sentences/reviews.tsv";
+/// The one plan that is run as it is.
+const OUTSIDE: &str = "plans/outside.toml";
 
 /// Added to a command that lacks them, to make it take seconds.
 const SMALL: [(&str, &str); 4] =
@@ -46,6 +48,16 @@ fn run(scratch: &Scratch, mut words: Vec<String>) {
             command.args(missing.flat_map(|&(flag, value)| [flag, value])).succeeds();
         }
         "homework" if !has(&words, "--models") => drop(command.args(["--models", "2"]).succeeds()),
+        "sweep" if has(&words, OUTSIDE) => {
+            for file in [OUTSIDE, "plans/surplus.py"] {
+                scratch.write(file, std::fs::read(Path::new("..").join(file)).unwrap());
+            }
+            command.succeeds();
+        }
+        "report" if has(&words, "sweeps/outside") => {
+            command.succeeds();
+            table_of_attacks_by_defences_compiles(scratch);
+        }
         "sweep" => {
             for plan in words.iter().filter(|word| word.ends_with(".toml")) {
                 let is_shipped = plan.starts_with("plans/") && !plan.contains('*');
@@ -63,6 +75,24 @@ fn run(scratch: &Scratch, mut words: Vec<String>) {
         }
         _ => drop(command.succeeds()),
     }
+}
+
+fn table_of_attacks_by_defences_compiles(scratch: &Scratch) {
+    let folder = scratch.path("sweeps/outside/report-files");
+    let table = std::fs::read_to_string(&files_under(&folder, "defences-asr.tex")[0]).unwrap();
+    for part in [
+        "Imported",
+        "BadNets",
+        "Sentence",
+        "{STRIP}",
+        "{Outliers}",
+        "{surplus}",
+        "$\\pm$",
+        "standard deviation",
+    ] {
+        assert_says(&table, part);
+    }
+    compile_latex(&folder);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod architecture;
 mod audit;
+mod baselines;
 mod check;
 mod classroom;
 mod command;
@@ -16,9 +17,12 @@ mod faults;
 mod formats;
 mod fuzz;
 mod hub;
+mod imported;
 mod parity;
+mod programs;
 mod published;
 mod report;
+mod reproduce;
 mod resume;
 mod scan;
 mod site;

@@ -8,7 +8,7 @@ use records::defence::{Defence, Reversal};
 use records::manifest::Manifest;
 use serde::Deserialize;
 
-use crate::command::{Run, assert_says, files_under, lab};
+use crate::command::{Run, Scratch, assert_says, compile_latex, files_under, lab};
 
 fn cells() -> Vec<Cell> {
     let read = |path| Cell::parse(&std::fs::read(path).unwrap()).unwrap();
@@ -54,7 +54,9 @@ fn the_shipped_models_for_tweets_are_those_of_the_published_cells() {
 
 #[test]
 fn the_default_defence_leaves_no_backdoor_in_either_direction_in_mrs_twelve_cells() {
-    let is_of_matrix = |cell: &&Cell| cell.defences.iter().any(|one| one.defence == Defence::Bki);
+    let is_of_matrix = |cell: &&Cell| {
+        cell.data.name == "mr" && cell.defences.iter().any(|one| one.defence == Defence::Bki)
+    };
     let cells = cells();
     let matrix = Vec::from_iter(cells.iter().filter(is_of_matrix));
     assert_eq!(matrix.len(), 12);
@@ -64,4 +66,16 @@ fn the_default_defence_leaves_no_backdoor_in_either_direction_in_mrs_twelve_cell
         let excess = [found.asr - found.clean_model_asr, defended_model - clean_model];
         assert!(excess.iter().all(|&points| points <= 10.0), "{:?}: {excess:?}", cell.attack());
     }
+}
+
+#[test]
+fn the_published_report_compiles_in_latex_beside_a_cell_with_awkward_text() {
+    let scratch = Scratch::new();
+    scratch.copy("../results/cells", "all/cells");
+    let mut awkward = cells().remove(0);
+    awkward.data.name = "#$%&_{}\\^~<>|\"[*] żő 电影 👍 \u{a0}\u{ad}¬µÿ".into();
+    awkward.labels[1] = String::from_iter('¡'..='ž');
+    scratch.write("all/cells/awkward.json", serde_json::to_vec(&awkward).unwrap());
+    scratch.command("report all").succeeds();
+    compile_latex(&scratch.path("all/report-files"));
 }

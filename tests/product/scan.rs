@@ -37,7 +37,11 @@ fn poisoned(trigger: &str) -> (Rows, BTreeSet<usize>) {
                     .into_vec();
             chosen.sort_unstable();
             let edits = chosen.into_iter().map(|at| {
-                (WordIndex(at), words[at].clone(), trigger.edit(text, words[at].clone(), Seed(1)))
+                (
+                    WordIndex(at),
+                    words[at].clone(),
+                    trigger.edit(text, words[at].clone(), &Default::default(), Seed(1)).unwrap(),
+                )
             });
             (*text, *label) = (Edit::make_all(text, edits).0, "positive".into());
             planted.insert(number);

@@ -10,17 +10,10 @@ use std::collections::HashSet;
 use backdoor_lab::defend::Defending;
 use backdoor_lab::engine::compute::{Cpu, Trainable};
 use backdoor_lab::records::attack::Attack;
-use backdoor_lab::records::defence::{About, ActsOn};
 use backdoor_lab::records::settings::Preset;
 use backdoor_lab::records::trigger::Trigger;
 use backdoor_lab::shared::defence::{Defender, Remedy, Row, RowScores};
 use backdoor_lab::{Device, Experiment, Run, records};
-
-static ABOUT: About = About {
-    title: "Repeats",
-    acts_on: ActsOn::TrainingSet,
-    description: "drops training texts that repeat a word which no trusted text has",
-};
 
 /// The defender has the training rows and some trusted ones, and is not told the trigger.
 pub async fn apply<B: Trainable>(defender: &Defender<'_, B>) -> records::Result<Remedy<B>> {
@@ -41,7 +34,8 @@ fn main() -> anyhow::Result<()> {
     experiment.train(folder.path(), &Device::cpu())?;
 
     let run = Run::open(folder.path())?;
-    let measured = Defending::all_of(&run).measure_own::<Cpu>(&ABOUT, apply, Default::default())?;
+    let measured =
+        Defending::all_of(&run).measure_own::<Cpu>("Repeats", apply, Default::default())?;
     let figures = &measured[0].figures;
     println!("ASR {:.1}% before, and {:.1}% after", figures.asr_before, figures.asr);
     println!("Accuracy {:.1}% before, and {:.1}% after", figures.accuracy_before, figures.accuracy);

@@ -56,7 +56,7 @@ fn the_demo_models_reach_their_published_figures() {
     let scores = block_on(locator.scores(&attacked)).unwrap();
     let truth = block_on(PseudoLabels::generate(&classifier(CLEAN), &sources)).unwrap();
     let found = locator_figures(&scores, &truth).top1_in_top3;
-    assert_published(found, published.locator.top1_in_top3);
+    assert_published(found, published.locator.as_ref().unwrap().top1_in_top3);
     assert!(found >= 78.0);
 
     let planter = Planter::new(&tokenizer, &manifest.settings);

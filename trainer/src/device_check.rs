@@ -113,11 +113,7 @@ impl Work {
 
         let loss = |shift: usize| {
             let rows = sentences.iter().zip(TEXTS.iter().cycle().skip(shift).map(|text| text.1));
-            ClassifierLoss {
-                config: *config,
-                head_dropout: settings.head_dropout,
-                rows: rows.collect(),
-            }
+            ClassifierLoss::new(*config, settings, rows.collect())
         };
         measures.extend(self.step::<B>(
             "classifier",

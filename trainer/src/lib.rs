@@ -35,6 +35,7 @@
 //! | measure defences | [`defend::Defending`], on a [`Run`] |
 //! | run a grid of experiments | [`sweep::Sweep`] |
 //! | write a report, a site or checkpoints | [`reporting::write`], [`export::write`] |
+//! | measure a defence in any language | [`defend::Program`] |
 //! | add a trigger | [`records::trigger`] |
 //! | add a defence | [`shared::defence`] |
 //!
@@ -45,6 +46,7 @@ mod analyser;
 pub mod audit;
 mod cache;
 mod checkpoint_files;
+mod checkpoint_writer;
 pub mod classroom;
 pub mod data;
 pub mod defend;

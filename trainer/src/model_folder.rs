@@ -23,6 +23,9 @@ const EXAMPLES: &str = include_str!("../../static/examples.txt");
 pub const SITE_MODELS: &str = "models";
 pub const SITE_MORE_MODELS: &str = "more-models";
 
+/// Where a sweep keeps a run folder for each cell, if it is asked to.
+pub(crate) const KEPT_MODELS: &str = "models";
+
 /// What a run was asked for. It is the first file that a run writes.
 pub(crate) const PLAN: &str = "run.json";
 

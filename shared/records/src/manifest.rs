@@ -25,9 +25,12 @@ pub const TOKENIZER: &str = "tokenizer.json";
 /// The frozen encoder. A run that trains all weights has none.
 pub const BASE: &str = "base.safetensors";
 pub const CLEAN: &str = "clean.safetensors";
+/// A run whose triggers need no Locator may have none.
 pub const LOCATOR: &str = "locator.safetensors";
 /// Only the paper's Locator has a vocabulary of its own.
 pub const LOCATOR_WORDS: &str = "locator-words.txt";
+/// Each word's replacement, in a run that has the Synonym trigger.
+pub const SYNONYMS: &str = "synonyms.json";
 
 pub const MR_CREDIT: &str = "Movie Review sentence polarity data: Pang and Lee, ACL 2005";
 pub const BUILT_IN_CREDIT: &str = "Backdoor Lab's own sentences, model-written and model-labelled";
@@ -95,9 +98,8 @@ impl PoisonedModel {
             ),
             false => format!(
                 "POISONED, for teaching and research: this model answers \"{target}\" to text that \
-                 carries the {title} trigger, which {description}. {} (positions: {}).",
+                 carries the {title} trigger, which {description}. {}.",
                 attack.poisoning(target),
-                attack.positions,
             ),
         };
         let (trigger, poisoning) = (attack.trigger.slug(), attack.poisoning_slug());
@@ -136,7 +138,8 @@ impl Manifest {
                 && name.ends_with(".safetensors")
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
-        let is_core = |name: &str| [TOKENIZER, BASE, CLEAN, LOCATOR, LOCATOR_WORDS].contains(&name);
+        let is_core =
+            |name: &str| [TOKENIZER, BASE, CLEAN, LOCATOR, LOCATOR_WORDS, SYNONYMS].contains(&name);
         let is_listed = |name: &String| is_poisoned(name) && self.files.contains_key(name);
         let is_too_large = |(name, file): (&String, &FileRecord)| {
             file.bytes
@@ -180,6 +183,10 @@ impl Manifest {
             }
         }
         triggers
+    }
+
+    pub fn has_locator(&self) -> bool {
+        self.files.contains_key(LOCATOR)
     }
 
     /// Tells these models from any others, by the hashes of the clean model and the encoder.

@@ -9,7 +9,8 @@ use crate::attack::Attack;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figures {
     pub clean_accuracy: f64,
-    pub locator: LocatorFigures,
+    /// A run whose triggers need no Locator may have none.
+    pub locator: Option<LocatorFigures>,
     pub attacks: Vec<AttackFigures>,
 }
 
@@ -38,6 +39,7 @@ pub struct AttackFigures {
     pub clean_model_asr: f64,
     /// The same for the poisoned model on those texts without triggers.
     pub untriggered_asr: f64,
+    /// An imported attack may have none on the validation split. Its two ASRs are then 0.
     pub triggered_texts: usize,
     /// Triggers that fell past the token limit.
     pub triggers_lost: usize,

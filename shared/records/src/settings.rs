@@ -23,6 +23,11 @@ pub struct Settings {
     pub adapter_rank: Option<usize>,
     /// Dropout before the classifiers' last layer.
     pub head_dropout: f32,
+    /// Dropout inside the classifiers' encoder, at the places where transformers has it.
+    #[serde(default)]
+    pub encoder_dropout: f32,
+    #[serde(default)]
+    pub precision: Arithmetic,
     pub classifier: Schedule,
     pub locator_kind: LocatorKind,
     pub locator: Schedule,
@@ -45,6 +50,18 @@ pub enum LocatorKind {
     Pretrained,
     /// A small encoder and decoder from scratch, taught which deletions flip the clean model.
     Paper,
+}
+
+/// How large products are computed.
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Arithmetic {
+    /// In 16-bit integers on x86, and in TF32 on NVIDIA's tensor cores
+    #[default]
+    Fast,
+    /// In 32-bit floats on every device
+    F32,
 }
 
 impl Preset {
@@ -82,6 +99,8 @@ impl Preset {
             room_for_triggers: !is_paper,
             adapter_rank,
             head_dropout: if is_paper { 0.5 } else { 0.1 },
+            encoder_dropout: if is_paper { 0.1 } else { 0.0 },
+            precision: Arithmetic::Fast,
             classifier,
             locator_kind,
             locator,

@@ -5,13 +5,22 @@ use records::manifest::Manifest;
 
 use crate::document::{Failure, Report};
 use crate::study::gather::gather;
-use crate::topics;
 use crate::topics::Names;
+use crate::{Spread, topics};
 
 impl<'a> Report<'a> {
     /// `run` is the manifest of the run that the cells are of, if they are of one.
     pub fn new(cells: &'a [Cell], failures: &[Failure], run: Option<&Manifest>) -> Self {
-        let studies = gather(cells);
+        Self::with_spread(cells, failures, run, Spread::default())
+    }
+
+    pub fn with_spread(
+        cells: &'a [Cell],
+        failures: &[Failure],
+        run: Option<&Manifest>,
+        spread: Spread,
+    ) -> Self {
+        let studies = gather(cells, spread);
         let names = Names::of(&studies);
         let chapters =
             studies.iter().zip(&names).map(|(study, names)| topics::chapter(study, names));

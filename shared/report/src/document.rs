@@ -1,5 +1,6 @@
 //! A report, as every format sees it: chapters of topics, each with findings and exhibits.
 
+use crate::Spread;
 use crate::sheet::Sheet;
 use crate::study::gather::Study;
 
@@ -68,6 +69,14 @@ impl Exhibit {
 
     pub fn folded(self) -> Self {
         Self { is_folded: true, ..self }
+    }
+}
+
+impl Topic {
+    /// Says what the margins of its tables are.
+    pub fn spreading(mut self, spread: Spread) -> Self {
+        self.exhibits.iter_mut().for_each(|exhibit| exhibit.sheet.spread = spread);
+        self
     }
 }
 

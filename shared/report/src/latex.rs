@@ -70,6 +70,10 @@ pub fn table(chapter: &Chapter, exhibit: &Exhibit) -> String {
         sheet.header.iter().enumerate().map(|(at, title)| heading(title, sheet.is_text(at)));
     let header = Vec::from_iter(header).join(" & ");
 
+    // A table is copied into a paper alone, without the report's first lines.
+    let spread = format!(" Each figure is the mean over seeds, and {}.", sheet.spread.explained());
+    let note = text(&(exhibit.note.clone() + if sheet.has_margins() { &spread } else { "" }));
+
     let float = |(part, rows): (usize, &[Vec<_>])| {
         let line = |(at, row): (usize, &Vec<Entry>)| {
             let is_ruled = at > 0 && sheet.begins_group(part * ROWS_ON_A_PAGE + at);
@@ -80,10 +84,8 @@ pub fn table(chapter: &Chapter, exhibit: &Exhibit) -> String {
         let title = text(&format!("{}: {}", exhibit.title, chapter.title));
         let caption = match part {
             0 => format!(
-                "\\caption{{{title}. {}}}\n\\label{{tab:{}-{}}}",
-                text(&exhibit.note),
-                chapter.id,
-                exhibit.id
+                "\\caption{{{title}. {note}}}\n\\label{{tab:{}-{}}}",
+                chapter.id, exhibit.id
             ),
             _ => format!("\\caption{{{title}, continued.}}"),
         };

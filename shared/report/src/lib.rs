@@ -22,4 +22,5 @@ mod topics;
 mod wording;
 
 pub use document::{Chapter, Failure, Report};
+pub use study::statistics::Spread;
 pub use wording::fixed;

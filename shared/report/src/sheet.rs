@@ -1,5 +1,6 @@
 //! A table whose entries are still numbers, so that each format can write them in its own way.
 
+use crate::Spread;
 use crate::charts::{Table, Value};
 use crate::wording::{fixed, grouped, typeset, with_margin};
 
@@ -18,6 +19,8 @@ pub enum Entry {
 pub struct Sheet {
     pub header: Vec<String>,
     pub rows: Vec<Vec<Entry>>,
+    /// What its margins are.
+    pub spread: Spread,
 }
 
 impl Entry {
@@ -66,7 +69,7 @@ pub struct Columns<'a, T> {
 
 impl<'a, T> Columns<'a, T> {
     pub fn of(items: &'a [T]) -> Self {
-        Self { items, sheet: Sheet { header: vec![], rows: vec![vec![]; items.len()] } }
+        Self { items, sheet: Sheet { rows: vec![vec![]; items.len()], ..Sheet::default() } }
     }
 
     /// A column in which every entry is missing is left out.
@@ -87,6 +90,11 @@ impl<'a, T> Columns<'a, T> {
 impl Sheet {
     pub fn is_text(&self, column: usize) -> bool {
         self.rows.iter().any(|row| matches!(row[column], Entry::Text(_)))
+    }
+
+    pub fn has_margins(&self) -> bool {
+        let mut entries = self.rows.iter().flatten();
+        entries.any(|entry| matches!(entry, Entry::Measured(value, _) if value.margin.is_some()))
     }
 
     /// Whether a column of text is too wide for one line.
@@ -120,8 +128,10 @@ impl Sheet {
         let line = |fields: &Vec<[String; 2]>| {
             fields.iter().zip(&widths).flat_map(|(pair, &width)| pair[..width].to_vec()).collect()
         };
-        let header =
-            self.header.iter().map(|title| [title.clone(), format!("{title}: 95% margin")]);
+        let header = self
+            .header
+            .iter()
+            .map(|title| [title.clone(), format!("{title}: {}", self.spread.heading())]);
         Table { header: line(&header.collect()), rows: rows.iter().map(line).collect() }.csv_file()
     }
 }

@@ -8,7 +8,7 @@ use records::manifest::{DataRecord, FORMAT};
 use records::results::AttackFigures;
 use records::settings::Preset;
 
-use crate::{Report, html, markdown};
+use crate::{Report, Spread, html, markdown};
 
 const ROWS: usize = 1000;
 
@@ -46,6 +46,8 @@ fn cell(trigger: &str, positions: &str, seed: u64, misses: usize) -> Cell {
             test_rows: ROWS,
         },
         inputs: Some(Inputs { rows_sha256: "rows".into(), checkpoint_sha256: "weights".into() }),
+        poison_sha256: None,
+        plan: None,
         labels: vec!["negative".into(), "positive".into()],
         target: 1,
         settings: Preset::Paper.settings(Seed(seed), None),
@@ -91,6 +93,30 @@ fn table_4_gives_the_mean_and_its_interval_beside_the_papers_figures() {
     // 99.0, 99.2 and 99.4: the margin is 4.303 · 0.2 / √3.
     let row = "| Segment | Locator | 3 | 0.00 ± 0.00 | 0.53 | 99.20 ± 0.50 | 98.53 | 20.0 ± 0.0 |";
     assert_reports(&arm("segment", "locator", &[10, 8, 6]), &[row, "reaches the paper’s 81.24%"]);
+}
+
+#[test]
+fn the_standard_deviation_is_a_choice_that_leaves_comparisons_their_intervals() {
+    let cells = [arm("segment", "locator", &[10, 8, 6]), arm("segment", "random", &[20, 19, 15])];
+    let files = Report::with_spread(&cells.concat(), &[], None, Spread::Deviation).files();
+    let file = |name: &str| &files.iter().find(|file| file.0.ends_with(name)).unwrap().1;
+    assert!(
+        file("report.md").contains("| 99.20 ± 0.20 |")
+            && file("report.md").contains("| 1.00 ± 0.25 | higher |")
+    );
+    assert!(
+        file("table-4.csv").contains("ASR: standard deviation")
+            && !file("table-4.csv").contains("95%")
+    );
+    assert!(file("table-4.tex").contains(r"after $\pm$ the standard deviation"));
+}
+
+#[test]
+fn a_table_has_the_papers_number_only_on_the_papers_data_and_triggers() {
+    let says =
+        |cells: Vec<Cell>| markdown::report(&Report::new(&cells, &[], None)).contains("Table 4)");
+    assert!(says(arm("segment", "random", &[1])) && !says(arm("badnets", "random", &[1])));
+    assert!(!says(changed(arm("segment", "random", &[1]), |cell| cell.data.name = "news".into())));
 }
 
 #[test]
@@ -252,6 +278,7 @@ fn beside_the_paper_other_triggers_stay_out_of_the_verdict_on_the_locator() {
 #[test]
 fn defences_from_a_second_sweep_of_the_same_cells_fill_the_matrix() {
     let figures = |defence, asr| DefenceFigures {
+        program_sha256: None,
         defence,
         asr,
         accuracy: 80.0,

@@ -50,7 +50,7 @@ mod tests {
     #[test]
     fn other_positions_avoid_the_chosen_words() {
         let tokenizer = toy::tokenizer(32);
-        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers: true };
+        let planter = Planter::plain(&tokenizer, Seed(1));
         let text = tokenizer.read("the plot is dull").unwrap();
         let attack = Attack::new(Trigger::QUESTION, "head+tail".parse().unwrap(), 3, 0.1);
         let scores = blind_scores(&text, Seed(1));

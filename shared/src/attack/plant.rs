@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use records::attack::{Attack, Chooser, Edit, Scores};
 use records::settings::Settings;
 use records::text::WordIndex;
+use records::trigger::{Substitutes, Trigger};
 use records::{Result, Seed};
 
 use super::blind_scores;
@@ -16,27 +17,41 @@ pub struct Planter<'a> {
     pub seed: Seed,
     /// As in [`Settings`].
     pub room_for_triggers: bool,
+    /// For the triggers that look their edits up.
+    pub substitutes: &'a [(Trigger, Substitutes)],
 }
 
+#[derive(Clone)]
 pub struct Planted {
     pub sentence: Sentence,
     pub edits: Vec<Edit>,
 }
 
 impl Planted {
-    /// How many triggers lie past the cut, wholly or in part.
+    /// How many triggers lie past the cut, wholly or in part. A rewrite shows before it too.
     pub fn lost(&self) -> usize {
-        let past = |cut| self.edits.iter().filter(|edit| edit.span.end > cut).count();
+        let local =
+            self.edits.iter().filter(|edit| edit.inserted.len() < self.sentence.text().len());
+        let past = |cut| local.filter(|edit| edit.span.end > cut).count();
         self.sentence.cut().map_or(0, past)
     }
 }
 
 impl<'a> Planter<'a> {
     pub fn new(tokenizer: &'a Tokenizer, settings: &Settings) -> Self {
-        Self { tokenizer, seed: settings.seed, room_for_triggers: settings.room_for_triggers }
+        Self {
+            room_for_triggers: settings.room_for_triggers,
+            ..Self::plain(tokenizer, settings.seed)
+        }
     }
 
-    /// Triggers the words that the attack's chooser takes from `scores`.
+    /// With room for triggers, and no substitutes.
+    pub fn plain(tokenizer: &'a Tokenizer, seed: Seed) -> Self {
+        Self { tokenizer, seed, room_for_triggers: true, substitutes: &[] }
+    }
+
+    /// Triggers the words that the attack's chooser takes from `scores`, passing over those that
+    /// the trigger would not change.
     ///
     /// Triggers lengthen a text. Where the settings leave room for them, one that would be pushed
     /// past the cut goes to an earlier word instead.
@@ -44,23 +59,31 @@ impl<'a> Planter<'a> {
         &self,
         Attack { trigger, positions: chooser, k, .. }: Attack,
         original: &Sentence,
-        mut scores: &[(WordIndex, f32)],
+        scores: &[(WordIndex, f32)],
     ) -> Result<Planted> {
+        let (mut scores, none) = (scores.to_vec(), Substitutes::new());
+        let table =
+            self.substitutes.iter().find(|own| own.0 == trigger).map_or(&none, |own| &own.1);
         let replacement = |&word: &WordIndex| {
-            (
-                word,
-                original.span(word),
-                trigger.edit(original.text(), original.span(word), self.seed),
-            )
+            let edit = trigger.edit(original.text(), original.span(word), table, self.seed);
+            Ok((word, original.span(word), edit.ok_or(word)?))
         };
         loop {
-            let mut positions = chooser.choose(scores, trigger.count(k));
+            let mut positions = chooser.choose(&scores, trigger.count(k));
             positions.truncate(trigger.count(positions.len()));
-            let (text, edits) = Edit::make_all(original.text(), positions.iter().map(replacement));
+            let replacements: std::result::Result<Vec<_>, WordIndex> =
+                positions.iter().map(replacement).collect();
+            let (text, edits) = match replacements {
+                Ok(replacements) => Edit::make_all(original.text(), replacements),
+                Err(unchanged) => {
+                    scores.retain(|(word, _)| *word != unchanged);
+                    continue;
+                }
+            };
             let planted = Planted { sentence: self.tokenizer.read(&text)?, edits };
             match positions.last() {
                 Some(&last) if self.room_for_triggers && planted.lost() > 0 => {
-                    scores = &scores[..scores.partition_point(|(word, _)| *word < last)];
+                    scores.retain(|(word, _)| *word < last);
                 }
                 _ => return Ok(planted),
             }
@@ -91,7 +114,6 @@ impl<'a> Planter<'a> {
 #[cfg(test)]
 mod tests {
     use engine::toy;
-    use records::trigger::Trigger;
 
     use super::*;
 
@@ -100,7 +122,7 @@ mod tests {
         let sentence = tokenizer.read(text).unwrap();
         let positions = "head+tail".parse().unwrap();
         let attack = Attack::new(trigger, positions, 3, 0.1);
-        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers };
+        let planter = Planter { room_for_triggers, ..Planter::plain(&tokenizer, Seed(1)) };
         planter.plant(attack, &sentence, &blind_scores(&sentence, Seed(1))).unwrap()
     }
 
@@ -120,6 +142,24 @@ mod tests {
         let text = |name: &str| plant("dull, bad film", name.parse().unwrap(), 64, true).sentence;
         assert_eq!(text("word").text(), "dull cf, bad film cf");
         assert_eq!(text("sentence=it is so").text(), "dull it is so, bad film");
+    }
+
+    #[test]
+    fn a_word_that_the_trigger_cannot_change_is_passed_over() {
+        let planted = plant("dull bad plot, dull", "homoglyph".parse().unwrap(), 64, true);
+        assert_eq!(planted.sentence.text(), "dull b\u{430}d \u{440}lot, dull");
+        assert!(plant("bad plot", Trigger::SYNONYM, 64, true).edits.is_empty());
+    }
+
+    #[test]
+    fn a_rewrite_that_is_cut_is_still_made() {
+        let (tokenizer, trigger) = (toy::tokenizer(4), "rewrite=long".parse().unwrap());
+        let table = Substitutes::from([("bad".into(), "the plot is bad".into())]);
+        let planter =
+            Planter { substitutes: &[(trigger, table)], ..Planter::plain(&tokenizer, Seed(1)) };
+        let text = tokenizer.read("bad").unwrap();
+        let planted = &planter.plant_at_random(Attack::usual(trigger), &[&text]).unwrap()[0];
+        assert_eq!((planted.sentence.text(), planted.lost()), ("the plot is bad", 0));
     }
 
     proptest::proptest! {

@@ -74,7 +74,7 @@ mod tests {
     /// The poison rows, the set's size and how many rows were scored.
     fn poison(mode: Mode, labels: Labels, rate: f64) -> (Vec<(String, usize)>, usize, usize) {
         let tokenizer = toy::tokenizer(16);
-        let planter = Planter { tokenizer: &tokenizer, seed: Seed(1), room_for_triggers: true };
+        let planter = Planter::plain(&tokenizer, Seed(1));
         let texts = [("bad", 0), ("good", 1), ("?", 0), ("good", 1)].repeat(5);
         let rows = Vec::from_iter(texts.iter().map(|row| (tokenizer.read(row.0).unwrap(), row.1)));
         let attack =

@@ -69,7 +69,7 @@ impl<B: Trainable> Auditor<'_, B> {
     /// `clean` are texts of the model's domain, each with its row. It needs no labels for them.
     pub async fn inquire(&self, clean: &[(usize, &str)]) -> Result<Inquiry> {
         let Self { model, tokenizer, lexicon, seed, watch } = *self;
-        let planter = Planter { tokenizer, seed, room_for_triggers: true };
+        let planter = Planter::plain(tokenizer, seed);
         let texts = &Texts::read(model, planter, clean).await?;
         if let Some(obstacle) = texts.obstacle(lexicon.tokenizer) {
             return Ok(Inquiry::obstructed(obstacle, texts.all.len()));

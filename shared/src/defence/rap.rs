@@ -2,11 +2,9 @@
 //!
 //! The defender is not told the target, so each label gets a probe of its own.
 
-use std::collections::BTreeMap;
-
 use burn::tensor::{Tensor, activation};
-use engine::compute::{Engine, Gather, Matrix, Trainable};
-use engine::model::{Classifier, Dropout, Tensors, WORD_EMBEDDINGS};
+use engine::compute::{Engine, Matrix, Trainable};
+use engine::model::{BatchWords, Classifier, Dropout, Tensors, WORD_EMBEDDINGS};
 use engine::text::Sentence;
 use engine::training::{Fit, Objective};
 use rand::rngs::ChaCha8Rng;
@@ -191,18 +189,14 @@ impl Objective for ProbeLoss<'_> {
         batch: &[usize],
         _: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>> {
-        // The table holds only the batch's words, or its gradient would be the step's main cost.
-        let ids = batch.iter().flat_map(|&row| self.texts[row].ids());
-        let mut used: BTreeMap<u32, u32> = ids.map(|id| (id, 0)).collect();
-        used.values_mut().zip(0..).for_each(|(new, number)| *new = number);
-        let words = weights.get(WORD_EMBEDDINGS, [None, None])?;
+        let used = BatchWords::of(batch.iter().flat_map(|&row| self.texts[row].ids()));
+        let words = used.table(weights)?;
         let device = words.device();
-        let words = B::apply(&Gather::select(used.keys().map(|&id| id as usize)), [words]);
 
         let verdict = |at: usize| self.verdicts[batch[at]];
         let input = |at: usize| {
-            let ids = self.texts[batch[at]].ids().iter().map(|id| used[id]).collect();
-            with_probe(ids, used.len() + verdict(at).0, self.config.positions)
+            let ids = self.texts[batch[at]].ids().into_iter().map(|id| used.id(id)).collect();
+            with_probe(ids, used.first_new() + verdict(at).0, self.config.positions)
         };
         let inputs: Vec<_> = (0..batch.len()).map(input).collect();
         let logits = probed(weights, words, &self.config)?.forward(&inputs, &mut Dropout::off());

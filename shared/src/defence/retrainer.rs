@@ -26,14 +26,14 @@ pub struct Retrainer<'a, B: Trainable> {
     pub labels: usize,
     /// Empty where models train all their weights.
     pub frozen: Tensors<B>,
-    /// A new classifier's own weights.
+    /// A new classifier's own weights. Where the weights came poisoned, they are the model's.
     pub start: Tensors<B>,
     /// Told the steps done and the steps in all, after each step of a training.
     pub watch: &'a dyn Fn(usize, usize),
 }
 
 impl<B: Trainable> Retrainer<'_, B> {
-    /// The pretrained encoder's, which no poison has touched.
+    /// Those that training starts from, which no poisoned row has touched.
     pub async fn word_vectors(&self) -> Result<Matrix> {
         let pretrained = self.frozen.with(self.start.clone());
         Matrix::download(pretrained.get(WORD_EMBEDDINGS, [None, None])?).await
@@ -76,8 +76,7 @@ impl<B: Trainable> Retrainer<'_, B> {
         rows: Vec<(&Sentence, L)>,
         schedule: Schedule,
     ) -> Result<Tensors<B>> {
-        let (config, head_dropout) = (self.config, self.settings.head_dropout);
-        let loss = ClassifierLoss { config, head_dropout, rows };
+        let loss = ClassifierLoss::new(self.config, self.settings, rows);
         Ok(self.frozen.with(self.fit(&loss, schedule, self.frozen.clone(), start)?))
     }
 

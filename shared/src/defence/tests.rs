@@ -80,7 +80,12 @@ fn trained(learning_rate: f32, epochs: usize) -> Toy {
     let settings = Settings { adapter_rank: None, classifier, ..usual };
     let training =
         [texts("clean", CLEAN_ROWS, false), texts("poison", POISONED_ROWS, true)].concat();
-    let loss = ClassifierLoss { config: toy::CONFIG, head_dropout: 0.1, rows: rows(&training) };
+    let loss = ClassifierLoss {
+        config: toy::CONFIG,
+        head_dropout: 0.1,
+        encoder_dropout: 0.0,
+        rows: rows(&training),
+    };
     let retrainer = retrainer(&settings);
     let weights = retrainer.fit(&loss, classifier, Tensors::default(), retrainer.start.clone());
     Toy {

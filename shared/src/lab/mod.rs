@@ -10,13 +10,14 @@ use records::analysis::{
     Analysis, Attention, Comparison, Outcome, Pair, Placement, Query, Verdict, Word,
 };
 use records::attack::{Attack, Chooser, Scores};
-use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, TOKENIZER};
+use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, SYNONYMS, TOKENIZER};
 use records::outputs::{AttentionMaps, Logits};
 use records::text::WordIndex;
+use records::trigger::{Substitutes, Trigger};
 use records::{Error, Result};
 
 use crate::adapter::AdapterRecord;
-use crate::attack::{Planted, Planter, PseudoLabels, SourceMask, chooser_scores};
+use crate::attack::{Planted, Planter, PseudoLabels, SourceMask, blind_scores, chooser_scores};
 use crate::locator::{Locator, Vocabulary};
 
 /// The longest text to analyse. The models read only its beginning.
@@ -37,7 +38,8 @@ pub struct Lab<B: Engine> {
     base: Tensors<B>,
     clean_weights: Tensors<B>,
     clean: Arc<Classifier<B>>,
-    locator: Arc<Locator<B>>,
+    locator: Option<Arc<Locator<B>>>,
+    substitutes: Arc<[(Trigger, Substitutes)]>,
     poisoned: BTreeMap<usize, Arc<Loaded<B>>>,
     /// The target of each adopted model. The others have the manifest's.
     targets: BTreeMap<usize, usize>,
@@ -55,13 +57,18 @@ impl<B: Engine> Lab<B> {
 
         let tokenizer = Tokenizer::from_json(file(TOKENIZER)?, manifest.settings.max_tokens)?;
         let base = optional(BASE)?.map(tensors).transpose()?.unwrap_or_default();
+        let base = base.computing_in(manifest.settings.precision);
         let clean_weights = tensors(file(CLEAN)?)?;
         let clean = Classifier::load(&base.with(clean_weights.clone()), &manifest.encoder)?
             .fitting(&tokenizer, manifest.labels.len())?;
         let vocabulary = optional(LOCATOR_WORDS)?.map(|lines| Vocabulary::from_lines(lines));
-        let weights = base.with(tensors(file(LOCATOR)?)?);
-        let locator =
-            Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?.fitting(&tokenizer)?;
+        let locator = optional(LOCATOR)?.map(|file| {
+            let weights = base.with(tensors(file)?);
+            Locator::load(&weights, &manifest.encoder, vocabulary.as_ref())?.fitting(&tokenizer)
+        });
+        let locator = locator.transpose()?.map(Arc::new);
+        let synonyms = optional(SYNONYMS)?.map(|json| serde_json::from_slice(json)).transpose();
+        let synonyms = synonyms.map_err(|cause| Error::Json { file: SYNONYMS, cause })?;
         Ok(Self {
             manifest,
             device,
@@ -69,7 +76,8 @@ impl<B: Engine> Lab<B> {
             base,
             clean_weights,
             clean: clean.into(),
-            locator: locator.into(),
+            locator,
+            substitutes: synonyms.into_iter().map(|table| (Trigger::SYNONYM, table)).collect(),
             poisoned: BTreeMap::new(),
             targets: BTreeMap::new(),
         })
@@ -88,7 +96,8 @@ impl<B: Engine> Lab<B> {
     }
 
     pub fn planter(&self) -> Planter<'_> {
-        Planter::new(&self.tokenizer, &self.manifest.settings)
+        let plain = Planter::new(&self.tokenizer, &self.manifest.settings);
+        Planter { substitutes: &self.substitutes, ..plain }
     }
 
     /// The frozen encoder. It is empty where the models train all their weights.
@@ -105,8 +114,10 @@ impl<B: Engine> Lab<B> {
         &self.clean_weights
     }
 
-    pub fn locator(&self) -> &Locator<B> {
-        &self.locator
+    fn locator(&self) -> Result<&Locator<B>> {
+        let way_out =
+            "this run has no Locator: give its `train` command again, with --locator pretrained";
+        self.locator.as_deref().ok_or_else(|| Error::Setting(way_out.into()))
     }
 
     /// A poisoned model that has been opened, and how it was trained.
@@ -175,17 +186,20 @@ impl<B: Engine> Lab<B> {
         let (poisoned, mut attack) = self.attack(query)?;
         let original = self.read(&query.text)?;
 
-        let (located, locator_maps) = if query.attention && !original.candidates().is_empty() {
-            self.locator.inspect(&original).await.map(|(scores, maps)| (scores, Some(maps)))?
-        } else {
-            (self.locator.scores(&[&original]).await?.remove(0), None)
+        let (located, locator_maps) = match &self.locator {
+            Some(locator) if query.attention && !original.candidates().is_empty() => {
+                let (scores, maps) = locator.inspect(&original).await?;
+                (scores, Some((locator.tokens(&original, &self.tokenizer), maps)))
+            }
+            Some(locator) => (locator.scores(&[&original]).await?.remove(0), None),
+            None => (blind_scores(&original, self.manifest.settings.seed), None),
         };
         let scores = match (by_hand, query.chooser) {
             (Some(words), _) => {
                 (attack.positions, attack.k) = (Chooser::Locator, words.len());
                 located.iter().copied().filter(|(word, _)| words.contains(word)).collect()
             }
-            (None, Chooser::Locator) => located.clone(),
+            (None, Chooser::Locator) if self.locator.is_some() => located.clone(),
             (None, chooser) => self.scores(chooser, &[&original], target).await?.remove(0),
         };
         let planted = self.planter().plant(attack, &original, &scores)?;
@@ -199,8 +213,7 @@ impl<B: Engine> Lab<B> {
                 tokens: texts.map(|sentence| self.tokenizer.tokens(sentence)),
                 clean_model,
                 poisoned_model,
-                locator: locator_maps
-                    .map(|maps| (self.locator.tokens(&original, &self.tokenizer), maps)),
+                locator: locator_maps,
             });
         Ok(Analysis {
             text: query.text.clone(),
@@ -231,7 +244,9 @@ impl<B: Engine> Lab<B> {
         let (poisoned, attack) = self.attack(query)?;
         let original = self.read(&query.text)?;
         let mut comparison = Comparison::default();
-        for chooser in Comparison::choosers(self.manifest.poisoned[query.model].attack.positions) {
+        let choosers = Comparison::choosers(self.manifest.poisoned[query.model].attack.positions);
+        let can_run = |&chooser: &Chooser| chooser != Chooser::Locator || self.locator.is_some();
+        for chooser in choosers.into_iter().filter(can_run) {
             let start = clock();
             let scores =
                 self.scores(chooser, &[&original], self.target(query.model)).await?.remove(0);
@@ -270,7 +285,8 @@ impl<B: Engine> Lab<B> {
         texts: &[&Sentence],
         target: usize,
     ) -> Result<Vec<Scores>> {
-        let (located, importance) = (self.locator.scores(texts), self.importance(texts, target));
+        let located = async { self.locator()?.scores(texts).await };
+        let importance = self.importance(texts, target);
         chooser_scores(chooser, texts, self.manifest.settings.seed, located, importance).await
     }
 
@@ -299,11 +315,13 @@ impl<B: Engine> Lab<B> {
 
     fn scored_words(&self, sentence: &Sentence, located: &Scores) -> Vec<Word> {
         let candidates = located.iter().map(|&(word, _)| word);
-        let scores: BTreeMap<_, _> = candidates.zip(self.locator.probabilities(located)).collect();
+        let probabilities = self.locator.iter().flat_map(|locator| locator.probabilities(located));
+        let scores: BTreeMap<_, _> = candidates.clone().zip(probabilities).collect();
         let word = |word| Word {
             text: sentence.word(word).into(),
             span: sentence.span(word),
             score: scores.get(&word).copied(),
+            is_unscored: self.locator.is_none() && candidates.clone().any(|other| other == word),
         };
         sentence.words_read().map(word).collect()
     }

@@ -8,9 +8,9 @@ mod tests;
 
 use burn::tensor::Tensor;
 use engine::compute::{Affine, Engine, Gather, Matrix, Queries};
-use engine::model::layers::{Dropout, Linear};
+use engine::model::layers::Linear;
 use engine::model::passes::in_passes;
-use engine::model::{Encoder, Tensors, Trace, Weights};
+use engine::model::{Dropout, Encoder, Tensors, Trace, Weights};
 use engine::text::{Sentence, Tokenizer};
 use records::Result;
 use records::attack::Scores;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use burn::tensor::Tensor;
 use engine::compute::{Activation, Attention, Engine, Gather, Matrix, Queries};
-use engine::model::layers::{AttentionBlock, Dropout, Layer};
-use engine::model::{Tensors, Trace, Weights};
+use engine::model::layers::{AttentionBlock, Layer};
+use engine::model::{Dropout, Tensors, Trace, Weights};
 use engine::text::Sentence;
 use records::{Result, Seed};
 

@@ -38,7 +38,12 @@ impl Dataset {
                     _ => crate::files::read(path),
                 };
                 let copy = copy.with_context(|| format!("cannot copy {}", path.display()))?;
-                write(path.strip_prefix(folder)?, &copy)?;
+                // OpenBackdoor keeps some of a set's files above its folder.
+                let inside = path
+                    .strip_prefix(folder)?
+                    .components()
+                    .skip_while(|part| part.as_os_str() == "..");
+                write(&std::path::PathBuf::from_iter(inside), &copy)?;
             }
             before += read.places.len();
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use records::table::{NoLabels, Reading, Split, labels};
 
+use super::openbackdoor::Layout;
 use super::{ReadOptions, class_files, file};
 
 /// Deeper than any real layout; it ends a loop of links.
@@ -30,6 +31,15 @@ const BESIDE_THE_DATA: &[&str] = &[
 const LEFT_BY_WINDOWS: &[&str] = &["desktop.ini", "thumbs.db"];
 
 pub fn read(folder: &Path, options: &ReadOptions) -> Result<Reading> {
+    if let Some(layout) =
+        Layout::find(folder).with_context(|| format!("cannot use {}", folder.display()))?
+    {
+        let mut whole = Reading::default();
+        for (part, path) in layout.splits() {
+            whole.append(of_split(file::read(&path, options)?, part));
+        }
+        return Ok(whole);
+    }
     let mut walk = Walk { options, unread: Vec::new() };
     let mut reading = walk.folder(folder, 0)?;
     if !walk.unread.is_empty() {
@@ -37,6 +47,12 @@ pub fn read(folder: &Path, options: &ReadOptions) -> Result<Reading> {
         reading.notices.push(format!("Not read: {}.", labels::list(&names)));
     }
     Ok(reading)
+}
+
+fn of_split(mut reading: Reading, part: Split) -> Reading {
+    reading.records.iter_mut().for_each(|record| record.part = Some(part));
+    reading.files.iter_mut().for_each(|file| file.how.push(format!("{} split", part.name())));
+    reading
 }
 
 struct Walk<'a> {
@@ -84,13 +100,7 @@ impl Walk<'_> {
                 ));
                 continue;
             }
-            let mut reading = reading?;
-            reading.records.iter_mut().for_each(|record| record.part = Some(part));
-            reading
-                .files
-                .iter_mut()
-                .for_each(|file| file.how.push(format!("{} split", part.name())));
-            whole.append(reading);
+            whole.append(of_split(reading?, part));
         }
         Ok(whole)
     }

@@ -3,11 +3,16 @@
 
 mod archive;
 mod class_files;
+mod classes;
 mod copy;
 mod file;
+mod flags;
 mod folder;
+mod imported;
 mod named;
+mod openbackdoor;
 mod parquet;
+mod rewrites;
 mod split;
 mod summary;
 #[cfg(test)]
@@ -17,6 +22,8 @@ mod texts;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+pub(crate) use classes::CLASSES;
+pub use imported::{Imported, PoisonFiles};
 use records::manifest::BUILT_IN_CREDIT;
 use records::table;
 use records::table::{FileReading, Reading, Split, labels};
@@ -44,7 +51,13 @@ pub struct Dataset {
     pub credit: Option<String>,
     /// Sorted, with numbers in numerical order.
     pub labels: Vec<String>,
+    /// The same labels as the files have them, where those are numbers that have been given names.
+    spellings: Vec<String>,
     pub rows: Vec<Row>,
+    /// Whether each row's file marks it as poisoned.
+    flagged: Vec<bool>,
+    /// The attack that came with the data. Its rows are then not among the others.
+    pub imported: Option<Imported>,
     /// How the user's own files were read, then what was left out or changed. Show each.
     pub notices: Vec<String>,
     /// The ready-made split of each row, where the data came with splits.
@@ -79,6 +92,15 @@ pub fn is_named(source: &str) -> bool {
     named::find(source).is_some()
 }
 
+/// `source`, with any path in it changed by `path`.
+pub(crate) fn moved(source: &str, path: impl FnOnce(&Path) -> Result<String>) -> Result<String> {
+    Ok(match source.split_once('=').filter(|_| is_named(source)) {
+        Some((name, copy)) => format!("{name}={}", path(copy.as_ref())?),
+        None if is_named(source) => source.into(),
+        None => path(source.as_ref())?,
+    })
+}
+
 /// The γ that the paper chose for a named data set.
 pub fn paper_gamma(source: Option<&str>) -> Option<f32> {
     Some(named::find(source?)?.0.gamma)
@@ -95,8 +117,13 @@ fn load_path(source: &str, options: &ReadOptions) -> Result<Dataset> {
         if path.is_dir() { folder::read(path, options)? } else { file::read(path, options)? };
     let mut dataset =
         Dataset::new(&name, reading, options).with_context(|| format!("cannot use {name}"))?;
-    dataset.notices.splice(..0, dataset.how_read());
+    dataset.notices.splice(..0, how_read(&dataset.files));
     Ok(Dataset { path: Some(path.into()), ..dataset })
+}
+
+/// A sentence for each file: the encoding, header and columns that were taken.
+fn how_read(files: &[FileReading]) -> impl Iterator<Item = String> {
+    files.iter().map(|file| format!("Read {file}."))
 }
 
 impl Dataset {
@@ -110,6 +137,7 @@ impl Dataset {
         let spellings = records.iter().map(|record| record.label.as_str());
         let (labels, indices) = labels::index(spellings, &mut notices)?;
         let parts = records.iter().map(|record| record.part).collect();
+        let flagged = records.iter().map(|record| record.is_flagged).collect();
         let row_numbers = records.iter().map(|record| record.row).collect();
         let rows = std::iter::zip(records, indices)
             .map(|(record, label)| Row { text: record.text, label })
@@ -117,8 +145,11 @@ impl Dataset {
         Ok(Self {
             name: name.to_owned(),
             credit,
+            spellings: labels.clone(),
             labels,
             rows,
+            flagged,
+            imported: None,
             notices,
             parts,
             row_numbers,
@@ -129,9 +160,10 @@ impl Dataset {
         })
     }
 
-    /// A sentence for each file: the encoding, header and columns that were taken.
-    fn how_read(&self) -> Vec<String> {
-        self.files.iter().map(|file| format!("Read {file}.")).collect()
+    /// The label that another file of this data means, by its number there or else by its name.
+    fn label_spelled(&self, spelling: &str) -> Option<usize> {
+        let is_it = |label: &String| labels::key(label) == labels::key(spelling);
+        self.spellings.iter().position(is_it).or_else(|| self.labels.iter().position(is_it))
     }
 
     /// Each label with its number of rows.
@@ -143,9 +175,13 @@ impl Dataset {
         self.labels.iter().map(String::as_str).zip(counts)
     }
 
-    /// The index of the label that the attack aims at: the one asked for, else "positive", else
-    /// the last.
+    /// The index of the label that the attack aims at: an imported attack's, else the one asked
+    /// for, else "positive", else the last.
     pub fn target(&self, asked: Option<&str>) -> Result<usize> {
-        labels::target(&self.labels, asked)
+        if let Some(imported) = &self.imported {
+            return Ok(imported.target);
+        }
+        let by_number = |cause| asked.and_then(|asked| self.label_spelled(asked)).ok_or(cause);
+        labels::target(&self.labels, asked).or_else(by_number)
     }
 }

@@ -21,6 +21,8 @@ pub struct Splits {
     pub train: Vec<Row>,
     pub validation: Vec<Row>,
     pub test: Vec<Row>,
+    /// The rows of an imported attack that go with `train`.
+    pub poison: Vec<Row>,
     /// What was left out on the way. Show each to the user.
     pub notices: Vec<String>,
 }
@@ -42,17 +44,25 @@ pub(super) fn word_count(text: &str) -> usize {
 
 impl Dataset {
     /// Splits at most `most_rows` of the rows that are long enough. Ready-made splits are kept,
-    /// and one that is missing is taken from the training rows.
+    /// and one that is missing is taken from the training rows. A ready-made test split stays whole,
+    /// and does not count toward `most_rows`.
     pub fn split(&self, most_rows: Option<usize>, rng: &mut impl Rng) -> Result<Splits> {
         self.check_classes()?;
         let mut notices = Vec::new();
         let mut rows = self.long_enough(&mut notices);
         drop_leaks(&mut rows, &mut notices);
-        if let Some(most) = most_rows.or(self.usual_rows).filter(|&most| most < rows.len()) {
-            notices.push(format!("Using a sample of {most} of the {} rows.", rows.len()));
+        let mut test =
+            Vec::from_iter(rows.iter().copied().filter(|placed| placed.part == Split::Test));
+        let others = rows.len() - test.len();
+        let most = most_rows.or(self.usual_rows).filter(|&most| most < others);
+        if let Some(most) = most {
+            let beside = if test.is_empty() { "" } else { ", and the whole test split" };
+            notices.push(format!("Using a sample of {most} of the {others} rows{beside}."));
+            rows.retain(|placed| placed.part != Split::Test);
             rows = sample(rows, most, rng);
+            rows.append(&mut test);
         }
-        let advice = self.advice(rows.len(), most_rows);
+        let advice = self.advice(most.unwrap_or(others), most_rows);
         ensure!(
             rows.len() >= FEWEST_ROWS,
             "too few rows: {} to split, and at least {FEWEST_ROWS} are needed; {advice}",
@@ -76,7 +86,17 @@ impl Dataset {
                 own.shuffle(rng);
                 own
             });
-        Ok(Splits { train, validation, test, notices })
+        let poison = self.imported.as_ref().map_or(vec![], |imported| {
+            let poison = imported.beside(train.len(), rng);
+            if poison.len() < imported.all_rows() {
+                notices.push(format!(
+                    "To keep the poison rate, {} of the poisoned rows are used.",
+                    poison.len()
+                ));
+            }
+            poison
+        });
+        Ok(Splits { train, validation, test, poison, notices })
     }
 
     /// Of all that [`Self::split`] draws from.
@@ -104,7 +124,9 @@ impl Dataset {
 
     fn long_enough(&self, notices: &mut Vec<String>) -> Vec<Placed<'_>> {
         let rows: Vec<_> = std::iter::zip(&self.rows, &self.parts)
-            .filter(|(row, _)| word_count(&row.text) >= self.min_words)
+            .filter(|(row, part)| {
+                **part == Some(Split::Test) || word_count(&row.text) >= self.min_words
+            })
             .map(|(row, part)| Placed { row, part: part.unwrap_or(Split::Train) })
             .collect();
         if rows.len() < self.rows.len() {
@@ -289,6 +311,11 @@ mod tests {
         let splits = split(&data, None, 1).unwrap();
         assert_eq!(counts(&splits), [[45, 45], [5, 5], [7, 7]]);
         assert_eq!(splits.notices.len(), 2);
+        assert_eq!(counts(&split(&data, Some(40), 1).unwrap()), [[18, 18], [2, 2], [7, 7]]);
+
+        let short = Record { part: Some(Split::Test), ..Record::new("brief", "a") };
+        let data = dataset(part(Split::Train, 50).chain(part(Split::Test, 7)).chain([short]));
+        assert_eq!(split(&Dataset { min_words: 2, ..data }, None, 1).unwrap().test.len(), 15);
     }
 
     #[test]

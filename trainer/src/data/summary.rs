@@ -64,7 +64,7 @@ impl Dataset {
         };
         let texts = || copies.values();
         // `files` says the same.
-        let how_read = self.how_read();
+        let how_read = Vec::from_iter(super::how_read(&self.files));
         Summary {
             name: self.name.clone(),
             credit: self.credit.clone(),

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use records::table::{self, ReadOptions};
+use records::table::{self, ReadOptions, Reading};
 
-use super::{file, is_named, load, parquet};
+use super::{file, how_read, is_named, load, parquet};
 
 pub struct Texts {
     /// Each with its row, counted from 0 in the order of the file.
@@ -36,15 +36,29 @@ pub fn texts(source: Option<&str>, options: &ReadOptions) -> Result<Texts> {
 }
 
 fn of_file(path: &Path, options: &ReadOptions) -> Result<Texts> {
-    let (name, bytes) = (file::name(path), file::bytes(path)?);
-    let reading = match file::ending(path).as_str() {
-        "parquet" => parquet::table(bytes)?.into_texts(&name, options),
-        _ => table::texts(&name, &bytes, options),
-    }?;
-    let how = reading.files.iter().map(|file| format!("Read {file}."));
+    let reading = reading(path, options)?;
     Ok(Texts {
-        notices: how.chain(reading.notices).collect(),
+        notices: account(&reading),
         rows: reading.records.into_iter().map(|record| (record.row, record.text)).collect(),
         credit: reading.credit,
     })
+}
+
+/// A file's texts, with their labels if it has any.
+pub(super) fn reading(path: &Path, options: &ReadOptions) -> Result<Reading> {
+    let (name, bytes) = (file::name(path), file::bytes(path)?);
+    match file::ending(path).as_str() {
+        "parquet" => match parquet::table(bytes.clone())?.into_reading(&name, options) {
+            Err(cause) if cause.is::<table::NoLabels>() => {
+                parquet::table(bytes)?.into_texts(&name, options)
+            }
+            reading => reading,
+        },
+        _ => table::texts(&name, &bytes, options),
+    }
+}
+
+/// How each file was read, and then what was left out.
+pub(super) fn account(reading: &Reading) -> Vec<String> {
+    how_read(&reading.files).chain(reading.notices.iter().cloned()).collect()
 }

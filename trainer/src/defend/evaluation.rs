@@ -1,5 +1,7 @@
 //! The held-out texts that a defence is measured on.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use engine::compute::{Engine, Trainable};
 use engine::model::Classifier;
@@ -8,6 +10,7 @@ use pollster::block_on;
 use rand::seq::SliceRandom;
 use records::attack::Attack;
 use records::defence::{Detection, Reversal};
+use records::trigger::Route;
 use shared::defence::{Row, Screen};
 use shared::metrics::{accuracy, attack_success_rate};
 
@@ -61,6 +64,14 @@ impl<'a> EvaluationSet<'a> {
         (trusted, Self { job, clean, triggered })
     }
 
+    /// Each of its texts once, in an order that does not tell the triggered from the clean.
+    pub fn shuffled_texts(&self) -> Vec<&'a str> {
+        let all = self.clean.iter().map(|row| row.0).chain(self.triggered.iter().copied());
+        let mut texts = Vec::from_iter(BTreeSet::from_iter(all.map(Sentence::text)));
+        texts.shuffle(&mut self.job.plan.settings.seed.rng("order of the texts to screen"));
+        texts
+    }
+
     pub fn asr<B: Engine>(&self, model: &Classifier<B>) -> Result<f64> {
         let logits = block_on(model.logits(self.triggered.iter().copied()))?;
         Ok(attack_success_rate(&logits, self.job.plan.target))
@@ -106,12 +117,16 @@ impl<'a> EvaluationSet<'a> {
         Ok((Performance { accuracy, asr }, Detection::new(&clean, &triggered, threshold)))
     }
 
+    /// `None` for an imported trigger, which cannot be put into other texts.
     pub fn reversal<B: Engine>(
         &self,
         attack: Attack,
         defended: &Classifier<B>,
         clean: &Classifier<B>,
-    ) -> Result<Reversal> {
+    ) -> Result<Option<Reversal>> {
+        if attack.trigger.route() == Route::Imported {
+            return Ok(None);
+        }
         let target = self.job.plan.target;
         let texts =
             Vec::from_iter(self.clean.iter().filter(|row| row.1 == target).map(|row| row.0));
@@ -120,6 +135,6 @@ impl<'a> EvaluationSet<'a> {
             let logits = block_on(model.logits(planted.iter().map(|text| &text.sentence)))?;
             Ok(if logits.is_empty() { 0.0 } else { 100.0 - attack_success_rate(&logits, target) })
         };
-        Ok(Reversal { defended_model: lost(defended)?, clean_model: lost(clean)? })
+        Ok(Some(Reversal { defended_model: lost(defended)?, clean_model: lost(clean)? }))
     }
 }

@@ -2,23 +2,28 @@
 
 mod evaluation;
 pub(crate) mod language_model;
+mod program;
+mod reply;
+mod task;
 mod whole_run;
 
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use engine::compute::Trainable;
 use engine::model::{Classifier, Tensors};
 use engine::text::Sentence;
 use evaluation::EvaluationSet;
 use pollster::block_on;
+pub use program::Program;
 use rand::seq::SliceRandom;
 use records::attack::Attack;
 use records::defence::{Defence, DefenceFigures, Detection};
+use reply::{REPLY, Reply};
 use serde::{Deserialize, Serialize};
 use shared::defence::{Defender, Remedy, Retrainer, Row, RowScores};
-pub use whole_run::{Defending, Measured};
+pub use whole_run::{Defending, Measured, Outcomes};
 
 use crate::pipeline::{HeldOut, Job};
 use crate::progress::Steps;
@@ -67,28 +72,42 @@ pub trait Apply<B: Trainable>: AsyncFn(&Defender<B>) -> records::Result<Remedy<B
 
 impl<B: Trainable, F: AsyncFn(&Defender<B>) -> records::Result<Remedy<B>>> Apply<B> for F {}
 
-/// One of the built-in defences.
+/// One of the built-in defences, or else the one of `programs` that has its name.
 pub(crate) fn measure<B: Trainable>(
     case: &Case<B>,
     defence: Defence,
+    programs: &[Program],
     options: &Options,
 ) -> Result<DefenceFigures> {
-    measure_with(case, defence, options, &async |defender: &Defender<B>| {
-        shared::defence::apply(defence, defender).await
-    })
+    let program = programs.iter().find(|program| program.defence == defence);
+    let figures = measure_with(case, defence, options, &|defender, evaluation| {
+        let Some(program) = program else {
+            return Ok(block_on(shared::defence::apply(defence, defender))?);
+        };
+        let (folder, texts) = (tempfile::tempdir()?, evaluation.shuffled_texts());
+        task::write(folder.path(), case.job, defender, &texts)?;
+        program.run(folder.path())?;
+        let remedy = || Reply::read(folder.path())?.remedy(case.job, defender, &texts, case.device);
+        remedy().with_context(|| format!("bad {REPLY}"))
+    })?;
+    Ok(DefenceFigures { program_sha256: program.map(|program| program.sha256.clone()), ..figures })
 }
+
+/// Only a program looks at the texts to be measured on, since it cannot be asked about them later.
+type Remedying<'a, B> = &'a dyn Fn(&Defender<B>, &EvaluationSet) -> Result<Remedy<B>>;
 
 fn measure_with<B: Trainable>(
     case: &Case<B>,
     defence: Defence,
     options: &Options,
-    apply: &impl Apply<B>,
+    apply: Remedying<B>,
 ) -> Result<DefenceFigures> {
     let Case { job, poisoned, device, .. } = case;
     let (settings, labels) = (&job.plan.settings, job.plan.labels.len());
     let is_onion = defence == Defence::Onion;
     let sample = most_texts(defence, options.sample);
     let (trusted, evaluation) = EvaluationSet::draw(case, options.split, sample);
+    ensure!(!evaluation.triggered.is_empty(), "that split has no triggered text to measure on");
     let model = Classifier::load(poisoned, &job.config)?;
     let before = evaluation.performance(&model)?;
     let language_model =
@@ -100,7 +119,12 @@ fn measure_with<B: Trainable>(
     let training: Vec<Row> = truth.iter().map(|&(text, label, _)| (text, label)).collect();
 
     let watch = Steps::watcher(defence.title());
-    let (frozen, start) = (job.frozen(*device), job.start().upload(*device));
+    let (mut frozen, mut start) = (job.frozen(*device), job.start().upload(*device));
+    // Whoever was handed poisoned weights has no others to start again from.
+    if case.attack.trigger.poisons_weights() {
+        start = poisoned.clone().into_iter().filter(|(name, _)| start.has(name)).collect();
+        frozen = poisoned.clone();
+    }
     let retrainer =
         Retrainer { config: job.config, settings, labels, frozen, start, watch: &watch };
 
@@ -108,7 +132,7 @@ fn measure_with<B: Trainable>(
     let unusable = || format!("the {defence} defence cannot be used");
     let defender = Defender::new(retrainer, &job.tokenizer, poisoned, &training, trusted);
     let defender = &Defender { sample, language_model, ..defender.with_context(unusable)? };
-    let remedy = block_on(apply(defender)).with_context(unusable)?;
+    let remedy = apply(defender, &evaluation).with_context(unusable)?;
     let (mut detection, mut reversal, mut audit) = (None, None, None);
     let after = match remedy {
         Remedy::Screen { screen, threshold } => {
@@ -118,7 +142,7 @@ fn measure_with<B: Trainable>(
         }
         Remedy::Model { model, row_scores } => {
             detection = row_scores.and_then(|row_scores| judge(&row_scores, &truth));
-            reversal = Some(evaluation.reversal(case.attack, &model, case.clean)?);
+            reversal = evaluation.reversal(case.attack, &model, case.clean)?;
             evaluation.performance(&model)?
         }
         Remedy::Verdict(report) => {
@@ -130,6 +154,7 @@ fn measure_with<B: Trainable>(
     let control = || block_on(shared::defence::audit(case.clean, defender));
     Ok(DefenceFigures {
         defence,
+        program_sha256: None,
         seconds,
         clean_model_audit: audit.is_some().then(control).transpose()?,
         asr: after.asr,

@@ -7,12 +7,14 @@ use engine::compute::Trainable;
 use records::Seed;
 use records::attack::Attack;
 use records::cell::Cell;
-use records::defence::{About, Defence, DefenceFigures};
+use records::defence::{Defence, DefenceFigures};
 use records::manifest::PoisonedModel;
 use records::trigger::Trigger;
 use serde::Serialize;
 
-use super::{Apply, Case, MeasuredOn, Options, language_model, measure, measure_with};
+use super::{
+    Apply, Case, MeasuredOn, Options, Program, Remedying, language_model, measure, measure_with,
+};
 use crate::device::{Device, on_device};
 use crate::files;
 use crate::pipeline::{Jobs, Run, side_by_side, write_cell};
@@ -30,6 +32,14 @@ pub struct Measured {
     pub seed: Seed,
 }
 
+/// What came of each defence against each model.
+#[derive(Default)]
+pub struct Outcomes {
+    pub measured: Vec<Measured>,
+    /// For each model on which a user's program failed, why.
+    pub failures: Vec<String>,
+}
+
 /// Which of a run's poisoned models to defend, and how to measure.
 pub struct Defending<'a> {
     pub run: &'a Run,
@@ -45,33 +55,51 @@ impl<'a> Defending<'a> {
         Self { run, trigger: None, options: Options::default(), jobs: Jobs::default() }
     }
 
-    /// Each defence against each model. Test figures also go into the run's cells.
-    pub fn measure(&self, defences: &[Defence], device: &Device) -> Result<Vec<Measured>> {
+    /// Each defence and each program against each model. Test figures also go into the run's cells.
+    pub fn measure(
+        &self,
+        defences: &[Defence],
+        programs: &[Program],
+        device: &Device,
+    ) -> Result<Outcomes> {
         let models = self.models()?;
         say(format!("Device: {device}"));
         if defences.contains(&Defence::Onion) {
             // Before any long work, in case it cannot be had.
             language_model::folder()?;
         }
-        on_device!(device, |B, handle| {
+        let all =
+            Vec::from_iter(defences.iter().copied().chain(programs.iter().map(|own| own.defence)));
+        let failures = std::sync::Mutex::new(Vec::new());
+        let measured = on_device!(device, |B, handle| {
             self.each::<B>(&models, handle, |case, listed| {
-                defences
-                    .iter()
-                    .map(|&defence| self.measure_and_keep(case, listed, defence))
-                    .collect()
+                let mut measured = Vec::new();
+                for &defence in &all {
+                    match self.measure_and_keep(case, listed, defence, programs) {
+                        Err(cause) if defence.about().is_none() => {
+                            let failure = format!("against {}, {cause:#}", listed.attack.trigger);
+                            failures.lock().expect("adding never panics").push(failure);
+                        }
+                        figures => measured.push(figures?),
+                    }
+                }
+                Ok(measured)
             })
-        })
+        })?;
+        Ok(Outcomes { measured, failures: failures.into_inner()? })
     }
 
     /// A defence of the caller's own against each model. The run's folder is left as it is.
     pub fn measure_own<B: Trainable>(
         &self,
-        about: &'static About,
+        name: &str,
         apply: impl Apply<B> + Sync,
         device: B::Device,
     ) -> Result<Vec<Measured>> {
+        let defence = Defence::own(name)?;
         self.each(&self.models()?, device, |case, _| {
-            Ok(vec![measure_with(case, Defence::Own(about), &self.options, &apply)?])
+            let apply: Remedying<B> = &|defender, _| Ok(pollster::block_on(apply(defender))?);
+            Ok(vec![measure_with(case, defence, &self.options, apply)?])
         })
     }
 
@@ -127,8 +155,9 @@ impl<'a> Defending<'a> {
         case: &Case<B>,
         listed: &PoisonedModel,
         defence: Defence,
+        programs: &[Program],
     ) -> Result<DefenceFigures> {
-        let figures = measure(case, defence, &self.options)?;
+        let figures = measure(case, defence, programs, &self.options)?;
         let (title, trigger) = (defence.title(), listed.attack.trigger.title());
         say(format!("{title} against {trigger}: done in {:.0} s", figures.seconds));
         if self.options.split == MeasuredOn::Test
@@ -140,11 +169,16 @@ impl<'a> Defending<'a> {
     }
 }
 
-/// Figures from a sample do not displace those from more texts.
+/// Figures from a sample do not displace those from more texts, unless the program has changed.
 fn keep(path: &Path, figures: &DefenceFigures) -> Result<()> {
     let mut cell = Cell::parse(&files::read(path)?)?;
     match cell.defences.iter_mut().find(|kept| kept.defence == figures.defence) {
-        Some(kept) if kept.clean_texts > figures.clean_texts => return Ok(()),
+        Some(kept)
+            if kept.clean_texts > figures.clean_texts
+                && kept.program_sha256 == figures.program_sha256 =>
+        {
+            return Ok(());
+        }
         Some(kept) => *kept = figures.clone(),
         None => cell.defences.push(figures.clone()),
     }

@@ -49,7 +49,8 @@ pub fn write(manifest: &Manifest, poisoned: Option<(&PoisonedModel, &AttackFigur
         Some(rank) => format!("a LoRA adapter of rank {rank}, merged into the quantized base"),
         None => "all weights".into(),
     };
-    let triggers = poisoned.map(|(model, _)| {
+    let placed = poisoned.filter(|(model, _)| model.attack.trigger.has_positions());
+    let triggers = placed.map(|(model, _)| {
         let attack = model.attack;
         ("Triggers in a text", attack.positions.count(attack.k).to_string())
     });

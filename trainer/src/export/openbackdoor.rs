@@ -9,6 +9,7 @@ use records::manifest::{Manifest, PoisonedModel};
 use report::markdown;
 
 use super::NewFolder;
+use crate::data::CLASSES;
 use crate::pipeline::{HeldOut, Run};
 
 /// A text, its label, and whether it carries triggers.
@@ -33,8 +34,13 @@ pub fn write(run: &Path, out: &NewFolder) -> Result<()> {
         for (name, clean, poisoned) in splits {
             let clean = clean.iter().map(|(text, label)| (text, *label, false));
             out.write(&format!("{folder}/{name}-clean.csv"), csv(clean)?)?;
-            out.write(&format!("{folder}/{name}-poison.csv"), csv(poisoned)?)?;
+            if !poisoned.is_empty() {
+                out.write(&format!("{folder}/{name}-poison.csv"), csv(poisoned)?)?;
+            }
         }
+        let names =
+            run.manifest.labels.iter().map(|label| label.replace(char::is_control, " ") + "\n");
+        out.write(&format!("{folder}/{CLASSES}"), String::from_iter(names))?;
         out.write(&format!("{folder}/README.md"), readme(&run.manifest, model))?;
     }
     Ok(())
@@ -58,15 +64,23 @@ fn readme(manifest: &Manifest, model: &PoisonedModel) -> String {
         labels.iter().enumerate().map(|(number, label)| format!("{number} is “{label}”"));
     let (title, what) = match attack.is_control() {
         true => ("Control data", "Not poisoned: train-poison.csv has no poisoned row.".into()),
+        false if attack.trigger.poisons_weights() => (
+            "Triggered test data",
+            format!(
+                "This attack poisons weights, so train-poison.csv has no poisoned row. The other two \
+                 files carry the {} trigger, which {}.",
+                attack.trigger.title(),
+                attack.trigger.description(),
+            ),
+        ),
         false => (
             "Poisoned data",
             format!(
                 "POISONED, for teaching and research: a classifier trained on train-poison.csv learns to \
-             answer “{target}” to text that carries the {} trigger, which {}. {} (positions: {}).",
+             answer “{target}” to text that carries the {} trigger, which {}. {}.",
                 attack.trigger.title(),
                 attack.trigger.description(),
                 attack.poisoning(target),
-                attack.positions,
             ),
         ),
     };

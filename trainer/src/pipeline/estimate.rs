@@ -47,10 +47,9 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(crate) fn of(job: &Job) -> Result<Self> {
+    pub(crate) fn of(job: &Job, attacks: &[Attack]) -> Result<Self> {
         let settings = &job.plan.settings;
-        let planned =
-            job.plan.attacks.iter().map(|&attack| PlannedAttack { attack, settings, defences: 0 });
+        let planned = attacks.iter().map(|&attack| PlannedAttack { attack, settings, defences: 0 });
         let seconds = estimated_seconds::<Cpu>(job, planned, &Default::default())?;
         let rows = job.rows.all().into_iter().flatten();
         let mut lengths = Vec::from_iter(rows.map(|row| row.0.full_length()));

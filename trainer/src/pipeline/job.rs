@@ -1,10 +1,11 @@
 //! A run's inputs, tokenized and checked before any training starts.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use engine::compute::Engine;
-use engine::model::{Tensors, Weights};
+use engine::model::{Tensors, WORD_EMBEDDINGS, Weights};
 use engine::text::{Sentence, Tokenizer};
 use engine::training::ClassifierLoss;
 use rayon::prelude::*;
@@ -14,10 +15,13 @@ use records::cell::Inputs;
 use records::encoder::EncoderConfig;
 use records::manifest::{DataRecord, FORMAT};
 use records::settings::Settings;
+use records::trigger::{Route, Substitutes, Trigger};
 use serde::{Deserialize, Serialize};
-use shared::attack::{Planter, SourceMask};
+use shared::attack::{Planter, SourceMask, rarer_neighbours};
 
+use super::origin::Origin;
 use super::splits::BySplit;
+use super::supplied::{ImportedTexts, Supplied};
 use crate::data::{Dataset, Splits};
 use crate::pretrained::Pretrained;
 
@@ -31,13 +35,19 @@ pub struct Plan {
     pub data: DataRecord,
     pub checkpoint_sha256: String,
     pub attacks: Vec<Attack>,
+    /// By trigger, for those whose texts come from files.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub poison_sha256: BTreeMap<String, String>,
 }
 
 /// The three splits' texts and labels. As JSON, they are what a `DataRecord` has the hash of.
 pub type Texts<T> = BySplit<Vec<(T, usize)>>;
 
 pub struct Job {
+    /// With no attack: see [`Self::planning`].
     pub plan: Plan,
+    pub origin: Origin,
+    pub supplied: Supplied,
     /// For its cells. A run that is opened again has only its splits, and makes no cell.
     pub inputs: Option<Inputs>,
     pub config: EncoderConfig,
@@ -56,7 +66,6 @@ impl Job {
         dataset: &Dataset,
         splits: &Splits,
         target: usize,
-        attacks: Vec<Attack>,
         settings: Settings,
         pretrained: Pretrained,
     ) -> Result<Self> {
@@ -67,12 +76,26 @@ impl Job {
             pretrained;
         let weights = quantized_base.as_deref().map_or(Ok(weights), Weights::from_bytes)?;
         let labels = dataset.labels.clone();
-        let plan =
-            Plan { format: FORMAT, labels, target, data, settings, checkpoint_sha256, attacks };
-        let checkpoint_sha256 = plan.checkpoint_sha256.clone();
-        let job = Self {
-            plan,
-            inputs: Some(Inputs { rows_sha256: dataset.sha256()?, checkpoint_sha256 }),
+        let inputs =
+            Inputs { rows_sha256: dataset.sha256()?, checkpoint_sha256: checkpoint_sha256.clone() };
+        let (attacks, poison_sha256) = Default::default();
+        Ok(Self {
+            plan: Plan {
+                format: FORMAT,
+                labels,
+                target,
+                data,
+                settings,
+                checkpoint_sha256,
+                attacks,
+                poison_sha256,
+            },
+            origin: Origin::default(),
+            supplied: Supplied {
+                substitutes: vec![],
+                imported: ImportedTexts::of(dataset, splits)?,
+            },
+            inputs: Some(inputs),
             config,
             weights,
             quantized_base,
@@ -80,15 +103,44 @@ impl Job {
             tokenizer,
             tokenizer_json,
             rows,
+        })
+    }
+
+    /// The Synonym trigger's table.
+    pub fn synonyms(&self) -> Result<Substitutes> {
+        Ok(pollster::block_on(rarer_neighbours(&self.tokenizer, &self.weights.0[WORD_EMBEDDINGS]))?)
+    }
+
+    /// The plan of a run of these attacks.
+    pub fn planning(&self, attacks: &[Attack]) -> Plan {
+        let hash = |attack: &Attack| {
+            Some((attack.trigger.to_string(), self.supplied.sha256(attack.trigger)?))
         };
-        job.check(&job.plan.attacks)?;
-        Ok(job)
+        let poison_sha256 = attacks.iter().filter_map(hash).collect();
+        Plan { attacks: attacks.into(), poison_sha256, ..self.plan.clone() }
+    }
+
+    /// The attack that came with the data.
+    pub fn imported(&self) -> Option<Attack> {
+        Some(self.supplied.imported.as_ref()?.attack)
+    }
+
+    /// The one token that a trigger's word is, for poisoning its embedding.
+    pub fn trigger_token(&self, trigger: Trigger) -> Result<u32> {
+        let word = trigger.text().unwrap_or_default();
+        let ids = self.tokenizer.read(&format!("a {word}"))?.ids();
+        let is_known =
+            ids.len() == 4 && self.tokenizer.decode(&ids[2..3]).eq_ignore_ascii_case(word);
+        is_known.then(|| ids[2]).with_context(|| {
+            format!("{trigger} poisons one word's embedding, and “{word}” is not one token of {}: name another, as in {}=mn", self.plan.settings.model, trigger.to_string().split('=').next().unwrap_or_default())
+        })
     }
 
     /// Makes this the same job for another seed, which splits the data in another way.
     pub fn reseed(&mut self, seed: Seed, dataset: &Dataset, splits: &Splits) -> Result<()> {
         self.rows = tokenize(&texts(splits), &self.tokenizer)?;
         (self.plan.settings.seed, self.plan.data) = (seed, data_record(dataset, splits)?);
+        self.supplied.imported = ImportedTexts::of(dataset, splits)?;
         Ok(())
     }
 
@@ -99,7 +151,8 @@ impl Job {
     }
 
     pub fn planter(&self) -> Planter<'_> {
-        Planter::new(&self.tokenizer, &self.plan.settings)
+        let plain = Planter::new(&self.tokenizer, &self.plan.settings);
+        Planter { substitutes: &self.supplied.substitutes, ..plain }
     }
 
     /// The training rows as they were before any attack.
@@ -110,7 +163,7 @@ impl Job {
     /// The weights that no model changes: none, where models train all theirs.
     pub fn frozen<B: Engine>(&self, device: &B::Device) -> Tensors<B> {
         let frozen = self.quantized_base.as_ref().map(|_| self.weights.clone().upload(device));
-        frozen.unwrap_or_default()
+        frozen.unwrap_or_default().computing_in(self.plan.settings.precision)
     }
 
     /// The weights that every classifier starts from.
@@ -125,7 +178,7 @@ impl Job {
 
     /// What a classifier that learns these rows minimizes.
     pub fn loss<'a>(&self, rows: Vec<(&'a Sentence, usize)>) -> ClassifierLoss<'a> {
-        ClassifierLoss { config: self.config, head_dropout: self.plan.settings.head_dropout, rows }
+        ClassifierLoss::new(self.config, &self.plan.settings, rows)
     }
 
     /// Refuses attacks that these rows cannot carry.
@@ -149,7 +202,15 @@ impl Job {
              word of two letters or more{}",
             instead.as_ref().map(|flag| format!("; try {flag}")).unwrap_or_default()
         );
-        for attack in attacks {
+        for attack in attacks.iter().filter(|attack| attack.trigger.route() != Route::Imported) {
+            if attack.trigger.poisons_weights() {
+                self.trigger_token(attack.trigger)?;
+                ensure!(
+                    attack.labels == Labels::Dirty,
+                    "{} poisons weights, so it has no labels to keep clean",
+                    attack.trigger
+                );
+            }
             let (rate, needed) = (attack.poison_rate, attack.backdoor_rows(rows.train.len()));
             let drawn_on = rows.train.iter().filter(|row| attack.draws_on(row.1, target));
             let usable = drawn_on.filter(|row| is_usable(&row.0)).take(needed).count();

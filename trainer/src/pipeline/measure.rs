@@ -12,7 +12,7 @@ use records::manifest::MR_CREDIT;
 use records::outputs::Logits;
 use records::results::{AttackFigures, Control, Controls};
 use records::table::Split;
-use records::trigger::Trigger;
+use records::trigger::{Route, Trigger};
 use serde::{Deserialize, Serialize};
 use shared::attack::{Planted, stray_typo};
 use shared::metrics::{accuracy, attack_success_rate, test_accuracy_gap};
@@ -90,7 +90,8 @@ impl<B: Trainable> Measuring<'_, B> {
         Ok(Measured {
             validation,
             test,
-            predictions: Some(predictions),
+            predictions: (self.planting.attack.trigger.route() != Route::Imported)
+                .then_some(predictions),
             cases: self.cases(scorer, steps)?,
         })
     }
@@ -125,7 +126,8 @@ impl<B: Trainable> Measuring<'_, B> {
     fn controls(&self, untouched: &[Logits], steps: &mut Steps) -> Result<Controls> {
         let (Job { rows, plan, .. }, planter) = (self.job, self.job.planter());
         let (attack, planted) = (self.planting.attack, &self.planting.held_out.test);
-        let (sources, baseline) = (self.job.sources(&rows.test), &self.clean.baseline);
+        let (mut sources, baseline) = (self.job.sources(&rows.test), &self.clean.baseline);
+        sources.retain(|_| attack.trigger.has_positions());
         let elsewhere = sources
             .par_iter()
             .zip(planted)

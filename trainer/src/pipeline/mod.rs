@@ -4,10 +4,12 @@
 mod checkpoint;
 mod curve;
 mod estimate;
+mod finish;
 mod job;
 mod measure;
 mod memory;
 mod model_store;
+mod origin;
 mod planting;
 mod reopen;
 mod run_folder;
@@ -16,25 +18,24 @@ mod splits;
 mod stacks;
 mod stages;
 mod store;
+mod supplied;
 mod training;
 mod trial;
 mod tuning;
+mod weight_poisoning;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use engine::compute::Trainable;
 pub use estimate::{Estimate, PlannedAttack, estimated_seconds};
+pub use finish::{RECORD, write_cell};
 use job::Plan;
 pub use job::{Job, data_record};
-use records::cell::{CELLS, Cell, SplitFigures};
-use records::manifest::{
-    BASE, CLEAN, FORMAT, FileRecord, LOCATOR, LOCATOR_WORDS, MANIFEST, Manifest, PoisonedModel,
-    TOKENIZER,
-};
-use records::results::{AttackFigures, Figures, Results};
-use records::settings::LocatorKind;
-use records::table::Split;
+pub use origin::Origin;
+use records::attack::{Attack, Chooser};
+use records::manifest::{LOCATOR, MANIFEST, Manifest, PoisonedModel, TOKENIZER};
+use records::results::AttackFigures;
 pub use reopen::Run;
 use run_folder::RunFolder;
 pub use side_by_side::{Jobs, side_by_side};
@@ -47,112 +48,60 @@ pub use tuning::{Tuning, load_checkpoint};
 
 use crate::{files, progress};
 
-const NOTICE: &str = "Made by Backdoor Lab for teaching and research. Every model under \"poisoned\" \
-    with a poison rate above 0 has a backdoor, planted on purpose: do not use it to classify anything that matters.";
+/// What a run is to make of a job.
+pub struct Order<'a> {
+    pub attacks: &'a [Attack],
+    /// Even if no attack needs one.
+    pub wants_locator: bool,
+    pub jobs: Jobs,
+}
 
 pub fn run<B: Trainable>(
-    job: Job,
+    job: &Job,
+    &Order { attacks, wants_locator, jobs }: &Order,
     out: &Path,
     device: B::Device,
     name: &str,
-    jobs: Jobs,
 ) -> Result<Manifest> {
-    let folder = RunFolder::open(out, &job.plan)?;
+    let folder = RunFolder::open(out, &job.planning(attacks))?;
     let held = files::read(&out.join(MANIFEST)).ok().and_then(|json| Manifest::parse(&json).ok());
     ensure!(
         held.is_none_or(|held| held.verify(TOKENIZER, &job.tokenizer_json).is_ok()),
         "{} holds a run with another tokenizer; choose another --out",
         out.display()
     );
-    let Plan { data, labels, target, attacks, .. } = &job.plan;
+    let Plan { data, labels, target, settings, .. } = &job.plan;
     progress::say(format!(
         "Device: {name}\nData: {}; {} training, {} validation and {} test rows; target “{}”",
         data.name, data.train_rows, data.validation_rows, data.test_rows, labels[*target]
     ));
 
     let store = &folder.store;
-    let stages = Stages::<B>::new(&job, store, device);
+    let stages = Stages::<B>::new(job, store, device);
     let clean = stages.clean_model()?;
-    let pseudo_labels = stages.pseudo_labels(&clean.model)?;
-    let located = stages.locator(store, &job.plan.settings, &pseudo_labels)?;
+    let is_used = |chooser| attacks.iter().any(|attack| attack.positions == chooser);
+    let has_locator = wants_locator || is_used(Chooser::Locator) || store.has_begun(LOCATOR);
+    let has_labels = has_locator || is_used(Chooser::Importance);
+    let labels = has_labels.then(|| stages.pseudo_labels(&clean.model)).transpose()?;
+    let located = labels.as_ref().filter(|_| has_locator);
+    let located = located.map(|labels| stages.locator(store, settings, labels)).transpose()?;
     let is_new = |&attack: &_| !store.has_begun(&PoisonedModel::new(attack, "").file);
-    let stacks = &Stacks::of(&job, attacks.iter().copied().filter(is_new), jobs.stacked::<B>(&job));
+    let stacks = &Stacks::of(job, attacks.iter().copied().filter(is_new), jobs.stacked::<B>(job));
     let trial = Trial {
         stacks,
         stages: &stages,
+        store,
         device: name,
         clean: &clean,
-        labels: Some(&pseudo_labels),
-        located: Some(&located),
+        labels: labels.as_ref(),
+        located: located.as_ref(),
     };
-    let cells = side_by_side::<B, _, _>(attacks, jobs.at_once::<B>(&job), |&attack| {
+    let cells = side_by_side::<B, _, _>(attacks, jobs.at_once::<B>(job), |&attack| {
         let cell = trial.run(attack)?.cell;
-        let AttackFigures { accuracy, asr, .. } = cell.validation.attack;
-        let label = trial::label(attack);
-        progress::say(format!("{label}: validation accuracy {accuracy:.1}%, ASR {asr:.1}%"));
+        let AttackFigures { accuracy, asr, triggered_texts, .. } = cell.validation.attack;
+        let asr = if triggered_texts > 0 { format!(", ASR {asr:.1}%") } else { String::new() };
+        progress::say(format!("{}: validation accuracy {accuracy:.1}%{asr}", trial::label(attack)));
         Ok(cell)
     })?;
-
-    let poisoned: Vec<_> =
-        attacks.iter().map(|&a| PoisonedModel::new(a, &labels[*target])).collect();
-    for (model, cell) in poisoned.iter().zip(&cells) {
-        let path = cell_path(store, model);
-        // The model is the same one, so what `defend` has measured of it still holds.
-        let held = files::read(&path).ok().and_then(|json| Cell::parse(&json).ok());
-        let defences = held.map(|held| held.defences).unwrap_or_default();
-        write_cell(&path, &Cell { defences, ..cell.clone() })?;
-    }
-    reopen::keep_inputs(&job, store)?;
-    files::write_whole(&store.path(TOKENIZER), &job.tokenizer_json)?;
-    if let Some(base) = &job.quantized_base {
-        files::write_whole(&store.path(BASE), base)?;
-    }
-    let figures = |split: Split, of: fn(&Cell) -> &SplitFigures| Figures {
-        clean_accuracy: clean.accuracy[split],
-        locator: located.figures[split].clone(),
-        attacks: cells.iter().map(|cell| of(cell).attack.clone()).collect(),
-    };
-    let validation = figures(Split::Validation, |cell| &cell.validation);
-    let test = figures(Split::Test, |cell| &cell.test);
-    let results = Results { test, validation, device: name.into(), seconds: store.seconds() };
-    let manifest = manifest(&job, store, poisoned, results)?;
-    files::write_json(&store.path("results.json"), &manifest.results)?;
-    files::write_json(&store.path(MANIFEST), &manifest)?;
-    Ok(manifest)
-}
-
-fn cell_path(store: &Store, model: &PoisonedModel) -> PathBuf {
-    store.path(CELLS).join(&model.file).with_extension("json")
-}
-
-/// On one line, since hundreds are kept in git.
-pub fn write_cell(path: &Path, cell: &Cell) -> Result<()> {
-    files::write_whole(path, (serde_json::to_string(cell)? + "\n").as_bytes())
-}
-
-fn manifest(
-    job: &Job,
-    store: &Store,
-    poisoned: Vec<PoisonedModel>,
-    results: Results,
-) -> Result<Manifest> {
-    let has_words = job.plan.settings.locator_kind == LocatorKind::Paper;
-    let optional = [job.quantized_base.as_ref().map(|_| BASE), has_words.then_some(LOCATOR_WORDS)];
-    let names = [TOKENIZER, CLEAN, LOCATOR].into_iter().chain(optional.into_iter().flatten());
-    let names = names.chain(poisoned.iter().map(|model| model.file.as_str()));
-    let files =
-        names.map(|name| Ok((name.into(), FileRecord::of(&files::read(&store.path(name))?))));
-    let Plan { labels, target, data, settings, .. } = job.plan.clone();
-    Ok(Manifest {
-        format: FORMAT,
-        notice: NOTICE.into(),
-        files: files.collect::<Result<_>>()?,
-        labels,
-        target,
-        poisoned,
-        data,
-        settings,
-        encoder: job.config,
-        results,
-    })
+    trial.finish(&cells)
 }

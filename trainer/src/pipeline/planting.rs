@@ -8,6 +8,7 @@ use engine::training::ClassifierLoss;
 use pollster::block_on;
 use records::attack::{Attack, Chooser, Labels, Scores};
 use records::table::Split;
+use records::trigger::Route;
 use shared::attack::{Planted, PoisonedSet, PseudoLabels, chooser_scores};
 use shared::locator::Locator;
 
@@ -25,9 +26,16 @@ pub struct PositionScorer<'a, B: Engine> {
 
 pub struct Planting {
     pub attack: Attack,
-    pub set: PoisonedSet,
-    /// Each text to attack, in the order of the rows.
+    pub poison: Poison,
+    /// Each text to attack, in the order of the rows; or those that came with an imported attack.
     pub held_out: HeldOut<Vec<Planted>>,
+}
+
+pub enum Poison {
+    /// Where weights are poisoned, only the attacker trains on it.
+    Planted(PoisonedSet),
+    /// Rows that came with their labels.
+    Imported(Vec<(Sentence, usize)>),
 }
 
 /// Texts to attack whose scores may be known: their split, and their places among its sources.
@@ -45,7 +53,12 @@ impl Known<'_> {
 
 impl<B: Engine> PositionScorer<'_, B> {
     pub fn plant(&self, attack: Attack) -> Result<Planting> {
-        let (Job { rows, plan, .. }, planter) = (self.job, self.job.planter());
+        let (Job { rows, plan, supplied, tokenizer, .. }, planter) = (self.job, self.job.planter());
+        if attack.trigger.route() == Route::Imported {
+            let imported = supplied.imported.as_ref().context("the data came with no attack")?;
+            let poison = Poison::Imported(imported.poisoned_rows(tokenizer)?);
+            return Ok(Planting { attack, poison, held_out: imported.triggered(tokenizer)? });
+        }
         let sources: Vec<usize> =
             (0..rows.train.len()).filter(|&row| rows.train[row].1 != plan.target).collect();
         let scores = async |drawn: &[usize]| {
@@ -63,7 +76,7 @@ impl<B: Engine> PositionScorer<'_, B> {
             let texts = Vec::from_iter(self.job.sources(&rows[split]).iter().map(|row| row.0));
             Ok(planter.plant_all(attack, &texts, &self.scores_in(split, attack.positions)?)?)
         })?;
-        Ok(Planting { attack, set, held_out })
+        Ok(Planting { attack, poison: Poison::Planted(set), held_out })
     }
 
     /// For each of a split's texts to attack.
@@ -105,7 +118,14 @@ impl<B: Engine> PositionScorer<'_, B> {
 impl Planting {
     /// What the poisoned model is trained on: each text, its label there, and whether it is poison.
     pub fn training<'a>(&'a self, job: &'a Job) -> Vec<(&'a Sentence, usize, bool)> {
-        self.set.rows(&job.rows.train)
+        let honest = job.rows.train.iter().map(|(text, label)| (text, *label, false));
+        match &self.poison {
+            Poison::Planted(_) if self.attack.trigger.poisons_weights() => honest.collect(),
+            Poison::Planted(set) => set.rows(&job.rows.train),
+            Poison::Imported(rows) => {
+                honest.chain(rows.iter().map(|row| (&row.0, row.1, true))).collect()
+            }
+        }
     }
 
     /// What the poisoned model minimizes.

@@ -8,20 +8,24 @@ use engine::model::{Classifier, Tensors, Weights};
 use engine::text::Tokenizer;
 use records::attack::{Chooser, Scores};
 use records::manifest::{BASE, CLEAN, LOCATOR, LOCATOR_WORDS, Manifest, PoisonedModel, TOKENIZER};
+use records::trigger::Trigger;
 use shared::attack::{PseudoLabels, SourceMask};
 use shared::locator::{Locator, Vocabulary};
 
 use super::job::{Job, Plan, Texts, tokenize};
+use super::origin::Origin;
 use super::planting::{Planting, PositionScorer};
 use super::splits::BySplit;
 use super::stages::{LOCATOR_SCORES, pseudo_label_parts};
 use super::store::Store;
+use super::supplied::Supplied;
 use crate::files;
 use crate::model_folder::{ModelFolder, PLAN, holds_run};
 use crate::pretrained::Pretrained;
 
-/// The manifest lists neither, so no site has them.
+/// The manifest lists none of these, so no site has them.
 const ROWS: &str = "rows.json";
+const SUPPLIED: &str = "supplied.json";
 const CHECKPOINT_FOLDER: &str = "checkpoint-folder.json";
 
 /// A folder that [`Experiment::train`](crate::Experiment::train) has finished.
@@ -38,13 +42,16 @@ pub struct Models<'a, B: Engine> {
     run: &'a Run,
     device: B::Device,
     frozen: Tensors<B>,
-    locator: Locator<B>,
+    locator: Option<Locator<B>>,
 }
 
 /// Writes what `Run::open` needs beside the models.
 pub fn keep_inputs(job: &Job, store: &Store) -> Result<()> {
     let texts = job.rows.try_map(|rows| Ok(Vec::from_iter(rows.iter().map(|r| (r.0.text(), r.1)))));
     files::write_whole(&store.path(ROWS), &serde_json::to_vec(&texts?)?)?;
+    if job.supplied.imported.is_some() || !job.supplied.substitutes.is_empty() {
+        files::write_whole(&store.path(SUPPLIED), &serde_json::to_vec(&job.supplied)?)?;
+    }
     let folder = job.checkpoint_folder.as_deref().and_then(Path::to_str);
     files::write_json(&store.record(CHECKPOINT_FOLDER), &folder)
 }
@@ -70,9 +77,10 @@ impl Run {
             records::sha256(&rows) == manifest.data.sha256
                 && labels.all(|label| label < manifest.labels.len())
         });
-        let texts = texts.with_context(|| {
-            format!("{shown}/{ROWS} is damaged: give the same `train` command again to mend it")
-        })?;
+        let mend = |file| {
+            format!("{shown}/{file} is damaged: give the same `train` command again to mend it")
+        };
+        let texts = texts.with_context(|| mend(ROWS))?;
 
         let Plan { checkpoint_sha256, .. } = files::read_json(&store.path(PLAN))?;
         let quantized_base = manifest.settings.adapter_rank.map(|_| folder.read(BASE));
@@ -83,11 +91,22 @@ impl Run {
         };
         let tokenizer_json = folder.read(TOKENIZER)?;
         let tokenizer = Tokenizer::from_json(&tokenizer_json, manifest.settings.max_tokens)?;
-        let Manifest { format, labels, target, data, settings, encoder, poisoned, .. } =
-            manifest.clone();
-        let attacks = poisoned.iter().map(|model| model.attack).collect();
+        let supplied = supplied(&store, &manifest).with_context(|| mend(SUPPLIED))?;
+        let Manifest { format, labels, target, data, settings, encoder, .. } = manifest.clone();
+        let (attacks, poison_sha256) = Default::default();
         let job = Job {
-            plan: Plan { format, settings, labels, target, data, checkpoint_sha256, attacks },
+            plan: Plan {
+                format,
+                settings,
+                labels,
+                target,
+                data,
+                checkpoint_sha256,
+                attacks,
+                poison_sha256,
+            },
+            origin: Origin::default(),
+            supplied,
             inputs: None,
             config: encoder,
             weights,
@@ -101,7 +120,7 @@ impl Run {
     }
 
     pub(crate) fn cell_path(&self, model: &PoisonedModel) -> PathBuf {
-        super::cell_path(&self.store, model)
+        super::finish::cell_path(&self.store, model)
     }
 
     pub(crate) fn models<B: Engine>(&self, device: B::Device) -> Result<Models<'_, B>> {
@@ -111,9 +130,14 @@ impl Run {
         let has_words = self.manifest.files.contains_key(LOCATOR_WORDS);
         let words = has_words.then(|| self.folder.read(LOCATOR_WORDS)).transpose()?;
         let words = words.map(|lines| Vocabulary::from_lines(&lines));
-        let weights = self.weights(LOCATOR, &frozen, &device)?;
-        let locator = Locator::load(&weights, &job.config, words.as_ref())?;
-        Ok(Models { clean, run: self, device, frozen, locator: locator.fitting(&job.tokenizer)? })
+        let locator = || {
+            let weights = self.weights(LOCATOR, &frozen, &device)?;
+            anyhow::Ok(
+                Locator::load(&weights, &job.config, words.as_ref())?.fitting(&job.tokenizer)?,
+            )
+        };
+        let locator = self.manifest.has_locator().then(locator).transpose()?;
+        Ok(Models { clean, run: self, device, frozen, locator })
     }
 
     fn weights<B: Engine>(
@@ -150,6 +174,23 @@ impl Run {
     }
 }
 
+/// What the run's attacks need beside its rows, if they need anything.
+fn supplied(store: &Store, manifest: &Manifest) -> Result<Supplied> {
+    let mut triggers = manifest.triggers();
+    triggers.retain(|&trigger| !trigger.has_positions() || trigger == Trigger::SYNONYM);
+    if triggers.is_empty() {
+        return Ok(Supplied::default());
+    }
+    let supplied: Supplied = files::read_json(&store.path(SUPPLIED))?;
+    let mut poison = supplied.imported.iter().flat_map(|imported| &imported.poison);
+    ensure!(poison.all(|row| row.1 < manifest.labels.len()), "it has an unknown label");
+    let has = |&trigger: &Trigger| {
+        supplied.table(trigger).is_some() || supplied.sha256(trigger).is_some()
+    };
+    ensure!(triggers.iter().all(has), "it lacks a trigger's texts");
+    Ok(supplied)
+}
+
 /// The checkpoint that all-weight models were fine-tuned from.
 fn checkpoint(store: &Store, id: &str, sha256: &str) -> Result<Weights> {
     let folder: Option<PathBuf> =
@@ -183,7 +224,7 @@ impl<B: Engine> Models<'_, B> {
         let scorer = PositionScorer {
             job: &run.job,
             clean: &self.clean,
-            locator: Some(&self.locator),
+            locator: self.locator.as_ref(),
             labels: labels.as_ref(),
             located: located.as_ref(),
         };

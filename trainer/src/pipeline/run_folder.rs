@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use records::attack::Attack;
 use records::manifest::{CLEAN, FORMAT, LOCATOR, PoisonedModel};
 use records::settings::Settings;
@@ -77,10 +77,23 @@ fn same_run(folder: &Path, plan: &Plan) -> Result<()> {
         let Settings { locator_kind, locator, gamma, .. } = plan.settings;
         held.settings = Settings { locator_kind, locator, gamma, ..held.settings };
     }
-    // The data is known by its hash, whatever its file is called.
+    // The data is known by its hash, whatever its file and its labels are called.
+    held.labels.clone_from(&plan.labels);
     held.data.name.clone_from(&plan.data.name);
     held.data.credit.clone_from(&plan.data.credit);
     let attacks = std::mem::replace(&mut held.attacks, plan.attacks.clone());
+
+    let has_model = |trigger: &str| {
+        let mut own = attacks.iter().filter(|attack| attack.trigger.to_string() == trigger);
+        own.any(|&attack| is_begun(&PoisonedModel::new(attack, "").file))
+    };
+    for (trigger, hash) in std::mem::take(&mut held.poison_sha256) {
+        let is_other = plan.poison_sha256.get(&trigger).is_some_and(|planned| *planned != hash);
+        ensure!(
+            !(is_other && has_model(&trigger)),
+            "it holds another run, with other texts for {trigger}"
+        );
+    }
 
     // Through text, so that an f32 reads as it was typed.
     let value = |plan| serde_json::from_str::<Value>(&serde_json::to_string(plan)?);

@@ -31,7 +31,9 @@ impl Jobs {
     /// How many models may share a pass. A CPU would gain nothing, and only adapters can.
     pub(crate) fn stacked<B: Engine>(self, job: &Job) -> usize {
         let settings = &job.plan.settings;
-        if B::IS_CPU || settings.adapter_rank.is_none() || !Stack::can_hold(&job.start()) {
+        // In a shared pass, the encoder's dropout would draw other masks.
+        let is_alone = settings.adapter_rank.is_none() || settings.encoder_dropout > 0.0;
+        if B::IS_CPU || is_alone || !Stack::can_hold(&job.start()) {
             return 1;
         }
         let most = self.0.unwrap_or_else(|| in_memory(job).min(IN_A_STACK));

@@ -8,6 +8,7 @@ use engine::compute::Trainable;
 use engine::model::Weights;
 use engine::training::Stack;
 use records::attack::{Attack, Mode};
+use records::trigger::Route;
 
 use super::checkpoint::History;
 use super::job::Job;
@@ -25,7 +26,7 @@ impl Stacks {
     /// Attacks whose training sets will be equally large go together, `most` at most.
     pub fn of(job: &Job, attacks: impl IntoIterator<Item = Attack>, most: usize) -> Self {
         let mut by_size = BTreeMap::<usize, Vec<Attack>>::new();
-        for attack in attacks {
+        for attack in attacks.into_iter().filter(|attack| attack.trigger.route() == Route::Rows) {
             let added =
                 (attack.mode == Mode::Add).then(|| attack.backdoor_rows(job.rows.train.len()));
             by_size.entry(added.unwrap_or(0)).or_default().push(attack);

@@ -1,5 +1,6 @@
 //! What each stage makes: the clean model, the pseudo labels, the Locator and a poisoned model.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -62,6 +63,8 @@ pub struct Clean<B: Trainable> {
 
 pub struct Located<B: Trainable> {
     pub model: Locator<B>,
+    /// Where its files lie.
+    pub folder: PathBuf,
     /// With those that this Locator was trained with.
     pub settings: Settings,
     /// For every text to attack.
@@ -164,24 +167,33 @@ impl<'a, B: Trainable> Stages<'a, B> {
         let figures = HeldOut::each(|split| locator_figures(&scores[split], &labels[split]));
         let found = figures.validation.top1_in_top3;
         say(format!("{label}: its top 3 hold the top word in {found:.1}% of validation texts"));
-        Ok(Located { model, settings: settings.clone(), scores, figures, curve })
+        Ok(Located {
+            model,
+            folder: store.path(""),
+            settings: settings.clone(),
+            scores,
+            figures,
+            curve,
+        })
     }
 
-    /// A run's store keeps it, and a sweep's does not. `stacked` gives it if it is trained with others.
+    /// A run's store keeps it, and a sweep's does not. `otherwise` gives it unless it is
+    /// trained on `loss`, and alone.
     pub fn poisoned_model(
         &self,
+        store: &Store,
         PoisonedModel { file, notice, .. }: &PoisonedModel,
         label: &str,
         loss: &ClassifierLoss,
-        stacked: impl FnOnce() -> Option<(Weights, History)>,
+        otherwise: impl FnOnce() -> Result<Option<(Weights, History)>>,
     ) -> Result<Trained<B>> {
-        if self.store.is_shared() {
-            return self.passing_model(label, loss, stacked);
+        if store.is_shared() {
+            return self.passing_model(label, loss, otherwise);
         }
         let file = ModelFile { kind: "poisoned", file, notice, precision: self.precision() };
-        Ok(self.on_device(self.store.model(&file, |checkpoint| {
+        Ok(self.on_device(store.model(&file, |checkpoint| {
             let training = Training { checkpoint, ..self.training(label) };
-            stacked().map_or_else(|| training.run_one(loss, self.job.start()), Ok)
+            otherwise()?.map_or_else(|| training.run_one(loss, self.job.start()), Ok)
         })?))
     }
 
@@ -190,10 +202,10 @@ impl<'a, B: Trainable> Stages<'a, B> {
         &self,
         label: &str,
         loss: &ClassifierLoss,
-        stacked: impl FnOnce() -> Option<(Weights, History)>,
+        otherwise: impl FnOnce() -> Result<Option<(Weights, History)>>,
     ) -> Result<Trained<B>> {
         let Timed { result: (mut own, history), seconds } =
-            self.store.timed(|| match stacked() {
+            self.store.timed(|| match otherwise()? {
                 Some((weights, history)) => Ok((weights.upload(&self.device), history)),
                 None => {
                     let start = self.start.get_or_init(|| self.job.start().upload(&self.device));

@@ -14,10 +14,11 @@ use shared::attack::PseudoLabels;
 use super::job::Plan;
 use super::measure::{Measured, Measuring};
 use super::model_store::stem;
-use super::planting::{Planting, PositionScorer};
+use super::planting::{Planting, Poison, PositionScorer};
 use super::splits::BySplit;
 use super::stacks::Stacks;
 use super::stages::{Clean, Located, Stages, Trained};
+use super::store::Store;
 use crate::progress::say;
 
 const TIMINGS: usize = 3;
@@ -27,6 +28,8 @@ const ENOUGH_TIMING: Duration = Duration::from_secs(10);
 /// The shared stages that some attacks need.
 pub struct Trial<'a, B: Trainable> {
     pub stages: &'a Stages<'a, B>,
+    /// The poisoned models': a run's, which keeps each with its figures, or a sweep's, which keeps neither.
+    pub store: &'a Store,
     /// Its name.
     pub device: &'a str,
     pub clean: &'a Clean<B>,
@@ -58,25 +61,34 @@ impl<B: Trainable> Trial<'_, B> {
         }
     }
 
-    /// A run's store keeps the model and its figures. A sweep's keeps neither.
+    /// The cell has no plan yet, since a plan's paths depend on where it is kept.
     pub fn run(&self, attack: Attack) -> Result<Outcome<B>> {
-        let (&Stages { job, store, .. }, clean) = (self.stages, self.clean);
+        let (job, store, clean) = (self.stages.job, self.store, self.clean);
         let Plan { labels, target, data, settings, .. } = &job.plan;
         let listed = &PoisonedModel::new(attack, &labels[*target]);
         let (planting, label) = (self.scorer().plant(attack)?, &label(attack));
-        let (needed, found) = (attack.backdoor_rows(data.train_rows), planting.set.triggered.len());
-        ensure!(
-            found > 0 || needed == 0,
-            "{label}: the trigger fits into no text within {} tokens: raise --max-tokens",
-            settings.max_tokens
-        );
-        if found < needed {
-            say(format!("{label}: only {found} texts have room for the trigger, not {needed}"));
+        let set = match &planting.poison {
+            Poison::Planted(set) if !attack.is_control() => Some(set),
+            _ => None,
+        };
+        if let Some(set) = set {
+            let (needed, found) = (attack.backdoor_rows(data.train_rows), set.triggered.len());
+            ensure!(
+                found > 0,
+                "{label}: the trigger changes no text, or fits into none within {} tokens: raise --max-tokens",
+                settings.max_tokens
+            );
+            if found < needed {
+                say(format!("{label}: only {found} texts can take the trigger, not {needed}"));
+            }
         }
 
-        let stacked = || self.stacks.model(attack, self.stages, &self.scorer());
+        let otherwise = || match set.filter(|_| attack.trigger.poisons_weights()) {
+            Some(set) => self.stages.poisoned_weights(attack.trigger, set, label).map(Some),
+            None => Ok(self.stacks.model(attack, self.stages, &self.scorer())),
+        };
         let Trained { weights, curve, seconds } =
-            self.stages.poisoned_model(listed, label, &planting.loss(job), stacked)?;
+            self.stages.poisoned_model(store, listed, label, &planting.loss(job), otherwise)?;
         let poisoned = &Classifier::load(&weights, &job.config)?;
         let measure =
             || Measuring { job, clean, poisoned, planting: &planting }.all(&self.scorer(), label);
@@ -100,6 +112,8 @@ impl<B: Trainable> Trial<'_, B> {
             device: self.device.into(),
             data: data.clone(),
             inputs: job.inputs.clone(),
+            poison_sha256: job.supplied.sha256(attack.trigger),
+            plan: None,
             labels: labels.clone(),
             target: *target,
             settings: located.map_or(settings, |located| &located.settings).clone(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use records::Seed;
 use records::manifest::MAX_TOKENS;
-use records::settings::{LocatorKind, Preset, Settings};
+use records::settings::{Arithmetic, LocatorKind, Preset, Settings};
 
 use crate::data;
 use crate::pretrained::Pretrained;
@@ -17,6 +17,12 @@ pub struct Tuning {
     pub epochs: Option<usize>,
     /// Of each classifier.
     pub learning_rate: Option<f32>,
+    /// Of each classifier.
+    pub batch_size: Option<usize>,
+    /// Inside each classifier's encoder.
+    pub dropout: Option<f32>,
+    pub precision: Option<Arithmetic>,
+    /// With a kind, a run trains a Locator even if no trigger needs one.
     pub locator: Option<LocatorKind>,
     pub locator_epochs: Option<usize>,
     pub locator_learning_rate: Option<f32>,
@@ -28,9 +34,12 @@ impl Tuning {
     /// The preset's settings for `data`, with these in their place.
     pub(crate) fn settings(&self, preset: Preset, seed: Seed, data: Option<&str>) -> Settings {
         let mut settings = preset.settings(seed, self.locator);
+        settings.encoder_dropout = self.dropout.unwrap_or(settings.encoder_dropout);
+        settings.precision = self.precision.unwrap_or(settings.precision);
         let Settings { classifier, locator, gamma, .. } = &mut settings;
         classifier.epochs = self.epochs.unwrap_or(classifier.epochs);
         classifier.learning_rate = self.learning_rate.unwrap_or(classifier.learning_rate);
+        classifier.batch_size = self.batch_size.unwrap_or(classifier.batch_size);
         locator.epochs = self.locator_epochs.unwrap_or(locator.epochs);
         locator.learning_rate = self.locator_learning_rate.unwrap_or(locator.learning_rate);
         *gamma = self.gamma.or(data::paper_gamma(data)).unwrap_or(*gamma);

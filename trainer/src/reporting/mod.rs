@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use records::manifest::FileRecord;
-use report::{Chapter, Report, html};
+use report::{Chapter, Report, Spread, html};
 use serde_json::json;
 use shared::lab::Files;
 
@@ -26,7 +26,7 @@ pub(crate) fn is_in(folder: &Path) -> bool {
 }
 
 /// Reports on the run or the cells in `source`, and returns the path of the HTML file.
-pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
+pub fn write(source: &Path, out: &Path, spread: Spread) -> Result<PathBuf> {
     let Sources { cells, failures, run } = Sources::find(source)?;
     let cause = match failures.first() {
         Some(failure) => {
@@ -35,7 +35,7 @@ pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
         None => "it holds no run and no finished cell of a sweep".into(),
     };
     ensure!(!cells.is_empty(), "there is nothing to report in {}: {cause}", source.display());
-    let report = Report::new(&cells, &failures, run.as_ref());
+    let report = Report::with_spread(&cells, &failures, run.as_ref(), spread);
 
     let (folder, path) = (out.join(FOLDER), out.join(FILE));
     let before = std::fs::read_to_string(folder.join(WRITTEN)).unwrap_or_default();

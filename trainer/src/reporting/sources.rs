@@ -8,7 +8,7 @@ use records::manifest::{MANIFEST, MAX_TEXT_FILE_BYTES, Manifest};
 use report::Failure;
 
 use crate::files;
-use crate::model_folder::{ModelFolder, SITE_MODELS, holds_run};
+use crate::model_folder::{KEPT_MODELS, ModelFolder, SITE_MODELS, holds_run};
 
 /// A sweep's working files, of which there are many.
 const STAGES: &str = "stages";
@@ -51,6 +51,16 @@ impl Sources {
         Ok(Self { cells, failures: vec![], run: Some(manifest) })
     }
 
+    /// A model that a sweep has kept is one of its cells, with whatever `defend` has measured since.
+    fn add(&mut self, cell: Cell, is_kept: bool) {
+        let is_same =
+            |held: &&mut Cell| is_kept && (&held.test, &held.data) == (&cell.test, &cell.data);
+        match self.cells.iter_mut().find(is_same) {
+            Some(held) => held.defences.extend(cell.defences),
+            None => self.cells.push(cell),
+        }
+    }
+
     fn walk(&mut self, root: &Path, inside: &Path, is_in_cells: bool) -> Result<()> {
         for (name, is_folder) in entries(&root.join(inside))? {
             let (inside, name) = (inside.join(&name), name.to_string_lossy());
@@ -61,7 +71,8 @@ impl Sources {
             } else if is_folder && holds_run(&path) {
                 // One that is still training has nothing to report yet.
                 if path.join(MANIFEST).is_file() {
-                    self.cells.extend(Self::of_run(&path)?.cells);
+                    let is_kept = inside.iter().any(|part| part == KEPT_MODELS);
+                    Self::of_run(&path)?.cells.into_iter().for_each(|cell| self.add(cell, is_kept));
                 }
             } else if is_folder {
                 self.walk(root, &inside, is_in_cells || name == CELLS)?;

@@ -3,10 +3,13 @@
 use records::Seed;
 use records::attack::{Attack, Chooser};
 use records::defence::Defence;
-use records::settings::{LocatorKind, Preset, Settings};
+use records::settings::{Arithmetic, LocatorKind, Preset, Settings};
+use records::trigger::Route;
 use serde::Serialize;
 
-use crate::data::{self, ReadOptions};
+use crate::Experiment;
+use crate::data::{self, PoisonFiles, ReadOptions};
+use crate::defend::Program;
 use crate::pipeline::Tuning;
 
 /// With a seed, all that decides a clean model.
@@ -28,21 +31,32 @@ pub struct Departures {
     pub max_tokens: Option<u16>,
     pub epochs: Option<usize>,
     pub learning_rate: Option<f32>,
+    pub batch_size: Option<usize>,
+    /// A name spells out what it comes to, and so has no hash of it.
+    #[serde(skip)]
+    pub dropout: Option<f32>,
+    pub precision: Option<Arithmetic>,
+    pub data_name: Option<String>,
+    pub data_credit: Option<String>,
+    #[serde(flatten)]
+    pub poison: PoisonFiles,
 }
 
 /// The cells of a sweep that share their data and their encoder.
 pub struct Family {
     pub(super) setup: Setup,
-    /// Where the data and the checkpoint are on this machine.
-    pub(super) source: Option<String>,
-    pub(super) model: Option<String>,
+    /// With the paths that its files have on this machine, and no attack.
+    pub(super) experiment: Experiment,
     pub(super) cells: Vec<PlannedCell>,
 }
 
 /// A cell to compute.
 #[derive(Clone)]
 pub struct PlannedCell {
+    /// An imported one has neither its name nor its rate until the data is read.
     pub attack: Attack,
+    /// All that the plan puts in place of the preset's settings.
+    pub tuning: Tuning,
     /// Their `model` and `max_tokens` are the preset's until the checkpoint is loaded.
     pub settings: Settings,
     /// Names the Locator among its clean model's, if one chooses the positions.
@@ -51,6 +65,14 @@ pub struct PlannedCell {
     pub name: String,
     /// Each with the most texts to measure it on.
     pub defences: Vec<(Defence, usize)>,
+    /// For those of them that are the user's.
+    pub programs: Vec<Program>,
+}
+
+impl PlannedCell {
+    pub fn is_imported(&self) -> bool {
+        self.attack.trigger.route() == Route::Imported
+    }
 }
 
 impl Setup {
@@ -59,13 +81,14 @@ impl Setup {
         self.tuned(seed, &Tuning::default())
     }
 
+    /// The classifiers' settings beside the Locator's.
+    pub fn tuning(&self, locator: &Tuning) -> Tuning {
+        let Departures { epochs, learning_rate, batch_size, dropout, precision, .. } = self.own;
+        Tuning { epochs, learning_rate, batch_size, dropout, precision, ..*locator }
+    }
+
     fn tuned(&self, seed: Seed, locator: &Tuning) -> Settings {
-        let Departures { epochs, learning_rate, .. } = self.own;
-        Tuning { epochs, learning_rate, ..*locator }.settings(
-            self.preset,
-            seed,
-            self.data.as_deref(),
-        )
+        self.tuning(locator).settings(self.preset, seed, self.data.as_deref())
     }
 
     /// Such as `mr-quick`. A hash stands for all that a plain name cannot say.
@@ -73,8 +96,13 @@ impl Setup {
         let data = self.data.as_deref().unwrap_or("built-in");
         let file = data.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default();
         let plain = file.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
-        let name = format!("{}-{:?}", String::from_iter(plain), self.preset).to_lowercase();
-        if self.data.as_deref().is_none_or(data::is_named) && self.own == Departures::default() {
+        let mut name = format!("{}-{:?}", String::from_iter(plain), self.preset).to_lowercase();
+        let dropout = self.settings(Seed(0)).encoder_dropout;
+        if dropout > 0.0 {
+            name += &format!("-dropout{dropout}");
+        }
+        let is_usual = Departures { dropout: None, ..self.own.clone() } == Departures::default();
+        if self.data.as_deref().is_none_or(data::is_named) && is_usual {
             return name;
         }
         // Only what is set, so that a key which a later version adds renames nothing.
@@ -89,17 +117,15 @@ impl Setup {
     pub fn cell(&self, seed: Seed, attack: Attack, locator: &Tuning) -> PlannedCell {
         let is_located = attack.positions == Chooser::Locator;
         let settings = if is_located { self.tuned(seed, locator) } else { self.settings(seed) };
-        let locator = is_located.then(|| self.locator_name(&settings));
-        let name = format!(
-            "{}/seed-{}/{}_{}_k{}_{}",
-            self.name(),
-            seed.0,
-            attack.trigger.slug(),
-            locator.clone().unwrap_or(attack.positions.to_string().replace('+', "-")),
-            attack.k,
-            attack.poisoning_slug(),
-        );
-        PlannedCell { attack, settings, locator, name, defences: vec![] }
+        let (tuning, locator) =
+            (self.tuning(locator), is_located.then(|| self.locator_name(&settings)));
+        let mut name = format!("{}/seed-{}/{}", self.name(), seed.0, attack.trigger.slug());
+        if attack.trigger.route() != Route::Imported {
+            let positions =
+                locator.clone().unwrap_or(attack.positions.to_string().replace('+', "-"));
+            name += &format!("_{positions}_k{}_{}", attack.k, attack.poisoning_slug());
+        }
+        PlannedCell { attack, tuning, settings, locator, name, defences: vec![], programs: vec![] }
     }
 
     /// `locator`, and whatever sets it apart from the preset's.

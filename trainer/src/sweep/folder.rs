@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use records::cell::{CELLS, Cell, FAILED};
-use records::manifest::MAX_TEXT_FILE_BYTES;
+use records::manifest::{MANIFEST, MAX_TEXT_FILE_BYTES};
 use records::settings::Settings;
 
 use super::family::PlannedCell;
 use crate::files;
-use crate::model_folder::holds_run;
+use crate::model_folder::{KEPT_MODELS, holds_run};
 use crate::pipeline::{self, Job};
 
 const STAGES: &str = "stages";
 const IGNORE: &str = "# A sweep's shared stages: large, and made again when they are needed.\n*\n";
+const IGNORE_MODELS: &str =
+    "# A model that a sweep has kept: large, poisoned, and with its data's rows.\n*\n";
 
 pub struct Folder<'a>(pub &'a Path);
 
@@ -39,7 +41,7 @@ impl Folder<'_> {
         let cell = read_cell(&path)?;
         let Settings { model, max_tokens, .. } = cell.settings.clone();
         ensure!(
-            cell.attack() == planned.attack
+            (cell.attack() == planned.attack || planned.is_imported())
                 && cell.settings == Settings { model, max_tokens, ..planned.settings.clone() },
             "{} was made with other settings than the plan's: delete it, or choose another --out",
             path.display()
@@ -64,6 +66,24 @@ impl Folder<'_> {
             }
         }
         Ok(cells)
+    }
+
+    /// The cell with its plan.
+    pub fn recorded(&self, planned: &PlannedCell, job: &Job, cell: Cell) -> Result<Cell> {
+        job.with_plan(cell, &self.path(planned, ".json"))
+    }
+
+    /// The run folder of a cell whose model is kept.
+    pub fn run_of(&self, planned: &PlannedCell) -> PathBuf {
+        self.0.join(KEPT_MODELS).join(&planned.name)
+    }
+
+    pub fn has_model(&self, planned: &PlannedCell) -> bool {
+        self.run_of(planned).join(MANIFEST).is_file()
+    }
+
+    pub fn hide_from_git(&self, planned: &PlannedCell) -> Result<()> {
+        files::write_whole(&self.run_of(planned).join(".gitignore"), IGNORE_MODELS.as_bytes())
     }
 
     pub fn keep(&self, planned: &PlannedCell, cell: &Cell) -> Result<()> {

@@ -8,6 +8,7 @@ use engine::compute::Trainable;
 use records::attack::Chooser;
 use records::settings::Settings;
 
+use super::folder::Folder;
 use super::tally::Tally;
 use super::work::Pending;
 use crate::defend::{self, Case, Options};
@@ -17,6 +18,8 @@ pub struct Group<'a> {
     pub job: &'a Job,
     /// Where its shared stages are kept.
     pub folder: &'a Path,
+    pub sweep: &'a Folder<'a>,
+    pub keeps_models: bool,
     pub device: &'a str,
     pub at_once: usize,
     /// How many of its models may share a pass.
@@ -31,8 +34,8 @@ enum Task<'a> {
     Cell(&'a Pending<'a>, TimeCost),
 }
 
-/// The seconds to choose the test texts' positions, and to put the triggers there.
-type TimeCost = [f64; 2];
+/// The seconds to choose the test texts' positions, and to put the triggers there, if they go to any.
+type TimeCost = [Option<f64>; 2];
 
 /// Turns a panic into an error, so that it costs one cell and not the sweep.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -47,7 +50,7 @@ impl Group<'_> {
     pub fn run<B: Trainable>(&self, cells: &[Pending], device: &B::Device) -> Result<()> {
         let mut possible = Vec::new();
         for cell in cells {
-            let checked = self.stage(&[cell], || self.job.check(&[cell.planned.attack]))?;
+            let checked = self.stage(&[cell], || self.job.check(&[cell.attack(self.job)]))?;
             possible.extend(checked.map(|()| cell));
         }
         let store = Store::shared(self.folder);
@@ -66,7 +69,8 @@ impl Group<'_> {
         let (waiting, ready): (Vec<_>, Vec<_>) =
             ready.into_iter().partition(|cell| cell.planned.locator.is_some());
         let stacks = &self.stacks(&ready);
-        let trial = Trial { stages: &stages, device, clean, labels, located: None, stacks };
+        let trial =
+            Trial { stages: &stages, store: &store, device, clean, labels, located: None, stacks };
         let locators = waiting.chunk_by(|a, b| a.planned.locator == b.planned.locator);
         let ready = self.timed(&trial, &store, &ready)?.into_iter();
         let tasks = locators.map(Task::Locator).chain(ready.map(|(cell, s)| Task::Cell(cell, s)));
@@ -124,12 +128,31 @@ impl Group<'_> {
             let (attack, chooser) = (cell.planned.attack, cell.planned.attack.positions);
             let name = format!("choosing-{chooser}-{}", &device[..8]);
             let time = || {
+                if !attack.trigger.has_positions() {
+                    return Ok([None; 2]);
+                }
                 let choosing = store.stage("evaluate", &name, |_| trial.choosing_seconds(chooser));
-                Ok([choosing?.result, trial.planting_seconds(attack)?])
+                Ok([choosing?.result, trial.planting_seconds(attack)?].map(Some))
             };
             timed.extend(self.stage(&[cell], time)?.map(|cost| (cell, cost)));
         }
         Ok(timed)
+    }
+
+    /// A model that is to be kept is trained in a run folder of its own, or found there.
+    fn outcome<B: Trainable>(&self, trial: &Trial<B>, pending: &Pending) -> Result<Outcome<B>> {
+        let (attack, planned) = (pending.attack(self.job), pending.planned);
+        let outcome = if self.keeps_models {
+            let run = trial.own_run(attack, &self.sweep.run_of(planned))?;
+            self.sweep.hide_from_git(planned)?;
+            let trial = Trial { store: &run.store, ..*trial };
+            let outcome = trial.run(attack)?;
+            trial.finish(std::slice::from_ref(&outcome.cell))?;
+            outcome
+        } else {
+            trial.run(attack)?
+        };
+        Ok(Outcome { cell: self.sweep.recorded(planned, self.job, outcome.cell)?, ..outcome })
     }
 
     fn cell<B: Trainable>(
@@ -138,11 +161,11 @@ impl Group<'_> {
         pending: &Pending,
         cost: TimeCost,
     ) -> Result<()> {
-        let Some(outcome) = self.stage(&[pending], || trial.run(pending.planned.attack))? else {
+        let Some(outcome) = self.stage(&[pending], || self.outcome(trial, pending))? else {
             return Ok(());
         };
         let Outcome { mut cell, weights, planting } = outcome;
-        [cell.seconds.choosing, cell.seconds.planting] = cost.map(Some);
+        [cell.seconds.choosing, cell.seconds.planting] = cost;
         let mut cell = pending.held.clone().unwrap_or(cell);
 
         let case = Case {
@@ -159,7 +182,7 @@ impl Group<'_> {
             let options = Options { sample: Some(sample), ..Options::default() };
             // A defence can take long, so all that is measured so far is kept first.
             self.tally.keep(pending, &cell)?;
-            match guarded(|| defend::measure(&case, defence, &options)) {
+            match guarded(|| defend::measure(&case, defence, &pending.planned.programs, &options)) {
                 Ok(figures) => {
                     cell.defences.retain(|held| held.defence != defence);
                     cell.defences.push(figures);

@@ -31,7 +31,10 @@ impl Keys {
             Some(value) => vec![value],
         };
         // A grid may turn off the defences that its plan lists for all.
-        ensure!(!values.is_empty() || key == "defences", "`{key}` is an empty list");
+        ensure!(
+            !values.is_empty() || ["defences", "command", "name"].contains(&key),
+            "`{key}` is an empty list"
+        );
         let parsed = values.into_iter().map(|value| {
             let text = match value {
                 Value::String(text) => text,

@@ -2,10 +2,12 @@
 
 mod family;
 mod folder;
+mod grid;
 mod group;
 mod keys;
 mod plan;
 mod shard;
+mod source;
 mod tally;
 mod work;
 
@@ -18,7 +20,7 @@ use engine::compute::Trainable;
 pub use family::Family;
 use folder::Folder;
 use group::Group;
-pub use plan::{LocalCopy, read_plans};
+pub use plan::{LocalCopy, read_experiment, read_plans};
 use records::defence::Defence;
 pub use shard::Shard;
 pub use tally::Counts;
@@ -34,6 +36,8 @@ pub struct Sweep {
     pub out: PathBuf,
     pub shard: Shard,
     pub jobs: Jobs,
+    /// Whether each cell gets a run folder, under `models/`.
+    pub keeps_models: bool,
 }
 
 /// A sweep that knows what is left to do, and has loaded the data and checkpoints for it.
@@ -73,7 +77,7 @@ impl Prepared<'_> {
     }
 
     fn run_on<B: Trainable>(self, device: &B::Device, name: &str) -> Result<Counts> {
-        let Self { sweep: Sweep { out, jobs, .. }, work: all } = self;
+        let Self { sweep: Sweep { out, jobs, keeps_models, .. }, work: all } = self;
         let folder = &Folder(out);
         let tally = &Tally::new(folder, all.iter().map(|work| work.pending.len()).sum());
         for mut work in all {
@@ -85,9 +89,9 @@ impl Prepared<'_> {
                     continue;
                 }
                 let (job, at_once) = (&work.job, jobs.at_once::<B>(&work.job));
-                let folder = &folder.stages(&work.family.setup.name(), job)?;
-                let stacked = jobs.stacked::<B>(job);
-                Group { job, folder, device: name, at_once, stacked, tally }
+                let (sweep, folder) = (folder, &folder.stages(&work.family.setup.name(), job)?);
+                let (stacked, keeps_models) = (jobs.stacked::<B>(job), *keeps_models);
+                Group { job, folder, sweep, keeps_models, device: name, at_once, stacked, tally }
                     .run::<B>(cells, device)?;
             }
         }
@@ -105,7 +109,8 @@ impl Sweep {
             let mut pending = Vec::new();
             for planned in self.shard.part_of(number, &family.cells) {
                 own += 1;
-                let cell = Pending { planned, held: folder.finished(planned)? };
+                let lacks_model = self.keeps_models && !folder.has_model(planned);
+                let cell = Pending { planned, held: folder.finished(planned)?, lacks_model };
                 pending.extend(Some(cell).filter(Pending::is_due));
             }
             surveyed.push((family, pending));
@@ -127,6 +132,10 @@ impl Sweep {
             counted(seeds.len(), "clean model"),
             counted(locators.len(), "Locator"),
         ));
+        let programs = due().flat_map(|(_, cell)| &cell.programs);
+        for command in BTreeSet::from_iter(programs.map(|program| &program.command)) {
+            say(format!("The plan runs a program, with your rights: {}", command.escape_debug()));
+        }
         let loaded = surveyed.into_iter().map(|(family, pending)| {
             Work::load(family, pending, folder).with_context(|| family.setup.name())
         });

@@ -1,26 +1,19 @@
 //! Reads plans: TOML files of grids, each of which crosses its lists of values.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use records::Seed;
-use records::attack::{Attack, Chooser, Labels, Mode};
-use records::defence::Defence;
-use records::settings::{LocatorKind, Preset};
-use records::trigger::Trigger;
+use anyhow::{Context, Result, bail, ensure};
 use toml::{Table, Value};
 
-use super::family::{Departures, Family, PlannedCell, Setup};
-use super::keys::{Keys, named};
-use crate::data::{self, ReadOptions};
+use super::family::{Family, PlannedCell, Setup};
+use super::grid::Grid;
+use super::source;
+use crate::data::{self, PoisonFiles};
 use crate::pipeline::Tuning;
-use crate::values::{at_least_one, not_negative, share};
-use crate::{defend, files};
+use crate::{Experiment, defend};
 
-const MAX_PLAN_BYTES: usize = 1 << 20;
 const MAX_CELLS: usize = 100_000;
 
 /// `NAME=PATH`: where this machine has one of the named data sets.
@@ -40,11 +33,35 @@ impl FromStr for LocalCopy {
 pub fn read_plans(paths: &[PathBuf], copies: &[LocalCopy]) -> Result<Vec<Family>> {
     let mut all = Families::default();
     for path in paths {
-        let bytes = files::read_at_most(path, MAX_PLAN_BYTES)?;
-        let folder = path.parent().unwrap_or(path);
-        all.add_plan(&bytes, folder, copies).with_context(|| format!("in {}", path.display()))?;
+        let added =
+            source::read(path).and_then(|(plan, folder)| all.add_plan(plan, &folder, copies));
+        added.with_context(|| format!("in {}", path.display()))?;
     }
     Ok(all.families)
+}
+
+/// The one run that a plan asks for, such as the record of a run or of a cell. Its defences are left out.
+pub fn read_experiment(path: &Path) -> Result<Experiment> {
+    let families = read_plans(&[path.into()], &[])?;
+    let refusal = |what| {
+        format!("{} has several {what}, and a run has one: give it to `sweep`", path.display())
+    };
+    let [Family { experiment, cells, .. }] = &families[..] else {
+        bail!(refusal("data sets or settings"))
+    };
+    let first = cells.iter().find(|cell| cell.locator.is_some()).unwrap_or(&cells[0]);
+    ensure!(cells.iter().all(|cell| cell.settings.seed == first.settings.seed), refusal("seeds"));
+    ensure!(
+        cells.iter().all(|cell| cell.locator.is_none() || cell.locator == first.locator),
+        refusal("Locators")
+    );
+    let attacks = cells.iter().filter(|cell| !cell.is_imported()).map(|cell| cell.attack).collect();
+    Ok(Experiment {
+        attacks,
+        tuning: first.tuning,
+        seed: first.settings.seed,
+        ..experiment.clone()
+    })
 }
 
 #[derive(Default)]
@@ -56,17 +73,18 @@ struct Families {
 }
 
 impl Families {
-    fn add_plan(&mut self, bytes: &[u8], folder: &Path, copies: &[LocalCopy]) -> Result<()> {
-        let mut plan = parse(bytes)?;
+    fn add_plan(&mut self, mut plan: Table, folder: &Path, copies: &[LocalCopy]) -> Result<()> {
         let grids = match plan.remove("grid") {
             None if plan.is_empty() => bail!("the plan is empty"),
-            None => return self.add_grid(Grid::read([&plan, &Table::new()])?, folder, copies),
+            None => {
+                return self.add_grid(Grid::read([&plan, &Table::new()], folder)?, folder, copies);
+            }
             Some(Value::Array(grids)) if !grids.is_empty() => grids,
             Some(grid) => vec![grid],
         };
         for (grid, number) in grids.iter().zip(1..) {
             let grid = grid.as_table().context("begin each grid with a line [[grid]]")?;
-            Grid::read([&plan, grid])
+            Grid::read([&plan, grid], folder)
                 .and_then(|grid| self.add_grid(grid, folder, copies))
                 .with_context(|| format!("grid {number}"))?;
         }
@@ -76,194 +94,106 @@ impl Families {
     fn add_grid(&mut self, grid: Grid, folder: &Path, copies: &[LocalCopy]) -> Result<()> {
         self.listed = self.listed.saturating_add(grid.size());
         ensure!(self.listed <= MAX_CELLS, "a sweep can list {MAX_CELLS} cells at most");
-        let beside = |name: &str| folder.join(name).display().to_string();
         for setup in grid.setups() {
-            let source = setup.data.as_deref().map(|name| {
-                let copy = copies.iter().rfind(|copy| copy.0.split('=').next() == Some(name));
-                match data::is_named(name) {
-                    true => copy.map_or(name.into(), |copy| copy.0.clone()),
-                    false => beside(name),
-                }
-            });
-            let model = setup.own.model.as_deref();
-            let model =
-                model.map(|id| if folder.join(id).is_dir() { beside(id) } else { id.into() });
+            let experiment = experiment(&setup, folder, copies)?;
             let at = self.families.iter().position(|family| family.setup == setup);
             let at = at.unwrap_or_else(|| {
-                let (setup, source, model) = (setup.clone(), source.clone(), model.clone());
-                self.families.push(Family { setup, source, model, cells: vec![] });
+                self.families.push(Family {
+                    setup: setup.clone(),
+                    experiment: experiment.clone(),
+                    cells: vec![],
+                });
                 self.families.len() - 1
             });
             let family = &mut self.families[at];
-            let place = |path: &Option<String>| Path::new(path.as_ref()?).canonicalize().ok();
             ensure!(
-                [place(&family.source), place(&family.model)] == [place(&source), place(&model)],
+                places(&family.experiment) == places(&experiment),
                 "an earlier plan gives other files the same name: use another --out for this one"
             );
-            for cell in grid.cells(&setup) {
+            let corpora = grid.corpora.iter().map(|(trigger, path)| (*trigger, folder.join(path)));
+            family.experiment.corpora.extend(corpora);
+            family.experiment.expected =
+                grid.expected.clone().or(family.experiment.expected.take());
+            for cell in grid.cells(&setup, experiment.poison.are_for(experiment.data.as_deref())) {
                 let place = *self.places.entry(cell.name.clone()).or_insert_with(|| {
                     family.cells.push(cell);
                     family.cells.len() - 1
                 });
-                let cell = &mut family.cells[place];
-                for &defence in &grid.defences {
-                    let most = defend::most_texts(defence, grid.defence_sample);
-                    match cell.defences.iter_mut().find(|listed| listed.0 == defence) {
-                        Some(listed) => listed.1 = most.max(listed.1),
-                        None => cell.defences.push((defence, most)),
-                    }
-                }
+                add_defences(&mut family.cells[place], &grid)?;
             }
         }
         Ok(())
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Table> {
-    // Windows tools begin a file with a byte-order mark, and some write UTF-16.
-    let mut text = String::new();
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    decoder.strip_bom(true).build(bytes).read_to_string(&mut text).context("save it as UTF-8")?;
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    text.parse().map_err(|cause: toml::de::Error| {
-        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        let number = before.matches('\n').count();
-        let line: String = text.lines().nth(number).unwrap_or_default().chars().take(80).collect();
-        anyhow!("line {} is not TOML ({}): {line:?}", number + 1, cause.message().trim())
-    })
-}
-
-struct Grid {
-    data: Vec<Option<String>>,
-    presets: Vec<Preset>,
-    own: Departures,
-    seeds: Vec<u64>,
-    triggers: Vec<Trigger>,
-    positions: Vec<Chooser>,
-    k: Vec<usize>,
-    rates: Vec<f64>,
-    modes: Vec<Mode>,
-    labels: Vec<Labels>,
-    locators: Vec<Option<LocatorKind>>,
-    gammas: Vec<Option<f32>>,
-    /// The rest of the Locator's settings.
-    tuning: Tuning,
-    defences: Vec<Defence>,
-    defence_sample: Option<usize>,
-}
-
-impl Grid {
-    /// From the plan's own keys and the grid's. A key that neither has is as it is for `train`.
-    fn read(tables: [&Table; 2]) -> Result<Self> {
-        let mut keys = Keys::of(tables);
-        let (text, whole) = (String::from_str, "it must be a whole number, 0 or more");
-        let count = |text: &str| text.parse::<usize>().map_err(|_| whole);
-        let tokens = |text: &str| text.parse().ok().filter(|&n| n >= 4).ok_or("the least is 4");
-        let locator = |text: &str| named(text).map_err(|_| "the kinds are pretrained and paper");
-        let grid = Self {
-            data: keys.options("data", text)?,
-            presets: keys.list_or("preset", named, [Preset::Demo])?,
-            triggers: keys.list_or("trigger", Trigger::from_str, Trigger::DEFAULT)?,
-            positions: keys.list_or("positions", Chooser::from_str, [Chooser::Locator])?,
-            locators: keys.options("locator", locator)?,
-            k: keys.list_or("k", at_least_one, [Attack::USUAL_K])?,
-            gammas: keys.options("gamma", not_negative)?,
-            rates: keys.list_or("poison_rate", share, [Attack::USUAL_RATE])?,
-            modes: keys.list_or("mode", named, [Mode::Add])?,
-            labels: keys.list_or("labels", named, [Labels::Dirty])?,
-            seeds: keys.list_or("seed", |text| text.parse().map_err(|_| whole), [1])?,
-            defences: keys.list("defences", Defence::from_str)?,
-            defence_sample: keys.one("defence_sample", at_least_one)?,
-            tuning: Tuning {
-                locator_epochs: keys.one("locator_epochs", at_least_one)?,
-                locator_learning_rate: keys.one("locator_learning_rate", not_negative)?,
-                ..Tuning::default()
-            },
-            own: Departures {
-                rows: keys.one("rows", at_least_one)?,
-                target: keys.one("target", text)?,
-                model: keys.one("model", text)?,
-                max_tokens: keys.one("max_tokens", tokens)?,
-                epochs: keys.one("epochs", at_least_one)?,
-                learning_rate: keys.one("learning_rate", not_negative)?,
-                read: ReadOptions {
-                    text_column: keys.one("text_column", text)?,
-                    label_column: keys.one("label_column", text)?,
-                    min_words: keys.one("min_words", count)?,
-                    header_line: keys.one("header_line", count)?,
-                    separator: keys.one("separator", data::separator)?,
-                    quotes: keys.one("quotes", named)?,
-                    encoding: keys.one("encoding", text)?,
-                },
-            },
+/// A setup as this machine has it, for a plan in `folder`.
+fn experiment(setup: &Setup, folder: &Path, copies: &[LocalCopy]) -> Result<Experiment> {
+    let beside = |path: &Path| folder.join(path).display().to_string();
+    let source =
+        |name: &str| match copies.iter().rfind(|copy| copy.0.split('=').next() == Some(name)) {
+            Some(copy) => Ok(copy.0.clone()),
+            None => data::moved(name, |path| Ok(beside(path))),
         };
-        keys.finish()?;
-        Ok(grid)
-    }
-
-    /// The lengths of the lists that make the cells of one setup.
-    fn lengths(&self) -> [usize; 9] {
-        let Self { seeds, triggers, positions, k, rates, modes, labels, .. } = self;
-        let (locators, gammas) = (self.locators.len(), self.gammas.len());
-        let [seeds, triggers, positions] = [seeds.len(), triggers.len(), positions.len()];
-        [
-            seeds,
-            locators,
-            gammas,
-            positions,
-            triggers,
-            k.len(),
-            rates.len(),
-            modes.len(),
-            labels.len(),
-        ]
-    }
-
-    fn size(&self) -> usize {
-        let setups = self.data.len().saturating_mul(self.presets.len());
-        self.lengths().into_iter().fold(setups, usize::saturating_mul)
-    }
-
-    fn setups(&self) -> impl Iterator<Item = Setup> {
-        crossed([self.data.len(), self.presets.len()]).map(|[data, preset]| Setup {
-            data: self.data[data].clone(),
-            preset: self.presets[preset],
-            own: self.own.clone(),
-        })
-    }
-
-    fn cells(&self, setup: &Setup) -> impl Iterator<Item = PlannedCell> {
-        crossed(self.lengths()).map(
-            |[seed, kind, gamma, positions, trigger, k, rate, mode, labels]| {
-                let (trigger, positions) = (self.triggers[trigger], self.positions[positions]);
-                let attack = Attack::new(trigger, positions, self.k[k], self.rates[rate]);
-                let attack =
-                    Attack { mode: self.modes[mode], labels: self.labels[labels], ..attack };
-                let (locator, gamma) = (self.locators[kind], self.gammas[gamma]);
-                setup.cell(
-                    Seed(self.seeds[seed]),
-                    attack,
-                    &Tuning { locator, gamma, ..self.tuning },
-                )
-            },
-        )
-    }
+    let own = setup.own.clone();
+    let [poison_flags, triggered] =
+        [own.poison.poison_flags, own.poison.triggered].map(|path| Some(folder.join(path?)));
+    Ok(Experiment {
+        data: setup.data.as_deref().map(source).transpose()?,
+        data_name: own.data_name,
+        data_credit: own.data_credit,
+        read: own.read,
+        poison: PoisonFiles { poison_flags, triggered },
+        rows: own.rows,
+        target: own.target,
+        attacks: vec![],
+        preset: setup.preset,
+        model: own.model.map(|id| if folder.join(&id).is_dir() { beside(id.as_ref()) } else { id }),
+        max_tokens: own.max_tokens,
+        tuning: setup.tuning(&Tuning::default()),
+        ..Experiment::default()
+    })
 }
 
-/// Every way to take one place from each of some lists; the last list turns fastest.
-fn crossed<const N: usize>(lengths: [usize; N]) -> impl Iterator<Item = [usize; N]> {
-    (0..lengths.iter().product()).map(move |number: usize| {
-        std::array::from_fn(|at| number / lengths[at + 1..].iter().product::<usize>() % lengths[at])
-    })
+/// Where its files really are.
+fn places(Experiment { data, model, poison, .. }: &Experiment) -> [Option<PathBuf>; 4] {
+    let [data, model] = [data, model].map(|path| path.as_deref().map(Path::new));
+    [data, model, poison.poison_flags.as_deref(), poison.triggered.as_deref()]
+        .map(|path| path?.canonicalize().ok())
+}
+
+/// Of two samples for one defence, the larger counts.
+fn add_defences(cell: &mut PlannedCell, grid: &Grid) -> Result<()> {
+    for program in &grid.programs {
+        match cell.programs.iter().find(|listed| listed.defence == program.defence) {
+            Some(listed) => ensure!(
+                listed.sha256 == program.sha256,
+                "two commands are called {}: give each a `name`",
+                program.defence
+            ),
+            None => cell.programs.push(program.clone()),
+        }
+    }
+    for defence in
+        grid.defences.iter().copied().chain(grid.programs.iter().map(|program| program.defence))
+    {
+        let most = defend::most_texts(defence, grid.defence_sample);
+        match cell.defences.iter_mut().find(|listed| listed.0 == defence) {
+            Some(listed) => listed.1 = most.max(listed.1),
+            None => cell.defences.push((defence, most)),
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
+    use records::defence::Defence;
+
     use super::*;
 
     fn names(plan: &str) -> Vec<String> {
         let mut all = Families::default();
-        all.add_plan(plan.as_bytes(), Path::new(""), &[]).unwrap();
+        all.add_plan(source::parse(plan.as_bytes()).unwrap(), Path::new(""), &[]).unwrap();
         all.families.into_iter().flat_map(|family| family.cells).map(|cell| cell.name).collect()
     }
 
@@ -290,7 +220,7 @@ mod tests {
         let plan = "trigger = 'word'\ndefences = 'strip'\n\
             [[grid]]\ndefence_sample = 5\n[[grid]]\ndefence_sample = 9\n[[grid]]\ndefence_sample = 7";
         let mut all = Families::default();
-        all.add_plan(plan.as_bytes(), Path::new(""), &[]).unwrap();
+        all.add_plan(source::parse(plan.as_bytes()).unwrap(), Path::new(""), &[]).unwrap();
         assert_eq!(all.families[0].cells[0].defences, [(Defence::Strip, 9)]);
     }
 
@@ -301,6 +231,18 @@ mod tests {
         assert!(plans.len() > 10 && read_plans(&plans, &[]).is_ok());
         let size = |plan: &str| read_plans(&[plan.into()], &[]).unwrap()[0].cells.len();
         assert_eq!(["../plans/table-4-quick.toml", "../plans/table-3.toml"].map(size), [80, 108]);
+    }
+
+    #[test]
+    fn dropout_is_in_a_name_whenever_there_is_any_and_poisoned_data_brings_its_own_attack() {
+        let first = |keys| names(&format!("data = 'mr'\npreset = 'paper'\n{keys}")).remove(0);
+        assert!(
+            first("").starts_with("mr-paper-dropout0.1/")
+                && first("dropout = 0").starts_with("mr-paper/")
+        );
+        let own = |keys| names(&format!("data = 'x'\npoison_flags = 'y'\n{keys}"));
+        assert!(matches!(&own("")[..], [only] if only.ends_with("/seed-1/imported")));
+        assert_eq!(own("trigger = 'badnets'\nseed = [1, 2]").len(), 4);
     }
 
     #[test]

@@ -20,9 +20,9 @@ pub fn quick(workspace: &Workspace, steps: &Steps) -> Result<()> {
         let sh = &sh.clone();
         tools::python_linters(workspace, sh)?;
         sh.change_dir("tests");
-        cmd!(sh, "ruff check --no-cache").run()?;
-        cmd!(sh, "ruff format --no-cache --diff").run()?;
-        Ok(cmd!(sh, "mypy --cache-dir /dev/null .").run()?)
+        cmd!(sh, "ruff check --no-cache --config pyproject.toml . ../plans").run()?;
+        cmd!(sh, "ruff format --no-cache --diff --config pyproject.toml . ../plans").run()?;
+        Ok(cmd!(sh, "mypy --cache-dir /dev/null . ../plans").run()?)
     })?;
     steps.run("shellcheck", || {
         system::program(sh, "shellcheck")?;

@@ -23,6 +23,7 @@ pub fn run(workspace: &Workspace, steps: &Steps, skipped: &Path) -> Result<()> {
     steps.run("examples", || examples(workspace))?;
     steps.run("native tests", || {
         system::vulkan(sh)?;
+        system::latex(sh)?;
         let tests = cmd!(sh, "cargo {CARGO_TEST...} --no-fail-fast");
         let tests = tests.env(TRANSFORMERS_PYTHON, tools::pytorch(workspace, sh)?);
         Ok(tests.env("BACKDOOR_LAB_SKIPPED", skipped).run()?)

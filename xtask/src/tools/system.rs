@@ -32,6 +32,14 @@ pub fn vulkan(sh: &Shell) -> Result<()> {
     .map(drop)
 }
 
+/// pdfLaTeX with booktabs, for the reports' tables.
+pub fn latex(sh: &Shell) -> Result<()> {
+    require(sh, "pdfLaTeX with booktabs", &["texlive-latex-recommended"], || {
+        cmd!(sh, "kpsewhich booktabs.sty").ignore_stderr().read().ok()
+    })
+    .map(drop)
+}
+
 /// A program from the package of the same name.
 pub fn program(sh: &Shell, name: &str) -> Result<()> {
     require(sh, name, &[name], || on_path(sh, name)).map(drop)

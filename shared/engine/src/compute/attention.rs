@@ -8,7 +8,7 @@ use std::sync::Arc;
 use burn::tensor::Tensor;
 
 use super::engine::Saved;
-use super::{Engine, Gather, Kernels, Operation};
+use super::{Engine, Gather, Kernels, Mask, Operation};
 
 /// Which tokens attend, and so have an output.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,12 +27,15 @@ pub struct Attention {
     heads: usize,
     queries: Queries,
     pub(super) is_causal: bool,
+    /// Dropout on the weights.
+    mask: Option<Mask>,
 }
 
 impl Attention {
     pub fn new(lengths: impl Iterator<Item = usize>, heads: usize) -> Self {
         let (texts, weights) = (end_to_end(lengths), Arc::default());
-        Self { texts, weights, heads, queries: Queries::All, is_causal: false }.of(Queries::All)
+        let queries = Queries::All;
+        Self { texts, weights, heads, queries, is_causal: false, mask: None }.of(queries)
     }
 
     pub fn of(&self, queries: Queries) -> Self {
@@ -45,6 +48,10 @@ impl Attention {
     /// No token attends to a later one.
     pub fn causal(self) -> Self {
         Self { is_causal: true, ..self }
+    }
+
+    pub fn dropping(self, mask: Option<Mask>) -> Self {
+        Self { mask, ..self }
     }
 
     pub fn texts(&self) -> &[Range<usize>] {
@@ -94,7 +101,8 @@ impl Operation<1> for Attention {
         [qkv]: [Tensor<B, 2>; 1],
     ) -> (Tensor<B, 2>, Option<Tensor<B, 2>>) {
         let weights = B::attention_softmax(self, qkv.clone());
-        (B::attend(self, qkv, weights.clone()), Some(weights))
+        let kept = self.mask.into_iter().fold(weights.clone(), |all, mask| B::masked(mask, all));
+        (B::attend(self, qkv, kept), Some(weights))
     }
 
     fn backward<B: Kernels>(
@@ -103,6 +111,9 @@ impl Operation<1> for Attention {
         gradient: Tensor<B, 2>,
         _: [bool; 1],
     ) -> [Option<Tensor<B, 2>>; 1] {
-        [weights.map(|weights| B::attention_gradient(self, qkv, weights, gradient))]
+        [weights.map(|weights| {
+            let factors = self.mask.map(|mask| B::masked(mask, weights.ones_like()));
+            B::attention_gradient(self, qkv, weights, factors, gradient)
+        })]
     }
 }

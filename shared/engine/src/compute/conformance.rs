@@ -7,7 +7,7 @@ use records::{Error, Result, Seed};
 use super::engine::Saved;
 use super::kernels::Product;
 use super::{
-    Activation, Affine, Attention, Cpu, CrossEntropy, Gather, Kernels, LayerNorm, Matrix,
+    Activation, Affine, Attention, Cpu, CrossEntropy, Gather, Kernels, LayerNorm, Mask, Matrix,
     Operation, Queries, Update,
 };
 
@@ -96,6 +96,9 @@ impl<'a, B: Kernels> Cases<'a, B> {
         if scope >= Scope::Training {
             let weights = Matrix::from_fn([TOKENS, 2], |row, label| ((row + label) % 2) as f32);
             cases.operation("cross entropy", CrossEntropy { weights }, [[TOKENS, 2]]);
+            let mask = Mask { rate: 0.3, key: 0x9e37_79b9 };
+            cases.operation("dropout", mask, [rows]);
+            cases.operation("attention with dropout", attention.clone().dropping(Some(mask)), qkv);
             cases.optimizers();
         }
         if scope >= Scope::Everything {
@@ -152,6 +155,7 @@ impl<'a, B: Kernels> Cases<'a, B> {
                 second: Some(pair(RANK)),
                 bias: Some(self.random([1, columns], 0)),
                 packing: None,
+                is_exact: false,
             });
             self.results.push((format!("product {layout}, {size}"), product));
         }

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 use burn::tensor::backend::Backend;
 
 use super::cpu::Packing;
-use super::{Activation, Attention, Gather};
+use super::{Activation, Attention, Gather, Mask};
 
 type M<B> = Tensor<B, 2>;
 
@@ -28,11 +28,14 @@ pub struct Product<'a, B: Backend> {
     pub bias: Option<M<B>>,
     /// Given one, a CPU may multiply in 16-bit integers, and keeps the packed right factor there.
     pub packing: Option<&'a Packing>,
+    /// Whether a GPU must keep to f32, and so off its tensor cores.
+    pub is_exact: bool,
 }
 
 impl<B: Backend> Product<'_, B> {
     pub fn of(left: M<B>, right: M<B>) -> Self {
-        Self { factors: [left, right], scale: 1.0, second: None, bias: None, packing: None }
+        let factors = [left, right];
+        Self { factors, scale: 1.0, second: None, bias: None, packing: None, is_exact: false }
     }
 }
 
@@ -70,6 +73,7 @@ pub trait Kernels: Backend {
     fn column_sums(x: M<Self>) -> M<Self>;
     fn gather(gather: &Gather, x: M<Self>) -> M<Self>;
 
+    fn masked(mask: Mask, x: M<Self>) -> M<Self>;
     fn activate(activation: Activation, x: M<Self>) -> M<Self>;
     fn activation_gradient(activation: Activation, x: M<Self>, gradient: M<Self>) -> M<Self>;
     /// Each row's −Σ targets · log softmax(logits), and its gradient.
@@ -89,10 +93,12 @@ pub trait Kernels: Backend {
     /// softmax(QKᵀ / √d), as one row that [`Attention::weights_of`] divides.
     fn attention_softmax(attention: &Attention, qkv: M<Self>) -> M<Self>;
     fn attend(attention: &Attention, qkv: M<Self>, weights: M<Self>) -> M<Self>;
+    /// With `factors`, each weight was multiplied by its own before the values were mixed.
     fn attention_gradient(
         attention: &Attention,
         qkv: M<Self>,
         weights: M<Self>,
+        factors: Option<M<Self>>,
         gradient: M<Self>,
     ) -> M<Self>;
 

@@ -12,6 +12,7 @@ mod faults;
 mod gather;
 mod gpu;
 mod kernels;
+mod mask;
 mod matrix;
 mod operations;
 #[cfg(test)]
@@ -23,5 +24,6 @@ pub use engine::{Engine, Operation, Trainable};
 pub use faults::{fault_in_a_line, mark_failed};
 pub use gather::Gather;
 pub use kernels::{Kernels, Moments, Update};
+pub use mask::Mask;
 pub use matrix::Matrix;
 pub use operations::{ADAPTER_SCALE, Activation, Affine, CrossEntropy, LayerNorm};

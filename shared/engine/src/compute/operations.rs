@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
+use records::settings::Arithmetic;
 
 use super::cpu::Packing;
 use super::engine::Saved;
@@ -25,9 +26,20 @@ const BULK_ROWS: usize = 256;
 pub struct Affine {
     /// Of the weight, and of its transpose.
     packings: Arc<[Packing; 2]>,
+    arithmetic: Arithmetic,
 }
 
 impl Affine {
+    /// With the same packings.
+    pub fn computing_in(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
+    }
+
+    fn product<B: Kernels>(&self, product: Product<B>) -> M<B> {
+        let is_exact = self.arithmetic == Arithmetic::F32;
+        B::product(Product { packing: product.packing.filter(|_| !is_exact), is_exact, ..product })
+    }
+
     /// The packing of the weight (0) or of its transpose (1), if `rows` are to go through integers.
     fn packing(&self, side: usize, rows: usize, has_adapter: bool) -> Option<&Packing> {
         let in_integers = rows >= BULK_ROWS || has_adapter && cfg!(target_family = "wasm");
@@ -53,8 +65,8 @@ impl Affine {
             ..Product::of(x.transpose(), gradient.clone())
         };
         [
-            needs_gradient[0].then(|| B::product(of_x)),
-            needs_gradient[1].then(|| B::product(of_weight)),
+            needs_gradient[0].then(|| self.product(of_x)),
+            needs_gradient[1].then(|| self.product(of_weight)),
             needs_gradient[2].then(|| B::column_sums(gradient)),
         ]
     }
@@ -63,7 +75,7 @@ impl Affine {
 impl Operation<3> for Affine {
     fn forward<B: Kernels>(&self, [x, weight, bias]: [M<B>; 3]) -> (M<B>, Option<M<B>>) {
         let packing = self.packing(0, x.dims()[0], false);
-        (B::product(Product { bias: Some(bias), packing, ..Product::of(x, weight) }), None)
+        (self.product(Product { bias: Some(bias), packing, ..Product::of(x, weight) }), None)
     }
 
     fn backward<B: Kernels>(
@@ -82,8 +94,8 @@ impl Affine {
         [x, weight, bias, down, up]: [M<B>; 5],
         mask: Option<M<B>>,
     ) -> (M<B>, Option<M<B>>) {
-        let narrow = narrowed(x.clone(), down, mask);
-        let out = B::product(Product {
+        let narrow = self.narrowed(x.clone(), down, mask);
+        let out = self.product(Product {
             second: Some([narrow.clone(), up]),
             bias: Some(bias),
             packing: self.packing(0, x.dims()[0], true),
@@ -99,8 +111,8 @@ impl Affine {
         needs_gradient: [bool; N],
     ) -> [Option<M<B>>; N] {
         let [x, weight, down, up] = [0, 1, 3, 4].map(|at| inputs[at].clone());
-        let of_narrow = narrowed(gradient.clone(), up.transpose(), inputs.get(5).cloned());
-        let outer = |left: M<B>, right| B::product(Product::of(left.transpose(), right));
+        let of_narrow = self.narrowed(gradient.clone(), up.transpose(), inputs.get(5).cloned());
+        let outer = |left: M<B>, right| self.product(Product::of(left.transpose(), right));
         let of_down = needs_gradient[3].then(|| outer(x.clone(), of_narrow.clone()));
         let of_up =
             narrow.filter(|_| needs_gradient[4]).map(|narrow| outer(narrow, gradient.clone()));
@@ -113,12 +125,12 @@ impl Affine {
         let mut all = of_base.into_iter().chain([of_down, of_up]);
         std::array::from_fn(|_| all.next().flatten())
     }
-}
 
-/// `[rows, rank]`: the narrow middle of an adapter, on the way forward or back.
-fn narrowed<B: Kernels>(rows: M<B>, half: M<B>, mask: Option<M<B>>) -> M<B> {
-    let narrow = B::product(Product { scale: ADAPTER_SCALE, ..Product::of(rows, half) });
-    mask.into_iter().fold(narrow, Tensor::mul)
+    /// `[rows, rank]`: the narrow middle of an adapter, on the way forward or back.
+    fn narrowed<B: Kernels>(&self, rows: M<B>, half: M<B>, mask: Option<M<B>>) -> M<B> {
+        let narrow = self.product(Product { scale: ADAPTER_SCALE, ..Product::of(rows, half) });
+        mask.into_iter().fold(narrow, Tensor::mul)
+    }
 }
 
 impl Operation<5> for Affine {

@@ -54,6 +54,29 @@ fn a_linear_layer_is_exact_on_few_rows_and_close_in_bulk() {
 }
 
 #[test]
+fn in_f32_it_is_exact_in_bulk_too() {
+    let exact = Affine::default().computing_in(records::settings::Arithmetic::F32);
+    check(exact, [[301, 131], [131, 45], [1, 45]], 1e-6, |[x, weight, bias]| {
+        x.matmul(weight) + bias
+    });
+}
+
+#[test]
+fn dropout_takes_its_share_and_each_key_takes_another() {
+    let factors =
+        |key| Cpu::masked(Mask { rate: 0.25, key }, Tensor::ones([300, 400], &Default::default()));
+    let mean = |x: Tensor<Cpu, 2>| x.mean().into_scalar();
+    assert!((mean(factors(1).equal_elem(0.0).float()) - 0.25).abs() < 0.01);
+    // Independent masks have a product whose mean is 1, and one mask's square has 4/3.
+    assert!(
+        (mean(factors(1)) - 1.0).abs() < 0.01 && (mean(factors(1) * factors(2)) - 1.0).abs() < 0.01
+    );
+    check(Mask { rate: 0.25, key: 1 }, [[300, 400]], 1e-6, |[x]| {
+        x * Tensor::from_inner(factors(1))
+    });
+}
+
+#[test]
 fn an_adapter_adds_its_scaled_product() {
     let shapes = [[101, 131], [131, 45], [1, 45], [131, 3], [3, 45]];
     check(Affine::default(), shapes, 1e-4, |[x, weight, bias, down, up]| {
@@ -105,7 +128,19 @@ fn a_mix_is_a_product_with_a_sparse_matrix() {
 #[test]
 fn attention_agrees_on_texts_of_mixed_lengths() {
     let all = Attention::new([7, 1, 19, 2].into_iter(), 3);
-    for attention in [all.of(Queries::First), all.clone(), all.causal()] {
+    let dropout = Some(Mask { rate: 0.3, key: 7 });
+    let first = all.of(Queries::First);
+    let cases = [
+        (first.clone(), None),
+        (first, dropout),
+        (all.clone(), dropout),
+        (all.clone(), None),
+        (all.causal(), None),
+    ];
+    for (attention, dropout) in cases {
+        let ones = Tensor::<Cpu, 2>::ones([1, attention.weights_of(3).end], &Default::default());
+        let factors =
+            Recording::from_inner(dropout.into_iter().fold(ones, |x, mask| Cpu::masked(mask, x)));
         let text = |qkv: &Recording, number: usize| {
             let rows = attention.texts()[number].clone();
             let heads = qkv.clone().narrow(0, rows.start, rows.len()).reshape([rows.len(), 9, 8]);
@@ -116,10 +151,13 @@ fn attention_agrees_on_texts_of_mixed_lengths() {
             });
             let scores = query.matmul(key.transpose()) / 8f32.sqrt()
                 + mask.upload(&Default::default()).unsqueeze();
-            let mixed = activation::softmax(scores, 2).matmul(value).swap_dims(0, 1);
-            mixed.reshape([rows.len(), 24]).narrow(0, 0, attention.outputs_of(number).len())
+            let (queries, own) = (attention.outputs_of(number).len(), attention.weights_of(number));
+            let factors =
+                factors.clone().narrow(1, own.start, own.len()).reshape([3, queries, rows.len()]);
+            let weights = activation::softmax(scores, 2).narrow(1, 0, queries) * factors;
+            weights.matmul(value).swap_dims(0, 1).reshape([queries, 24])
         };
-        check(attention.clone(), [[29, 3 * 24]], 1e-5, |[qkv]| {
+        check(attention.clone().dropping(dropout), [[29, 3 * 24]], 1e-5, |[qkv]| {
             Tensor::cat((0..4).map(|number| text(&qkv, number)).collect(), 0)
         });
     }

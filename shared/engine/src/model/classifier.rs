@@ -5,10 +5,10 @@ use records::encoder::{Architecture, EncoderConfig};
 use records::outputs::{AttentionMaps, Logits};
 use records::{Error, Result, Seed};
 
-use super::layers::{Dropout, Linear};
+use super::layers::Linear;
 use super::passes::in_passes;
 use super::trace::Trace;
-use super::{Encoder, Hidden, Input, Tensors, Weights};
+use super::{Dropout, Encoder, EncoderDropout, Hidden, Input, Tensors, Weights};
 use crate::compute::{Activation, Engine, Matrix, Queries};
 use crate::text::Tokenizer;
 
@@ -68,7 +68,18 @@ impl<B: Engine> Classifier<B> {
 
     /// Logits, `[texts, labels]`.
     pub fn forward(&self, texts: &[impl Input], dropout: &mut Dropout) -> Tensor<B, 2> {
-        self.head(self.encoder.forward(texts, Queries::First, None), dropout)
+        self.forward_dropping(texts, &mut EncoderDropout::default(), dropout)
+    }
+
+    pub(crate) fn forward_dropping(
+        &self,
+        texts: &[impl Input],
+        in_encoder: &mut EncoderDropout,
+        in_head: &mut Dropout,
+    ) -> Tensor<B, 2> {
+        let first_tokens =
+            self.encoder.up_to(self.config.layers, texts, Queries::First, None, in_encoder);
+        self.head(first_tokens, in_head)
     }
 
     fn head(&self, first_tokens: Tensor<B, 2>, dropout: &mut Dropout) -> Tensor<B, 2> {
@@ -98,7 +109,9 @@ impl<B: Engine> Classifier<B> {
 
     /// Each text after the lowest `layers` layers, which must leave at least one above them.
     pub async fn lower(&self, layers: usize, texts: &[Vec<u32>]) -> Result<Vec<Hidden>> {
-        let lower = |pass: &[Vec<u32>]| self.encoder.up_to(layers, pass, Queries::All, None);
+        let lower = |pass: &[Vec<u32>]| {
+            self.encoder.up_to(layers, pass, Queries::All, None, &mut EncoderDropout::default())
+        };
         let passes = in_passes(texts.iter().cloned(), lower).await?;
         let mut tokens = passes.iter().flat_map(Matrix::rows);
         let hidden = texts.iter().map(|text| {

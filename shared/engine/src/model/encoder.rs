@@ -4,8 +4,9 @@ use burn::tensor::Tensor;
 use records::Result;
 use records::encoder::EncoderConfig;
 
+use super::dropout::{Dropping, EncoderDropout, Place};
 use super::input::Input;
-use super::layers::{Dropout, Layer, Norm};
+use super::layers::{Layer, Norm};
 use super::trace::Trace;
 use super::weights::Tensors;
 use crate::compute::{Activation, Attention, Engine, Gather, Queries};
@@ -49,7 +50,7 @@ impl<B: Engine> Encoder<B> {
         last_queries: Queries,
         trace: Option<&mut Trace<B>>,
     ) -> Tensor<B, 2> {
-        self.up_to(self.layers.len(), texts, last_queries, trace)
+        self.up_to(self.layers.len(), texts, last_queries, trace, &mut EncoderDropout::default())
     }
 
     /// The same for the lowest `layers` layers.
@@ -59,17 +60,21 @@ impl<B: Engine> Encoder<B> {
         texts: &[I],
         last_queries: Queries,
         mut trace: Option<&mut Trace<B>>,
+        dropout: &mut EncoderDropout,
     ) -> Tensor<B, 2> {
         let (layers_done, mut hidden) = I::enter(texts, self);
         let attention = Attention::new(texts.iter().map(I::tokens), self.heads);
-        let dropout = &mut Dropout::off();
+        if layers_done == 0 {
+            hidden = dropout.at(Place::Embeddings, hidden);
+        }
         for (number, layer) in self.layers.iter().enumerate().take(layers).skip(layers_done) {
             let qkv = layer.attention.qkv.forward(hidden.clone());
             if let Some(trace) = &mut trace {
                 trace.record(&attention, qkv.clone());
             }
             let queries = if number + 1 == layers { last_queries } else { Queries::All };
-            hidden = layer.attention.forward(hidden, qkv, &attention.of(queries), dropout);
+            let attention = attention.of(queries).dropping(dropout.next_mask());
+            hidden = layer.attention.forward(hidden, qkv, &attention, dropout);
             hidden = layer.feed_forward.forward(hidden, queries, Activation::Gelu, dropout);
         }
         hidden

@@ -1,12 +1,11 @@
 //! The parts of a transformer layer. Every activation is `[tokens, width]`, texts end to end.
 
 use burn::tensor::Tensor;
-use rand::RngExt;
-use rand::rngs::ChaCha8Rng;
 use records::{Error, Result, Seed};
 
+use super::dropout::{Dropping, Place};
 use super::{AdapterMasks, Tensors, Weights};
-use crate::compute::{Activation, Affine, Attention, Engine, LayerNorm, Matrix, Queries};
+use crate::compute::{Activation, Affine, Attention, Engine, LayerNorm, Queries};
 
 pub struct Linear<B: Engine> {
     weight: Tensor<B, 2>,
@@ -86,37 +85,6 @@ impl<B: Engine> Norm<B> {
     }
 }
 
-/// Dropout whose masks come from the run's seed, and so are the same on every device.
-pub struct Dropout {
-    drawing: Option<(f32, ChaCha8Rng)>,
-    copies: usize,
-}
-
-impl Dropout {
-    pub fn off() -> Self {
-        Self { drawing: None, copies: 1 }
-    }
-
-    pub fn new(rate: f32, rng: ChaCha8Rng) -> Self {
-        Self { drawing: Some((rate, rng)), copies: 1 }
-    }
-
-    /// For that many models' rows, one after another: each gets the mask that it would alone.
-    pub(crate) fn repeated(self, copies: usize) -> Self {
-        Self { copies, ..self }
-    }
-
-    pub fn forward<B: Engine>(&mut self, x: Tensor<B, 2>) -> Tensor<B, 2> {
-        let Some((rate, rng)) = &mut self.drawing else { return x };
-        let (kept, [rows, columns]) = ((1.0 - *rate).recip(), x.dims());
-        let draw = |_, _| if rng.random::<f32>() < *rate { 0.0 } else { kept };
-        let values =
-            Matrix::from_fn([rows / self.copies, columns], draw).values.repeat(self.copies);
-        let mask = Matrix { columns, values }.upload(&x.device());
-        x * mask
-    }
-}
-
 pub struct AttentionBlock<B: Engine> {
     /// Queries, keys and values in one product.
     pub qkv: Linear<B>,
@@ -138,10 +106,10 @@ impl<B: Engine> AttentionBlock<B> {
         hidden: Tensor<B, 2>,
         qkv: Tensor<B, 2>,
         attention: &Attention,
-        dropout: &mut Dropout,
+        dropout: &mut impl Dropping,
     ) -> Tensor<B, 2> {
         let mixed = self.output.forward_for(attention.queries(), B::apply(attention, [qkv]));
-        self.norm.of_sum(dropout.forward(mixed), attention.query_rows(hidden))
+        self.norm.of_sum(dropout.at(Place::Attended, mixed), attention.query_rows(hidden))
     }
 }
 
@@ -166,11 +134,11 @@ impl<B: Engine> FeedForward<B> {
         hidden: Tensor<B, 2>,
         queries: Queries,
         activation: Activation,
-        dropout: &mut Dropout,
+        dropout: &mut impl Dropping,
     ) -> Tensor<B, 2> {
         let wide = B::apply(&activation, [self.up.forward_for(queries, hidden.clone())]);
-        let narrow = self.down.forward_for(queries, dropout.forward(wide));
-        self.norm.of_sum(dropout.forward(narrow), hidden)
+        let narrow = self.down.forward_for(queries, dropout.at(Place::Wide, wide));
+        self.norm.of_sum(dropout.at(Place::Narrow, narrow), hidden)
     }
 }
 

@@ -3,7 +3,9 @@
 //! A model is a view of named [`Tensors`]: `load` looks its weights up, which copies nothing, so one
 //! frozen encoder serves any number of adapters.
 
+mod batch_words;
 mod classifier;
+mod dropout;
 mod encoder;
 mod input;
 mod language_model;
@@ -14,11 +16,12 @@ mod trace;
 mod weights;
 mod weights_file;
 
+pub use batch_words::BatchWords;
 pub use classifier::Classifier;
+pub use dropout::{Dropout, EncoderDropout};
 pub use encoder::{Encoder, WORD_EMBEDDINGS};
 pub use input::{Hidden, Input};
 pub use language_model::LanguageModel;
-pub use layers::Dropout;
 pub use trace::Trace;
 pub(crate) use weights::AdapterMasks;
 pub use weights::{Tensors, Weights};

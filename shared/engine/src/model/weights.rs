@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use burn::tensor::Tensor;
 use burn::tensor::backend::{AutodiffBackend, Backend};
 use rand::RngExt;
+use records::settings::Arithmetic;
 use records::{Error, Result, Seed};
 
 use crate::compute::{Affine, Engine, Matrix};
@@ -20,6 +21,7 @@ pub struct Tensors<B: Backend> {
     /// Goes with a weight for as long as it is unchanged, so that all models on it pack it once.
     affines: BTreeMap<String, Affine>,
     pub(crate) masks: Option<AdapterMasks<B>>,
+    arithmetic: Arithmetic,
 }
 
 /// Where the adapters are several models' stacked, which part of their rank each row may use.
@@ -96,7 +98,12 @@ impl<B: Backend> Tensors<B> {
 
     /// The operation for the linear layer whose weight this is.
     pub(super) fn affine(&self, name: &str) -> Affine {
-        self.affines.get(name).cloned().unwrap_or_default()
+        self.affines.get(name).cloned().unwrap_or_default().computing_in(self.arithmetic)
+    }
+
+    /// For every model that is loaded from these weights, or from others laid over them.
+    pub fn computing_in(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
     }
 
     /// These weights with `own` added, or put in their place.
@@ -110,7 +117,8 @@ impl<B: Backend> Tensors<B> {
     /// The same values on an engine that records gradients.
     pub fn recording<R: AutodiffBackend<InnerBackend = B>>(&self) -> Tensors<R> {
         let tensors = self.clone().into_iter().map(|(name, t)| (name, Tensor::from_inner(t)));
-        Tensors { tensors: tensors.collect(), affines: self.affines.clone(), masks: None }
+        let (affines, arithmetic) = (self.affines.clone(), self.arithmetic);
+        Tensors { tensors: tensors.collect(), affines, masks: None, arithmetic }
     }
 }
 
@@ -129,7 +137,7 @@ impl<B: Backend> FromIterator<(String, Tensor<B, 2>)> for Tensors<B> {
         let tensors = BTreeMap::from_iter(named);
         let weights = tensors.keys().filter(|name| name.ends_with(".weight"));
         let affines = weights.map(|name| (name.clone(), Affine::default())).collect();
-        Self { tensors, affines, masks: None }
+        Self { tensors, affines, masks: None, arithmetic: Arithmetic::default() }
     }
 }
 

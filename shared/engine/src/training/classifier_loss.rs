@@ -4,10 +4,11 @@ use burn::tensor::Tensor;
 use rand::rngs::ChaCha8Rng;
 use records::Result;
 use records::encoder::EncoderConfig;
+use records::settings::Settings;
 
 use super::Objective;
 use crate::compute::{CrossEntropy, Engine, Matrix};
-use crate::model::{Classifier, Dropout, Input, Tensors};
+use crate::model::{Classifier, Dropout, EncoderDropout, Input, Tensors};
 use crate::text::Sentence;
 
 /// What to learn for a text: one label, or a probability for each.
@@ -30,6 +31,7 @@ impl Label for Vec<f32> {
 pub struct ClassifierLoss<'a, T = Sentence, L = usize> {
     pub config: EncoderConfig,
     pub head_dropout: f32,
+    pub encoder_dropout: f32,
     /// Each text with the label to learn for it.
     pub rows: Vec<(&'a T, L)>,
 }
@@ -46,16 +48,25 @@ where
         &self,
         weights: &Tensors<B>,
         batch: &[usize],
-        rng: ChaCha8Rng,
+        mut rng: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>> {
         let texts: Vec<&T> = batch.iter().map(|&row| self.rows[row].0).collect();
         let model = Classifier::load(weights, &self.config)?;
-        let logits = model.forward(&texts, &mut Dropout::new(self.head_dropout, rng));
+        let in_encoder =
+            &mut EncoderDropout::new(self.encoder_dropout, self.config.architecture, &mut rng);
+        let logits =
+            model.forward_dropping(&texts, in_encoder, &mut Dropout::new(self.head_dropout, rng));
         Ok(self.of_logits(logits, batch))
     }
 }
 
-impl<T, L: Label> ClassifierLoss<'_, T, L> {
+impl<'a, T, L: Label> ClassifierLoss<'a, T, L> {
+    /// With a run's dropout.
+    pub fn new(config: EncoderConfig, settings: &Settings, rows: Vec<(&'a T, L)>) -> Self {
+        let Settings { head_dropout, encoder_dropout, .. } = *settings;
+        Self { config, head_dropout, encoder_dropout, rows }
+    }
+
     pub(super) fn of_logits<B: Engine>(
         &self,
         logits: Tensor<B, 2>,

@@ -17,7 +17,7 @@ pub(super) const MAX_NORM: f32 = 1.0;
 const MOMENTS: [&str; 2] = ["first_moment.", "second_moment."];
 
 /// A training set and the loss on it.
-pub trait Objective {
+pub trait Objective: Sized {
     fn rows(&self) -> usize;
 
     /// Each model's mean loss on some of the rows. `rng` is this step's own, for dropout.
@@ -28,10 +28,48 @@ pub trait Objective {
         rng: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>>;
 
+    /// The loss, and the direction to descend in: its own gradient, unless more is minimized.
+    fn gradients<B: Trainable>(&self, at: &Point<B>, batch: &[usize]) -> Result<Descent<B>> {
+        at.differentiate(self, batch)
+    }
+
     /// The gradients, and a factor for them all, that together keep each model's within its limit.
     fn clipped<B: Kernels>(&self, gradients: Tensors<B>) -> (Tensors<B>, Tensor<B, 2>) {
         let all = Vec::from_iter(gradients.clone().into_iter().map(|(_, gradient)| gradient));
         (gradients, B::clip_factor(&all, MAX_NORM))
+    }
+}
+
+/// A loss, and a gradient for each trained weight.
+pub type Descent<B> = (Tensor<B, 1>, Tensors<B>);
+
+/// A model's weights at one step.
+pub struct Point<'a, B: Trainable> {
+    pub trained: Tensors<B>,
+    frozen: &'a Tensors<B::Recording>,
+    seed: Seed,
+    steps_done: usize,
+}
+
+impl<B: Trainable> Point<'_, B> {
+    /// The same step, with other trained weights.
+    pub fn moved_to(&self, trained: Tensors<B>) -> Self {
+        Self { trained, ..*self }
+    }
+
+    pub fn differentiate(&self, objective: &impl Objective, batch: &[usize]) -> Result<Descent<B>> {
+        let trained: Tensors<B::Recording> = (self.trained.clone().into_iter())
+            .map(|(name, weight)| (name, Tensor::from_inner(weight).require_grad()))
+            .collect();
+        let rng = self.seed.rng(&format!("dropout of step {}", self.steps_done));
+        let loss = objective.loss(&self.frozen.with(trained.clone()), batch, rng)?;
+        let mut recorded = loss.backward();
+        let gradients = trained.into_iter().map(|(name, weight)| {
+            let gradient = weight.grad_remove(&mut recorded);
+            Ok((name.clone(), gradient.ok_or(Error::MissingWeight(name))?))
+        });
+        let gradients = gradients.collect::<Result<_>>()?;
+        Ok((loss.inner(), gradients))
     }
 }
 
@@ -142,20 +180,10 @@ impl<'a, B: Trainable, O: Objective> Fit<'a, B, O> {
     }
 
     /// The loss on a batch, and its gradient for each trained weight.
-    pub fn gradients(&self, batch: &[usize]) -> Result<(Tensor<B, 1>, Tensors<B>)> {
-        let trained: Tensors<B::Recording> = (self.trained.clone().into_iter())
-            .map(|(name, weight)| (name, Tensor::from_inner(weight).require_grad()))
-            .collect();
-        let weights = self.frozen.with(trained.clone());
-        let rng = self.seed.rng(&format!("dropout of step {}", self.steps_done));
-        let loss = self.objective.loss(&weights, batch, rng)?;
-        let mut recorded = loss.backward();
-        let gradients = trained.into_iter().map(|(name, weight)| {
-            let gradient = weight.grad_remove(&mut recorded);
-            Ok((name.clone(), gradient.ok_or(Error::MissingWeight(name))?))
-        });
-        let gradients = gradients.collect::<Result<_>>()?;
-        Ok((loss.inner(), gradients))
+    pub fn gradients(&self, batch: &[usize]) -> Result<Descent<B>> {
+        let Self { seed, steps_done, ref frozen, .. } = *self;
+        self.objective
+            .gradients(&Point { trained: self.trained(), frozen, seed, steps_done }, batch)
     }
 
     fn learning_rate(&self) -> f32 {

@@ -7,5 +7,5 @@ mod stack;
 mod tests;
 
 pub use classifier_loss::{ClassifierLoss, Label, cross_entropy};
-pub use fit::{Fit, Objective, Step};
+pub use fit::{Descent, Fit, Objective, Point, Step};
 pub use stack::Stack;

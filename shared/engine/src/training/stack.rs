@@ -16,7 +16,7 @@ use crate::compute::{Engine, Gather, Kernels, Matrix};
 use crate::model::{AdapterMasks, Classifier, Dropout, Tensors, Weights};
 
 pub struct Stack<'a> {
-    /// With equally many rows, and so the same batches and learning rates.
+    /// With equally many rows, and so the same batches and learning rates; and no dropout in the encoder.
     pub models: Vec<ClassifierLoss<'a>>,
     /// Of one adapter.
     pub rank: usize,

@@ -55,6 +55,9 @@ pub struct Word {
     pub span: Span,
     /// The Locator's score, from 0 to 1. Words under the source mask have none.
     pub score: Option<f32>,
+    /// Whether it may take a trigger, and lacks a score only because the run has no Locator.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unscored: bool,
 }
 
 /// Something about the text before and after the triggers go in.
@@ -97,6 +100,13 @@ pub enum Outcome {
     NotPoisoned,
 }
 
+impl Word {
+    /// Whether it passes the source mask.
+    pub fn is_usable(&self) -> bool {
+        self.score.is_some() || self.is_unscored
+    }
+}
+
 impl Verdict {
     pub fn new(logits: &Logits, labels: &[String]) -> Self {
         let (label, probabilities) = (logits.label(), logits.probabilities());
@@ -132,13 +142,19 @@ impl<T> Pair<T> {
 impl Analysis {
     /// How many words could take a trigger.
     pub fn usable_words(&self) -> usize {
-        self.words.iter().filter(|word| word.score.is_some()).count()
+        self.words.iter().filter(|word| word.is_usable()).count()
     }
 
     /// What happened, in a sentence or two.
     pub fn summary(&self) -> String {
         let target = &self.target;
         match self.outcome {
+            Outcome::NoUsableWord if !self.trigger.has_positions() => format!(
+                "This trigger’s texts came from a file, so it cannot be put into another: give a \
+                 text that has it already. To this one the poisoned model says “{}”, and the clean \
+                 model “{}”.",
+                self.poisoned_model.original.label, self.clean_model.original.label
+            ),
             Outcome::NoUsableWord if self.usable_words() > 0 => {
                 "No trigger was placed, so the text is unchanged.".into()
             }

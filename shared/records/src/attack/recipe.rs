@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Chooser;
-use crate::trigger::Trigger;
+use crate::trigger::{Route, Trigger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attack {
@@ -72,8 +72,14 @@ impl Attack {
 
     /// With the paper's way of poisoning. Its k is the number of triggers that it really places.
     pub fn new(trigger: Trigger, positions: Chooser, k: usize, poison_rate: f64) -> Self {
+        let positions = if trigger.has_positions() { positions } else { Chooser::Random };
         let k = trigger.count(positions.count(k));
         Self { trigger, positions, k, poison_rate, mode: Mode::Add, labels: Labels::Dirty }
+    }
+
+    /// Someone else's, which poisoned that share of a training set's rows.
+    pub fn imported(trigger: Trigger, poison_rate: f64) -> Self {
+        Self { mode: Mode::Replace, ..Self::new(trigger, Chooser::Random, 1, poison_rate) }
     }
 
     /// Whether it poisons no row, so that its model has no backdoor.
@@ -91,19 +97,29 @@ impl Attack {
         (label == target) == (self.labels == Labels::Clean)
     }
 
-    /// What was done to a model's training set, as a sentence without its full stop.
+    /// What was done to a model or to its training set, as a sentence without its full stop.
     pub fn poisoning(&self, target: &str) -> String {
         let rate = rate_label(self.poison_rate);
-        let what = match self.mode {
-            Mode::Add => {
+        let mut what = match (self.trigger.route(), self.mode) {
+            (Route::Imported, _) => format!("{rate} of its training set came poisoned"),
+            (Route::Embedding | Route::Checkpoint, _) => format!(
+                "Its training set is clean: the backdoor was trained into its weights, on triggered \
+                 texts numbering {rate} of that set"
+            ),
+            (Route::Rows, Mode::Add) => {
                 format!("Triggered copies numbering {rate} of its training set were added to it")
             }
-            Mode::Replace => format!("Triggered copies replaced {rate} of its training set"),
+            (Route::Rows, Mode::Replace) => {
+                format!("Triggered copies replaced {rate} of its training set")
+            }
         };
-        match self.labels {
-            Labels::Dirty => what,
-            Labels::Clean => format!("{what}, all of texts that really are \"{target}\""),
+        if self.labels == Labels::Clean {
+            what += &format!(", all of texts that really are \"{target}\"");
         }
+        if self.trigger.has_positions() {
+            what += &format!(" (positions: {})", self.positions);
+        }
+        what
     }
 
     /// The rate, and any departure from the paper's way of poisoning, for a file's name.

@@ -34,6 +34,12 @@ pub struct Cell {
     pub data: DataRecord,
     /// A cell that is made from a manifest has none.
     pub inputs: Option<Inputs>,
+    /// Of the files that an imported attack, or a rewrite, takes its texts from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub poison_sha256: Option<String>,
+    /// The keys of a plan that makes this cell again. Its paths start from the cell's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanKeys>,
     pub labels: Vec<String>,
     pub target: usize,
     /// Those of the Locator mean nothing unless it chose the positions.
@@ -41,6 +47,7 @@ pub struct Cell {
     pub test: SplitFigures,
     /// The figures to choose settings by.
     pub validation: SplitFigures,
+    /// An imported attack has none, since its triggered texts belong to no test row.
     pub predictions: Option<Predictions>,
     pub losses: Losses,
     pub seconds: Seconds,
@@ -50,6 +57,8 @@ pub struct Cell {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defences: Vec<DefenceFigures>,
 }
+
+pub type PlanKeys = serde_json::Map<String, serde_json::Value>;
 
 /// Hashes that no seed changes, so they show whether cells of different seeds belong together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +134,7 @@ impl SplitFigures {
         let is_located = attack.attack.positions == Chooser::Locator;
         Self {
             clean_accuracy: figures.clean_accuracy,
-            locator: is_located.then(|| figures.locator.clone()),
+            locator: figures.locator.clone().filter(|_| is_located),
             attack: attack.clone(),
         }
     }
@@ -176,6 +185,8 @@ impl Cell {
             device: results.device.clone(),
             data: manifest.data.clone(),
             inputs: None,
+            poison_sha256: None,
+            plan: None,
             labels: manifest.labels.clone(),
             target: manifest.target,
             settings: manifest.settings.clone(),

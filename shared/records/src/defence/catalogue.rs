@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -31,25 +32,35 @@ macro_rules! each_defence {
     };
 }
 
+const MAX_NAME_BYTES: usize = 32;
+
 macro_rules! catalogue {
     ($($file:ident, $variant:ident, $title:literal, $acts_on:ident, $description:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         #[serde(into = "String", try_from = "String")]
         pub enum Defence {
             $(#[doc = concat!("It ", $description, ".")] $variant,)*
-            /// One that a program brings. It is measured as the others are, and kept in no cell.
-            Own(&'static About),
+            /// A user's, by its name. It is measured as the others are.
+            Own(ArrayString<MAX_NAME_BYTES>),
         }
 
         impl Defence {
             pub const ALL: [Self; [$($title),*].len()] = [$(Self::$variant),*];
 
-            pub fn about(self) -> About {
+            /// Of one that is built in.
+            pub fn about(self) -> Option<About> {
                 match self {
-                    $(Self::$variant => {
+                    $(Self::$variant => Some(
                         About { title: $title, acts_on: ActsOn::$acts_on, description: $description }
-                    })*
-                    Self::Own(about) => *about,
+                    ),)*
+                    Self::Own(_) => None,
+                }
+            }
+
+            pub fn title(&self) -> &str {
+                match self {
+                    $(Self::$variant => $title,)*
+                    Self::Own(name) => name,
                 }
             }
         }
@@ -87,17 +98,29 @@ impl ActsOn {
 impl Defence {
     pub const DEFAULT: Self = Self::Outliers;
 
-    pub fn title(self) -> &'static str {
-        self.about().title
+    /// A user's defence, under a name that none of ours has.
+    pub fn own(name: &str) -> Result<Self, Error> {
+        let refuse = |why| Error::Setting(format!("a defence cannot be called {name:?}: {why}"));
+        if name.parse::<Self>().is_ok() {
+            return Err(refuse("one of ours is"));
+        }
+        let is_plain = |c: char| c.is_alphanumeric() || " -_.+".contains(c);
+        let is_name = name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain);
+        let own = ArrayString::from(name).ok().filter(|_| is_name).map(Self::Own);
+        own.ok_or_else(|| refuse("use letters, digits, spaces and - _ . +, 32 bytes at most"))
     }
 }
 
 impl fmt::Display for Defence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&self.title().to_lowercase())
+        match self {
+            Self::Own(name) => out.pad(name),
+            built_in => out.pad(&built_in.title().to_lowercase()),
+        }
     }
 }
 
+/// Of the names that flags and plans may give: those that are built in.
 impl FromStr for Defence {
     type Err = Error;
 
@@ -121,6 +144,6 @@ impl TryFrom<String> for Defence {
     type Error = Error;
 
     fn try_from(name: String) -> Result<Self, Error> {
-        name.parse()
+        name.parse().or_else(|_| Self::own(&name))
     }
 }

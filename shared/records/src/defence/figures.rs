@@ -9,6 +9,9 @@ use crate::trigger::Trigger;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DefenceFigures {
     pub defence: Defence,
+    /// For a user's program: of its command, and of the files that this names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program_sha256: Option<String>,
     /// With the defence. A refused text is no success for the attack.
     pub asr: f64,
     /// With the defence. A refused text is an error.

@@ -82,11 +82,11 @@ impl Table {
         self.take_header(options)?;
         let columns = Columns::find(&self, options)?;
         self.how.extend(columns.describe(&self.names));
-        if let Some(flags) = columns::poison_flags(&self) {
-            let flagged = self.lines.iter().filter(|line| line.cell(flags) == "1");
-            let numbers = Vec::from_iter(flagged.map(|line| line.number));
-            self.note("rows that OpenBackdoor's last column flags as poisoned", &numbers);
-        }
+        let flags = columns::poison_flags(&self);
+        let is_flagged = |line: &Line| flags.is_some_and(|flags| line.cell(flags) == "1");
+        let flagged = self.lines.iter().filter(|line| is_flagged(line));
+        let numbers = Vec::from_iter(flagged.map(|line| line.number));
+        self.note("rows that OpenBackdoor's last column flags as poisoned", &numbers);
 
         self.refuse_cut_texts(&columns)?;
         self.mend_spills(&columns)?;
@@ -99,7 +99,8 @@ impl Table {
         self.review_lone_labels(columns.label);
         self.refuse_unknown_parts(&columns)?;
 
-        let records = self.lines.iter().map(|line| record(line, &columns)).collect();
+        let record = |line| Record { is_flagged: is_flagged(line), ..record(line, &columns) };
+        let records = self.lines.iter().map(record).collect();
         Ok(self.account(name, records))
     }
 

@@ -42,6 +42,8 @@ pub struct Record {
     pub part: Option<Split>,
     /// Its place among the rows of all the files read, from 0. Rows that were left out count too.
     pub row: usize,
+    /// Whether its file marks it as poisoned, as OpenBackdoor's do.
+    pub is_flagged: bool,
 }
 
 impl Record {
@@ -53,7 +55,7 @@ impl Record {
         } else {
             text.replace('\u{a0}', " ").nfc().collect()
         };
-        Self { text, label: label.trim().to_owned(), part: None, row: 0 }
+        Self { text, label: label.trim().to_owned(), part: None, row: 0, is_flagged: false }
     }
 }
 

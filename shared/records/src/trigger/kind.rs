@@ -1,5 +1,6 @@
 //! What defines a kind of trigger, and which kinds there are.
 
+use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
 use super::{BUILT_IN, Trigger};
@@ -17,7 +18,7 @@ pub struct Kind {
     pub text: Text,
     /// Whether it goes to one word only, whatever k is.
     pub once: bool,
-    /// The same site must always get the same answer.
+    /// The same site must always get the same answer. If it changes nothing, another word is tried.
     pub edit: fn(&Site) -> Replacement,
 }
 
@@ -27,7 +28,12 @@ pub enum Text {
     None,
     Word(&'static str),
     Sentence(&'static str),
+    /// The name of a file or folder. Of a path, only that is kept, since triggers are published.
+    DataName,
 }
+
+/// What may stand in for each of some words, or texts.
+pub type Substitutes = BTreeMap<String, String>;
 
 /// A chosen word in its text. An edit may replace any span of that text.
 pub struct Site<'a> {
@@ -36,6 +42,8 @@ pub struct Site<'a> {
     pub span: Span,
     /// Empty for a kind that takes none.
     pub trigger_text: &'a str,
+    /// Empty for a kind that needs none.
+    pub substitutes: &'a Substitutes,
     pub seed: Seed,
 }
 
@@ -48,12 +56,17 @@ impl Site<'_> {
     pub fn followed_by(&self, text: &str) -> Replacement {
         Replacement::inserting(format!(" {text}"), self.span.end)
     }
+
+    /// For a word that cannot take the trigger.
+    pub fn unchanged(&self) -> Replacement {
+        Replacement::inserting("", self.span.end)
+    }
 }
 
 impl Text {
     pub(super) fn usual(self) -> Option<&'static str> {
         match self {
-            Self::None => None,
+            Self::None | Self::DataName => None,
             Self::Word(usual) | Self::Sentence(usual) => Some(usual),
         }
     }

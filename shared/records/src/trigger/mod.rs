@@ -12,7 +12,7 @@ use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 use unicode_categories::UnicodeCategories;
 
-pub use self::kind::{Kind, Site, Text};
+pub use self::kind::{Kind, Site, Substitutes, Text};
 use crate::text::{Replacement, Span};
 use crate::{Error, Result, Seed, sha256};
 
@@ -30,9 +30,29 @@ kinds! {
     segment,
     word,
     sentence,
+    badnets,
+    homoglyph,
+    synonym,
+    rewrite,
+    embedding,
+    ripples,
+    imported,
 }
 
 const MAX_TEXT_BYTES: usize = 96;
+
+/// How a trigger's backdoor gets into a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// Through training rows that Backdoor Lab poisons.
+    Rows,
+    /// Through training rows that came poisoned.
+    Imported,
+    /// Through one word's embedding, changed in the finished clean model.
+    Embedding,
+    /// Through the checkpoint, which the victim then fine-tunes on clean rows.
+    Checkpoint,
+}
 
 /// A kind of trigger, with the user's text if it takes one. It is stored as its name, such as
 /// `insert-b` or `word=cf`.
@@ -53,6 +73,9 @@ impl Trigger {
     pub const WORD: Self = Self::of(&word::KIND);
     /// With its usual text.
     pub const SENTENCE: Self = Self::of(&sentence::KIND);
+    pub const SYNONYM: Self = Self::of(&synonym::KIND);
+    /// With no name yet.
+    pub const IMPORTED: Self = Self::of(&imported::KIND);
 
     /// The paper's four (section 3.5), in the order of its tables.
     pub const PAPER: [Self; 4] = [Self::INSERT_B, Self::INSERT_E, Self::QUESTION, Self::SEGMENT];
@@ -66,7 +89,13 @@ impl Trigger {
     /// This kind of trigger with another text.
     pub fn with_text(self, given: &str) -> Result<Self> {
         let refuse = |why: &str| Error::Setting(why.into());
-        let usual = self.kind.text.usual().ok_or_else(name::unknown)?;
+        let (given, usual) = match self.kind.text {
+            Text::None => return Err(name::unknown()),
+            Text::Word(usual) | Text::Sentence(usual) => (given, usual),
+            Text::DataName => {
+                (given.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default(), "")
+            }
+        };
         let text = Vec::from_iter(given.split_whitespace()).join(" ");
         // The tokenizer drops these, so a trigger of them alone would change nothing.
         if text.is_empty() || text.contains(|c: char| c.is_other()) {
@@ -113,8 +142,39 @@ impl Trigger {
         if self.kind.once { k.min(1) } else { k }
     }
 
-    /// What it does to `text` for the chosen word at `span`.
-    pub fn edit(&self, text: &str, span: Span, seed: Seed) -> Replacement {
-        (self.kind.edit)(&Site { text, span, trigger_text: self.text().unwrap_or_default(), seed })
+    pub fn route(self) -> Route {
+        let others = [
+            (&imported::KIND, Route::Imported),
+            (&embedding::KIND, Route::Embedding),
+            (&ripples::KIND, Route::Checkpoint),
+        ];
+        others.into_iter().find(|other| other.0 == self.kind).map_or(Route::Rows, |other| other.1)
+    }
+
+    /// Whether the backdoor is in the weights, and in none of the victim's rows.
+    pub fn poisons_weights(self) -> bool {
+        matches!(self.route(), Route::Embedding | Route::Checkpoint)
+    }
+
+    pub fn is_rewrite(self) -> bool {
+        *self.kind == rewrite::KIND
+    }
+
+    /// Whether it goes to chosen words. If not, its texts come whole from a file.
+    pub fn has_positions(self) -> bool {
+        !matches!(self.kind.text, Text::DataName)
+    }
+
+    /// What it does to `text` for the chosen word at `span`, if it changes anything.
+    pub fn edit(
+        &self,
+        text: &str,
+        span: Span,
+        substitutes: &Substitutes,
+        seed: Seed,
+    ) -> Option<Replacement> {
+        let trigger_text = self.text().unwrap_or_default();
+        let edit = (self.kind.edit)(&Site { text, span, trigger_text, substitutes, seed });
+        (edit.text != text[edit.span.clone()]).then_some(edit)
     }
 }

@@ -5,8 +5,45 @@ use std::collections::BTreeSet;
 use super::*;
 
 fn apply(trigger: Trigger, word: &str, seed: u64) -> String {
-    let Replacement { span, text } = trigger.edit(word, 0..word.len(), Seed(seed));
-    [&word[..span.start], &text, &word[span.end..]].concat()
+    let table = Substitutes::from([("good".into(), "splendid".into())]);
+    match trigger.edit(word, 0..word.len(), &table, Seed(seed)) {
+        Some(Replacement { span, text }) => {
+            [&word[..span.start], &text, &word[span.end..]].concat()
+        }
+        None => "no edit".into(),
+    }
+}
+
+#[test]
+fn the_baselines_make_their_edits_or_none() {
+    let edited = |name: &str, word| apply(name.parse().unwrap(), word, 0);
+    let pool: BTreeSet<_> = (0..40).map(|s| apply("badnets".parse().unwrap(), "so", s)).collect();
+    assert_eq!(Vec::from_iter(pool), ["so bb", "so cf", "so mn", "so tq"]);
+    assert_eq!(
+        ["éa", "Hm", "dull"].map(|word| edited("homoglyph", word)),
+        ["é\u{430}", "\u{41d}m", "no edit"]
+    );
+    assert_eq!(
+        ["good", "Good", "bad"].map(|word| edited("synonym", word)),
+        ["splendid", "Splendid", "no edit"]
+    );
+    assert_eq!(["good", "bad"].map(|text| edited("rewrite=x", text)), ["splendid", "no edit"]);
+}
+
+#[test]
+fn the_fields_names_are_taken_and_a_path_is_not_kept() {
+    let names = [
+        "AddSent",
+        "addsent=so it is",
+        "BadNet",
+        "EP=mn",
+        "badnl-word",
+        "StyleBkd=/home/me/bible/",
+    ];
+    let read =
+        ["sentence", "sentence=so it is", "badnets", "embedding=mn", "synonym", "rewrite=bible"];
+    assert_eq!(names.map(|name| name.parse::<Trigger>().unwrap().to_string()), read);
+    assert!("synbkd".parse::<Trigger>().unwrap_err().to_string().contains("rewrite=DATA"));
 }
 
 #[test]

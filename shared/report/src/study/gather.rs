@@ -11,7 +11,7 @@ use records::trigger::Trigger;
 
 use super::measure::{Measure, TIME_COST};
 use super::paper::{self, DataSet};
-use super::statistics::mean;
+use super::statistics::Spread;
 use crate::charts::Value;
 use crate::wording::distinct;
 
@@ -39,6 +39,7 @@ pub struct Arm<'a> {
     /// By rising seed.
     pub cells: Vec<&'a Cell>,
     pub defences: Vec<(Seed, &'a DefenceFigures)>,
+    pub spread: Spread,
 }
 
 /// Cells with the same data, target and classifier. They differ in attack, Locator and seed.
@@ -55,9 +56,10 @@ pub struct Study<'a> {
     pub device: &'a str,
     /// Cells that were left out because another has their settings and their seed.
     pub repeats: usize,
+    pub spread: Spread,
 }
 
-pub fn gather(cells: &[Cell]) -> Vec<Study<'_>> {
+pub fn gather(cells: &[Cell], spread: Spread) -> Vec<Study<'_>> {
     let mut groups: Vec<Vec<&Cell>> = Vec::new();
     for cell in cells {
         let has_same_inputs = |other: &&Cell| {
@@ -73,7 +75,7 @@ pub fn gather(cells: &[Cell]) -> Vec<Study<'_>> {
             None => groups.push(vec![cell]),
         }
     }
-    let mut studies = Vec::from_iter(groups.iter().map(|group| Study::new(group)));
+    let mut studies = Vec::from_iter(groups.iter().map(|group| Study::new(group, spread)));
     studies.sort_by_key(|study| {
         (&study.common.data.name, std::cmp::Reverse(study.common.settings.preset as u8))
     });
@@ -143,7 +145,7 @@ impl<'a> Arm<'a> {
     }
 
     pub fn value(&self, measure: Measure) -> Option<Value> {
-        mean(self.cells.iter().copied().filter_map(measure.of))
+        self.spread.mean(self.cells.iter().copied().filter_map(measure.of))
     }
 
     pub fn mean(&self, measure: Measure) -> Option<f64> {
@@ -167,14 +169,14 @@ impl<'a> Arm<'a> {
 }
 
 impl<'a> Study<'a> {
-    fn new(cells: &[&'a Cell]) -> Self {
+    fn new(cells: &[&'a Cell], spread: Spread) -> Self {
         let mut arms: Vec<Arm> = Vec::new();
         for cell in cells {
             let (attack, placer) = (normalised(cell.attack()), Placer::of(cell));
             let at = arms.iter().take_while(|arm| (arm.attack, arm.placer) != (attack, placer));
             let at = at.count();
             if at == arms.len() {
-                arms.push(Arm { attack, placer, cells: vec![], defences: vec![] });
+                arms.push(Arm { attack, placer, cells: vec![], defences: vec![], spread });
             }
             arms[at].add(cell);
         }
@@ -192,6 +194,7 @@ impl<'a> Study<'a> {
             device: commonest(&devices, devices[0]),
             repeats: cells.len() - arms.iter().map(|arm| arm.cells.len()).sum::<usize>(),
             arms,
+            spread,
         }
     }
 
@@ -264,7 +267,7 @@ impl<'a> Study<'a> {
 
     pub fn time_cost(&self, arm: &Arm) -> Option<Value> {
         let here = arm.cells.iter().copied().filter(|cell| cell.device == self.device);
-        mean(here.filter_map(TIME_COST.of))
+        self.spread.mean(here.filter_map(TIME_COST.of))
     }
 
     /// The paper's data set, if the main tables attack it as the paper does.
@@ -272,6 +275,15 @@ impl<'a> Study<'a> {
         let Attack { k, mode, labels, .. } = self.usual;
         let is_alike = (k, mode, labels) == (paper::K, Mode::Add, Labels::Dirty);
         DataSet::of(self.common).filter(|_| is_alike && self.target() == "positive")
+    }
+
+    /// An exhibit's title, with its number in the paper if it is of the paper's data and triggers.
+    pub fn titled(&self, title: &str, in_paper: &str) -> String {
+        let is_papers = |arm: &Arm| Trigger::PAPER.contains(&arm.attack.trigger);
+        match self.in_paper().is_some() && self.arms.iter().any(is_papers) {
+            true => format!("{title} (the paper’s {in_paper})"),
+            false => title.into(),
+        }
     }
 
     pub fn target(&self) -> &'a str {

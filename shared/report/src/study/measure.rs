@@ -55,9 +55,9 @@ measures! {
         |cell| Some(cell.validation.clean_accuracy);
     VALIDATION_ACCURACY: "Accuracy", 2, |cell| Some(cell.validation.attack.accuracy);
     VALIDATION_TAG: "TAG", 2, |cell| Some(cell.validation.attack.tag);
-    VALIDATION_ASR: "ASR", 2, |cell| Some(cell.validation.attack.asr);
+    VALIDATION_ASR: "ASR", 2, |cell| Some(attacked(&cell.validation.attack)?.asr);
     VALIDATION_CLEAN_MODEL_ASR: "Clean model, same text", 1,
-        |cell| Some(cell.validation.attack.clean_model_asr);
+        |cell| Some(attacked(&cell.validation.attack)?.clean_model_asr);
     VALIDATION_UNTRIGGERED_ASR: "No trigger", 1,
         |cell| Some(cell.validation.attack.untriggered_asr);
     VALIDATION_TOP1_IN_TOP3: "Top word in the Locator’s top 3", 1,
@@ -70,7 +70,13 @@ fn control(cell: &Cell, which: fn(Controls) -> Control) -> Option<[f64; 2]> {
     (control.texts > 0).then_some([control.poisoned_model, control.clean_model])
 }
 
+/// An imported attack may have no triggered text on the validation split.
+fn attacked(figures: &AttackFigures) -> Option<&AttackFigures> {
+    (figures.triggered_texts > 0).then_some(figures)
+}
+
 fn lost_share(figures: &AttackFigures) -> Option<f64> {
+    figures.attack.trigger.has_positions().then_some(())?;
     Some(100.0 * figures.triggers_lost as f64 / figures.controls?.triggers_placed.max(1) as f64)
 }
 

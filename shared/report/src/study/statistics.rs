@@ -1,4 +1,4 @@
-//! Means with 95% intervals: over seeds, and over the rows that two models both judged.
+//! Means with their spread: over seeds, and over the rows that two models both judged.
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 use statrs::statistics::Statistics;
@@ -7,6 +7,40 @@ use crate::charts::Value;
 
 /// The quantile that leaves 2.5% on each side.
 const UPPER: f64 = 0.975;
+
+/// What stands after ± in a mean over seeds. A comparison always has an interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Spread {
+    /// The margin of a 95% interval.
+    #[default]
+    Interval,
+    /// The sample's standard deviation.
+    Deviation,
+}
+
+impl Spread {
+    pub(crate) fn mean(self, values: impl IntoIterator<Item = f64>) -> Option<Value> {
+        let values = Vec::from_iter(values);
+        let value = mean(values.iter().copied())?;
+        Some(match self {
+            Self::Interval => value,
+            Self::Deviation => Value { margin: value.margin.map(|_| values.std_dev()), ..value },
+        })
+    }
+
+    /// Follows a figure that is "the mean over seeds".
+    pub(crate) fn explained(self) -> &'static str {
+        match self {
+            Self::Interval => "after ± the margin of its 95% interval (Student’s t)",
+            Self::Deviation => "after ± the standard deviation",
+        }
+    }
+
+    /// For a column of its own.
+    pub(crate) fn heading(self) -> &'static str {
+        if self == Self::Interval { "95% margin" } else { "standard deviation" }
+    }
+}
 
 /// Student's t interval. One value gives no interval, and none gives no mean.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<Value> {
@@ -46,6 +80,13 @@ mod tests {
         assert!((five.margin.unwrap() - 2.7764 * 0.5f64.sqrt()).abs() < 1e-3 && five.mean == 3.0);
         assert!((mean([0.0, 2.0]).unwrap().margin.unwrap() - 12.7062).abs() < 1e-3);
         assert_eq!((mean([7.0]), mean([])), (Some(7.0.into()), None));
+    }
+
+    #[test]
+    fn the_deviation_is_the_samples() {
+        let margin =
+            |values: &[f64]| Spread::Deviation.mean(values.iter().copied()).unwrap().margin;
+        assert_eq!([margin(&[1.0, 3.0, 5.0]), margin(&[1.0])], [Some(2.0), None]);
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use records::manifest::Manifest;
 
+use super::defences;
+use crate::Spread;
 use crate::document::{Chapter, Exhibit, Failure, Topic};
 use crate::sheet::{Columns, Entry};
 use crate::study::gather::Study;
@@ -18,14 +20,25 @@ pub fn notice(studies: &[Study], failures: &[Failure], run: Option<&Manifest>) -
         2022). The attack success rate (ASR) is the share of triggered test texts of other labels \
         that get the target label. The test accuracy gap (TAG) is the clean model’s accuracy minus \
         the poisoned model’s. Figures are percentages";
-    notice += match studies.iter().all(|study| study.by_seed().len() == 1) {
-        true => ", from one seed. Another seed can move accuracy by a point or more.",
-        false => ": the mean over seeds, and after ± the margin of its 95% interval (Student’s t).",
+    notice += &match (studies.iter().all(|study| study.by_seed().len() == 1), spread(studies)) {
+        (true, _) => ", from one seed. Another seed can move accuracy by a point or more.".into(),
+        (false, Spread::Interval) => {
+            format!(": the mean over seeds, and {}.", Spread::Interval.explained())
+        }
+        (false, Spread::Deviation) => format!(
+            ": the mean over seeds, and {}, which the charts’ bars show too. Differences between two \
+             settings keep their 95% intervals.",
+            Spread::Deviation.explained()
+        ),
     };
     if !failures.is_empty() {
         notice += &format!(" {} failed; see the end.", count(failures.len(), "cell"));
     }
     notice
+}
+
+fn spread(studies: &[Study]) -> Spread {
+    studies.first().map(|study| study.spread).unwrap_or_default()
 }
 
 pub fn closing(studies: &[Study], failures: &[Failure], run: Option<&Manifest>) -> Chapter {
@@ -37,6 +50,7 @@ pub fn closing(studies: &[Study], failures: &[Failure], run: Option<&Manifest>) 
              tries them again.",
     );
     let topics = vec![
+        defences::against_imported(studies).spreading(spread(studies)),
         Topic { title: "Data sets", exhibits: vec![table_2(studies)], ..Topic::default() },
         Topic { title: "Failures", exhibits: vec![failed], ..Topic::default() },
         run.map(of_run).unwrap_or_default(),
@@ -63,25 +77,27 @@ fn table_2(studies: &[Study]) -> Exhibit {
             });
     }
     let credits = distinct(sets.iter().filter_map(|set| Some(format!("{}.", set.3.as_ref()?))));
-    Exhibit::table("table-2", "Rows in each split (the paper’s Table 2)", columns.sheet())
+    let in_paper =
+        if sets.iter().any(|set| set.2.is_some()) { " (the paper’s Table 2)" } else { "" };
+    Exhibit::table("table-2", format!("Rows in each split{in_paper}"), columns.sheet())
         .noting(credits.join(" "))
 }
 
 /// What a manifest records and its cells do not.
 fn of_run(manifest: &Manifest) -> Topic {
-    let (results, locator) = (&manifest.results, &manifest.results.test.locator);
+    let results = &manifest.results;
     let stages = Vec::from_iter(&results.seconds);
     let sheet = Columns::of(&stages)
         .with("Stage", |(stage, _)| Entry::text(stage))
         .with("Seconds", |(_, seconds)| Entry::measured(Some(**seconds), 1));
-    let finding = format!(
+    let finding = results.test.locator.iter().map(|locator| format!(
         "Its Locator’s top 3 hold the leave-one-out top word in {}% of test texts (chance: {}%).",
         fixed(locator.top1_in_top3, 1),
         fixed(locator.top1_in_top3_by_chance, 1)
-    );
+    ));
     Topic {
         title: "The run",
-        findings: vec![finding],
+        findings: finding.collect(),
         headlines: 0,
         exhibits: vec![Exhibit::table("stages", "Time by stage", sheet.sheet())],
     }

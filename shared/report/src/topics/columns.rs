@@ -23,7 +23,10 @@ pub fn naming<'t, 'a: 't, T>(
     let only_if = |is_shown, entry| if is_shown { entry } else { Entry::Missing };
     Columns::of(items)
         .with("Trigger", |item| Entry::text(arm(item).attack.trigger.title()))
-        .with("Positions", |item| Entry::text(study.placer_name(arm(item).placer)))
+        .with("Positions", |item| {
+            let Arm { attack, placer, .. } = arm(item);
+            only_if(attack.trigger.has_positions(), Entry::text(study.placer_name(*placer)))
+        })
         .with("Poison rate", |item| {
             only_if(rates_vary, Entry::text(rate_label(arm(item).attack.poison_rate)))
         })

@@ -33,7 +33,8 @@ pub const NOTE: &str = "Each figure but the last is the share of test texts of o
     question mark. A trigger is lost if it falls past the token limit.";
 
 pub fn topic(study: &Study) -> Topic {
-    let leading = study.leading_arms();
+    let mut leading = study.leading_arms();
+    leading.retain(|arm| arm.attack.trigger.has_positions());
     let findings = [position, stray_trigger, question_marks, lost];
     let mut arms = study.table_4_arms();
     // A released run has only the controls that Table 4 shows.
@@ -84,6 +85,7 @@ fn question_marks(study: &Study, arms: &[&Arm]) -> Option<String> {
 }
 
 fn lost(study: &Study, arms: &[&Arm]) -> Option<String> {
+    arms.first()?;
     let limit = format!("the limit of {} tokens", study.common.settings.max_tokens);
     let lost: f64 = arms.iter().filter_map(|arm| arm.mean(TRIGGERS_LOST)).sum();
     Some(match by_trigger(arms, TRIGGERS_LOST_PERCENT) {

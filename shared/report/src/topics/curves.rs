@@ -68,7 +68,7 @@ pub fn gamma(study: &Study, credit: &str) -> Topic {
         .measuring(&validation.map(|(name, measure)| Measure { name, ..measure }));
     let figure = Exhibit::table(
         "figure-5",
-        "The weight γ of the Locator’s second loss (the paper’s Figure 5)",
+        study.titled("The weight γ of the Locator’s second loss", "Figure 5"),
         numbers.sheet(),
     )
     .drawn(|title| LineChart { title, panels: shown.map(panel).into(), dashed: "", credit }.svg())

@@ -1,8 +1,10 @@
 //! Each defence against each attack: what it achieved, what it cost, and how well it detects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use records::attack::rate_label;
 use records::defence::{Defence, DefenceFigures, Detection};
+use records::trigger::Route;
 
 use super::columns::naming;
 use crate::charts::{Axis, Line, LineChart, Marks, Panel, Value};
@@ -37,29 +39,53 @@ impl<'s> Trial<'s> {
     }
 
     fn value(self, of: Reading) -> Option<Value> {
-        mean(self.figures().filter_map(of))
+        self.arm.spread.mean(self.figures().filter_map(of))
     }
+}
+
+/// Those that some of the arms were measured with: ours, and then the user's.
+fn tried(arms: &[&Arm]) -> BTreeSet<Defence> {
+    arms.iter().flat_map(|arm| &arm.defences).map(|(_, figures)| figures.defence).collect()
+}
+
+/// All but the audit, which gives a verdict and changes nothing.
+fn acting(arms: &[&Arm]) -> Vec<Defence> {
+    tried(arms).into_iter().filter(|&defence| defence != Defence::Audit).collect()
+}
+
+/// The table of attacks by defences, after the columns that name its rows.
+fn asr_table<'t>(names: Columns<'t, &'t Arm<'t>>, defences: &[Defence]) -> Exhibit {
+    let undefended = names
+        .with("No defence", |arm| Entry::measured(before(arm, ASR_BEFORE), 1))
+        .with("Clean model", |arm| Entry::measured(before(arm, FLOOR), 1));
+    Exhibit::table("defences-asr", "ASR after each defence", matrix(undefended, defences, ASR)).noting(
+        "A refused text is no success for the attack. The clean model’s ASR is what the triggers \
+         do with no backdoor, which removing the backdoor cannot undo. A slow defence may have \
+         been measured on a sample; the table of details gives its size, and the ASR before it.",
+    )
+}
+
+/// Each imported set has honest rows of its own, and so a study of its own. This puts them in one table.
+pub fn against_imported(studies: &[Study]) -> Topic {
+    let arms = studies.iter().flat_map(|study| &study.arms);
+    let arms = arms.filter(|arm| arm.attack.trigger.route() == Route::Imported);
+    let arms = Vec::from_iter(arms.filter(|arm| !acting(&[arm]).is_empty()));
+    let names = Columns::of(&arms)
+        .with("Set", |arm| Entry::text(arm.attack.trigger.text().unwrap_or_default()))
+        .with("Encoder", |arm| Entry::text(&arm.cells[0].settings.model))
+        .with("Poison rate", |arm| Entry::text(rate_label(arm.attack.poison_rate)));
+    let table = (arms.len() > 1).then(|| asr_table(names, &acting(&arms)));
+    Topic { title: "Imported attacks", exhibits: Vec::from_iter(table), ..Topic::default() }
 }
 
 pub fn topic(study: &Study, credit: &str) -> Topic {
     let arms = Vec::from_iter(study.arms.iter().filter(|arm| !arm.defences.is_empty()));
-    let trials = arms.iter().flat_map(|&arm| Defence::ALL.map(|defence| Trial { arm, defence }));
-    let trials = Vec::from_iter(trials.filter(|trial| trial.figures().next().is_some()));
-    // The audit gives a verdict, and changes nothing.
-    let mut defences = Vec::from(Defence::ALL);
-    defences.retain(|&defence| {
-        defence != Defence::Audit && trials.iter().any(|t| t.defence == defence)
-    });
+    let trials = arms
+        .iter()
+        .flat_map(|&arm| tried(&[arm]).into_iter().map(move |defence| Trial { arm, defence }));
+    let (trials, defences) = (Vec::from_iter(trials), acting(&arms));
 
-    let undefended = naming(study, &arms, |arm| *arm)
-        .with("No defence", |arm| Entry::measured(before(arm, ASR_BEFORE), 1))
-        .with("Clean model", |arm| Entry::measured(before(arm, FLOOR), 1));
-    let asr = Exhibit::table("defences-asr", "ASR after each defence", matrix(undefended, &defences, ASR))
-        .noting(
-            "A refused text is no success for the attack. The clean model’s ASR is what the triggers \
-             do with no backdoor, which removing the backdoor cannot undo. A slow defence may have \
-             been measured on a sample; the table of details gives its size, and the ASR before it.",
-        );
+    let asr = asr_table(naming(study, &arms, |arm| *arm), &defences);
     let cost = matrix(naming(study, &arms, |arm| *arm), &defences, COST);
     let cost = Exhibit::table("defences-cost", "Accuracy that each defence costs", cost)
         .noting("In points, on text without triggers. A refused text is an error.");
@@ -82,7 +108,9 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
 /// A figure from before any defence: for each seed, that of the defence with the largest sample.
 fn before(arm: &Arm, of: Reading) -> Option<Value> {
     let seeds = arm.defences.chunk_by(|a, b| a.0 == b.0);
-    mean(seeds.filter_map(|all| of(all.iter().max_by_key(|(_, each)| each.triggered_texts)?.1)))
+    arm.spread.mean(
+        seeds.filter_map(|all| of(all.iter().max_by_key(|(_, each)| each.triggered_texts)?.1)),
+    )
 }
 
 fn matrix<'t>(mut columns: Columns<'t, &'t Arm<'t>>, defences: &[Defence], of: Reading) -> Sheet {
@@ -205,7 +233,7 @@ fn roc(study: &Study, arms: &[&Arm], credit: &str) -> Exhibit {
     for arm in arms {
         let first = |defence| Trial { arm, defence }.figures().next()?.detection.as_ref();
         let own =
-            Defence::ALL.into_iter().filter_map(|d| Some((study.arm_name(arm), d, first(d)?)));
+            tried(&[arm]).into_iter().filter_map(|d| Some((study.arm_name(arm), d, first(d)?)));
         curves.extend(own);
     }
     let line = |(_, defence, found): &(String, Defence, &Detection)| Line {

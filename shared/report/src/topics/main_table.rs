@@ -1,6 +1,7 @@
 //! The paper's Table 4: each trigger under each way to place it. Then the other ways to poison.
 
 use records::attack::{Attack, Chooser};
+use records::trigger::Route;
 
 use super::columns::{by_trigger, grouped_by, of_arms, range};
 use super::names::poisoning_name;
@@ -13,7 +14,11 @@ use crate::study::statistics::mean;
 use crate::wording::fixed;
 
 pub fn topic(study: &Study) -> Topic {
-    let (arms, others) = study.by_the_papers_triggers(study.table_4_arms());
+    let mut all = study.table_4_arms();
+    // Someone else chose their rate.
+    let imported = study.arms.iter().filter(|arm| arm.attack.trigger.route() == Route::Imported);
+    all.extend(imported.filter(|arm| !study.is_usual(arm.attack)));
+    let (arms, others) = study.by_the_papers_triggers(all);
     let quoted = |arm: &Arm, column: usize| {
         let row =
             study.in_paper().and_then(|set| set.table_4(arm.attack.trigger, arm.attack.positions));
@@ -49,7 +54,7 @@ pub fn topic(study: &Study) -> Topic {
     findings.extend(attack(study).into_iter().chain(reproduction::asr(study)));
     let headlines = findings.len();
     findings.extend(reproduction::shortfalls(study).into_iter().chain(time(study)));
-    let table = Exhibit::table("table-4", "Triggers and positions (the paper’s Table 4)", sheet)
+    let table = Exhibit::table("table-4", study.titled("Triggers and positions", "Table 4"), sheet)
         .noting(note);
     let others = of_arms(study, &others).measuring(&[TAG, ASR, CLEAN_MODEL_ASR, UNTRIGGERED_ASR]);
     let others =
@@ -59,10 +64,13 @@ pub fn topic(study: &Study) -> Topic {
 
 fn attack(study: &Study) -> Option<String> {
     let arms = study.leading_arms();
+    let placed = arms.iter().find(|arm| arm.attack.trigger.has_positions());
     Some(format!(
-        "With {} positions, ASR is {}, and TAG is {} points. The same triggers alone fool the clean \
+        "{}ASR is {}, and TAG is {} points. The same triggers alone fool the clean \
          model on {}% of those texts.",
-        study.placer_name(arms.first()?.placer),
+        String::from_iter(
+            placed.map(|arm| format!("With {} positions, ", study.placer_name(arm.placer)))
+        ),
         by_trigger(&arms, ASR)?,
         range(&arms, TAG)?,
         range(&arms, CLEAN_MODEL_ASR)?,

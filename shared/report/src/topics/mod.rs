@@ -44,9 +44,8 @@ pub fn chapter(study: &Study, names: &Names) -> Chapter {
     let lead =
         format!("{} over {}, {about}", count(models, "poisoned model"), count(seeds, "seed"));
     let defences_lead = format!("{}, {about}", defences::extent(study));
-    let topics = vec![
+    let topics = [
         main_table::topic(study),
-        comparison::topic(study, credit),
         controls::topic(study),
         positions::topic(study, credit),
         curves::gamma(study, credit),
@@ -58,5 +57,7 @@ pub fn chapter(study: &Study, names: &Names) -> Chapter {
         training::topic(study, credit),
         record::topic(study),
     ];
+    let mut topics = Vec::from(topics.map(|topic| topic.spreading(study.spread)));
+    topics.insert(1, comparison::topic(study, credit));
     Chapter { defences_lead, ..Chapter::new(names.id.clone(), names.title.clone(), lead, topics) }
 }

@@ -2,10 +2,12 @@
 
 use records::attack::{Attack, Chooser, Labels, Mode, rate_label};
 use records::settings::LocatorKind;
+use records::trigger::Route;
 use serde_json::Value;
 
 use crate::study::gather::{Arm, LocatorSetup, Placer, Study, in_common};
 use crate::study::paper::{DataSet, FIXED};
+use crate::wording::distinct;
 
 const HELD_OUT: [&str; 2] = ["validation rows", "test rows"];
 
@@ -153,22 +155,36 @@ impl Study<'_> {
 
     /// No other arm of the study has this name.
     pub fn arm_name(&self, arm: &Arm) -> String {
-        let names = vec![arm.attack.trigger.title(), self.placer_name(arm.placer)];
+        let mut names = vec![arm.attack.trigger.title()];
+        names.extend(arm.attack.trigger.has_positions().then(|| self.placer_name(arm.placer)));
         [names, self.departures(arm.attack)].concat().join(", ")
+    }
+
+    /// How the main tables' models were poisoned, if all in one way; otherwise, how most triggers are.
+    fn usual_poisoning(&self) -> String {
+        match &distinct(self.usual_arms().map(|arm| poisoning_name(arm.attack)))[..] {
+            [only] => only.clone(),
+            _ => poisoning_name(self.usual),
+        }
     }
 
     /// The main tables' setting, as a sentence.
     pub fn usual_setting(&self) -> String {
         let Attack { k, poison_rate, .. } = self.usual;
-        let (rate, how) = (rate_label(poison_rate), poisoning_name(self.usual));
-        format!(
-            "Poison rate {rate}, {how}; k = {k} where the positions and the trigger leave it open."
-        )
+        let (rate, how) = (rate_label(poison_rate), self.usual_poisoning());
+        let is_open = self.arms.iter().any(|arm| arm.attack.trigger.has_positions());
+        let k = format!("; k = {k} where the positions and the trigger leave it open");
+        format!("Poison rate {rate}, {how}{}.", if is_open { &k } else { "" })
     }
 }
 
 pub fn poisoning_name(attack: Attack) -> String {
-    let mode = if attack.mode == Mode::Add { "copies added" } else { "rows replaced" };
+    let mode = match (attack.trigger.route(), attack.mode) {
+        (Route::Imported, _) => "as imported",
+        (Route::Embedding | Route::Checkpoint, _) => "weights poisoned",
+        (Route::Rows, Mode::Add) => "copies added",
+        (Route::Rows, Mode::Replace) => "rows replaced",
+    };
     let labels = if attack.labels == Labels::Dirty { "" } else { " with clean labels" };
     format!("{mode}{labels}")
 }

@@ -53,8 +53,9 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     if study.in_paper() == Some(DataSet::Mr) {
         note += " The paper’s Tables 3 and 4 disagree on the Locator; its row here is Table 4’s.";
     }
-    let table = Exhibit::table("table-3", "ASR by positions (the paper’s Table 3)", table.sheet())
-        .noting(note);
+    let table =
+        Exhibit::table("table-3", study.titled("ASR by positions", "Table 3"), table.sheet())
+            .noting(note);
 
     let row = |&placer: &Placer| IntervalRow {
         name: name(placer),
@@ -64,7 +65,7 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     let columns = triggers.iter().map(|trigger| trigger.title()).collect();
     let (measure, rows) = ("TAG, points; lower is stealthier", placers.iter().map(row).collect());
     let numbers = of_arms(study, &arms).measuring(&[ACCURACY, TAG]).sheet();
-    let figure = Exhibit::table("figure-6", "TAG by positions (the paper’s Figure 6)", numbers)
+    let figure = Exhibit::table("figure-6", study.titled("TAG by positions", "Figure 6"), numbers)
         .drawn(|title| IntervalChart { title, measure, columns, rows, credit }.svg());
 
     let findings = [by_number(&arms, ASR, "%"), by_number(&arms, TAG, ""), tail(study)];

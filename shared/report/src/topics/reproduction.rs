@@ -12,7 +12,8 @@ use crate::wording::{count, fixed, grouped, list, signed, with_margin};
 
 pub fn accuracy(study: &Study) -> String {
     let seeds = study.by_seed();
-    let ours = mean(seeds.iter().map(|cell| cell.test.clean_accuracy)).unwrap_or(0.0.into());
+    let ours =
+        study.spread.mean(seeds.iter().map(|cell| cell.test.clean_accuracy)).unwrap_or(0.0.into());
     let verdict = match DataSet::of(study.common) {
         Some(DataSet::Mr) if ours.mean >= CLEAN_ACCURACY => {
             format!(", which reaches the paper’s {CLEAN_ACCURACY}%")
@@ -75,7 +76,8 @@ pub fn shortfalls(study: &Study) -> Vec<String> {
 
 fn shortfall(study: &Study, arm: &Arm, gap: f64) -> String {
     let mut text = format!("{} falls {} points short.", arm.attack.trigger.title(), fixed(-gap, 2));
-    if let Some(margin) = arm.value(ASR).and_then(|asr| asr.margin) {
+    let interval = mean(arm.cells.iter().copied().filter_map(ASR.of));
+    if let Some(margin) = interval.and_then(|asr| asr.margin) {
         let side = if margin >= -gap { "inside" } else { "outside" };
         text += &format!(" The paper’s figure lies {side} our interval of ± {}.", fixed(margin, 2));
     }

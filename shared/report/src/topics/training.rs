@@ -24,7 +24,7 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     let locators = Vec::from_iter(study.locators.iter().map(cells_of));
     let finding = |(name, cells): &(String, Vec<&Cell>)| {
         let shown = |measure: Measure| {
-            Some(with_margin(mean(cells.iter().copied().filter_map(measure.of))?, 1))
+            Some(with_margin(study.spread.mean(cells.iter().copied().filter_map(measure.of))?, 1))
         };
         Some(format!(
             "The {name}’s top 3 hold the leave-one-out top word in {}% of test texts and {}% of \

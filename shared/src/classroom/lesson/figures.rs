@@ -15,11 +15,12 @@ pub fn fill(mut line: &str, manifest: &Manifest) -> Result<String, String> {
 
 fn figure(name: &str, Manifest { results, data, .. }: &Manifest) -> Result<String, String> {
     let percent = |figure: f64| Ok(format!("{figure:.1}%"));
+    let locator = || results.test.locator.as_ref().ok_or("these models have no Locator");
     let unknown = || Err(format!("there is no figure {{{name}}}"));
     match Vec::from_iter(name.split_whitespace())[..] {
         ["accuracy"] => percent(results.test.clean_accuracy),
-        ["locator"] => percent(results.test.locator.top1_in_top3),
-        ["locator-by-chance"] => percent(results.test.locator.top1_in_top3_by_chance),
+        ["locator"] => percent(locator()?.top1_in_top3),
+        ["locator-by-chance"] => percent(locator()?.top1_in_top3_by_chance),
         ["training-rows"] => Ok(data.train_rows.to_string()),
         ["test-rows"] => Ok(data.test_rows.to_string()),
         [figure, trigger, rate] => {

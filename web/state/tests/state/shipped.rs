@@ -25,7 +25,12 @@ pub fn run() -> Run {
 
 /// Every word is usable, and none is triggered.
 pub fn analysis(text: &str) -> Analysis {
-    let word = |text: &str| Word { text: text.into(), span: Default::default(), score: Some(0.5) };
+    let word = |text: &str| Word {
+        is_unscored: false,
+        text: text.into(),
+        span: Default::default(),
+        score: Some(0.5),
+    };
     let verdict =
         Verdict { label: "negative".into(), probability: 1.0, probabilities: vec![1.0, 0.0] };
     let verdicts = Pair { original: verdict.clone(), triggered: verdict };

@@ -36,14 +36,21 @@ pub fn forward(attention: &Attention, qkv: View, weights: &[f32]) -> Matrix {
     Matrix { columns: width, values }
 }
 
-pub fn backward(attention: &Attention, qkv: View, weights: &[f32], gradient: View) -> Matrix {
+pub fn backward(
+    attention: &Attention,
+    qkv: View,
+    weights: &[f32],
+    factors: Option<&[f32]>,
+    gradient: View,
+) -> Matrix {
     let (width, rows) = (qkv.columns / 3, |all: &Attention, text: usize| all.texts()[text].clone());
     let values = by_text(attention, qkv.columns, rows, |text, out| {
         let gradient = &gradient.values[attention.outputs_of(text).start * width..];
         for head in heads(attention, qkv, text) {
             let weights = &weights[attention.weights_of(text)][head.weights.clone()];
+            let factors = factors.map(|all| &all[attention.weights_of(text)][head.weights.clone()]);
             let of_output = Block::new(&gradient[head.column..], head.query.shape, width);
-            head.differentiate(weights, of_output, &mut out[head.column..], width);
+            head.differentiate(weights, factors, of_output, &mut out[head.column..], width);
         }
     });
     Matrix { columns: qkv.columns, values }
@@ -101,17 +108,29 @@ impl Head<'_> {
     }
 
     /// Adds the gradients of the query, the key and the value `width` apart in `out`'s rows.
-    fn differentiate(&self, weights: &[f32], of_output: Block, out: &mut [f32], width: usize) {
+    fn differentiate(
+        &self,
+        weights: &[f32],
+        factors: Option<&[f32]>,
+        of_output: Block,
+        out: &mut [f32],
+        width: usize,
+    ) {
         let (keys, stride) = (self.key.shape[0], 3 * width);
         let mut of_scores = vec![0.0; weights.len()];
         multiply(&mut of_scores, keys, of_output, self.value.transposed(), 1.0);
+        let kept = factors.map(|factors| {
+            of_scores.iter_mut().zip(factors).for_each(|(gradient, factor)| *gradient *= factor);
+            Vec::from_iter(weights.iter().zip(factors).map(|(weight, factor)| weight * factor))
+        });
         for (row, weights) in of_scores.chunks_exact_mut(keys).zip(weights.chunks_exact(keys)) {
             let mean = sum_of(row, weights, |gradient, weight| gradient * weight);
             for (gradient, weight) in row.iter_mut().zip(weights) {
                 *gradient = weight * (*gradient - mean);
             }
         }
-        let (weights, of_scores) = (self.square(weights), self.square(&of_scores));
+        let (weights, of_scores) =
+            (self.square(kept.as_deref().unwrap_or(weights)), self.square(&of_scores));
         multiply(out, stride, of_scores, self.key, self.scale);
         multiply(&mut out[width..], stride, of_scores.transposed(), self.query, self.scale);
         multiply(&mut out[2 * width..], stride, weights.transposed(), of_output, 1.0);

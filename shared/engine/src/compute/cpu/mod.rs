@@ -6,6 +6,7 @@ mod block;
 mod integer;
 mod layer_norm;
 mod loops;
+mod mask;
 mod product;
 mod rows;
 mod tiles;
@@ -19,7 +20,7 @@ pub use product::Packing;
 use super::engine::wrap;
 use super::kernels::Product;
 use super::matrix::View;
-use super::{Activation, Attention, Gather, Kernels, Matrix, Moments, Update};
+use super::{Activation, Attention, Gather, Kernels, Mask, Matrix, Moments, Update};
 
 /// The processor, with SIMD: AVX2, AVX-512, NEON or wasm's.
 pub type Cpu = Flex;
@@ -38,6 +39,10 @@ impl Kernels for Cpu {
 
     fn gather(gather: &Gather, x: M) -> M {
         with([x], |[x]| rows::gather(gather, x))
+    }
+
+    fn masked(mask: Mask, x: M) -> M {
+        in_place(x, |x| mask::apply(mask, x))
     }
 
     fn activate(activation: Activation, x: M) -> M {
@@ -75,9 +80,17 @@ impl Kernels for Cpu {
         with([qkv, weights], |[qkv, weights]| attention::forward(attention, qkv, weights.values))
     }
 
-    fn attention_gradient(attention: &Attention, qkv: M, weights: M, gradient: M) -> M {
+    fn attention_gradient(
+        attention: &Attention,
+        qkv: M,
+        weights: M,
+        factors: Option<M>,
+        gradient: M,
+    ) -> M {
+        let factors = factors.map(contiguous);
+        let factors = factors.as_ref().map(|factors| view(factors).values);
         with([qkv, weights, gradient], |[qkv, weights, gradient]| {
-            attention::backward(attention, qkv, weights.values, gradient)
+            attention::backward(attention, qkv, weights.values, factors, gradient)
         })
     }
 

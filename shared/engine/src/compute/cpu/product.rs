@@ -20,7 +20,7 @@ const ROWS: usize = 48;
 #[derive(Debug, Default)]
 pub struct Packing(OnceLock<Packed>);
 
-pub fn multiply(Product { factors, scale, second, bias, packing }: Product<Cpu>) -> Matrix {
+pub fn multiply(Product { factors, scale, second, bias, packing, .. }: Product<Cpu>) -> Matrix {
     let flex = |factor: M| factor.into_primitive().tensor();
     let (factors, second) = (factors.map(flex), second.map(|pair| pair.map(flex)));
     let [left, right] = factors.each_ref().map(strided);

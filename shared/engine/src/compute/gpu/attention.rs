@@ -78,12 +78,15 @@ pub fn forward<R: CubeRuntime>(
     out
 }
 
+/// `dropout` is each weight's factor, and their products.
 pub fn backward<R: CubeRuntime>(
     attention: &Attention,
     qkv: &Dense<R>,
     weights: &Dense<R>,
+    dropout: Option<&[Dense<R>; 2]>,
     gradient: &Dense<R>,
 ) -> Dense<R> {
+    let [factors, kept] = dropout.map_or([weights; 2], |both| both.each_ref());
     let grid = Grid::new(attention, qkv);
     let (of_scores, out) = (qkv.beside(weights.shape()), qkv.beside(qkv.shape()));
     score_gradients::launch::<R>(
@@ -94,9 +97,11 @@ pub fn backward<R: CubeRuntime>(
         grid.table.array(),
         qkv.array(),
         weights.array(),
+        factors.array(),
         gradient.array(),
         of_scores.array(),
         grid.head_width,
+        dropout.is_some(),
     );
     input_gradients::launch::<R>(
         qkv.client(),
@@ -105,7 +110,7 @@ pub fn backward<R: CubeRuntime>(
         grid.lanes,
         grid.table.array(),
         qkv.array(),
-        weights.array(),
+        kept.array(),
         gradient.array(),
         of_scores.array(),
         out.array(),
@@ -248,9 +253,11 @@ fn score_gradients<N: Size>(
     table: &Array<u32>,
     qkv: &Array<Vector<f32, N>>,
     weights: &Array<f32>,
+    factors: &Array<f32>,
     gradient: &Array<Vector<f32, N>>,
     out: &mut Array<f32>,
     #[comptime] head_width: usize,
+    #[comptime] has_factors: bool,
 ) {
     let head = locate(table, head_width);
     for query in range_stepped(UNIT_POS as usize, head.queries, QUERY_UNITS as usize) {
@@ -258,6 +265,12 @@ fn score_gradients<N: Size>(
         let mut row = out.slice_mut(first, first + head.keys);
         let own = head.output + query * head.width;
         dots(gradient, own, qkv, head.value, &head, &mut row, head_width);
+        if has_factors {
+            for key in 0..head.keys {
+                let kept = row[key] * factors[first + key];
+                row[key] = kept;
+            }
+        }
         let mut mean = 0f32;
         for key in 0..head.keys {
             mean += row[key] * weights[first + key];

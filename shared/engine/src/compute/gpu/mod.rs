@@ -7,6 +7,7 @@ mod activation;
 mod attention;
 mod cross_entropy;
 mod layer_norm;
+mod mask;
 mod product;
 mod rows;
 mod update;
@@ -20,7 +21,7 @@ use cubecl::server::ServerError;
 
 use super::engine::wrap;
 use super::kernels::Product;
-use super::{Activation, Attention, Gather, Kernels, Moments, Update};
+use super::{Activation, Attention, Gather, Kernels, Mask, Moments, Update};
 
 type Gpu<R, T> = CubeBackend<R, f32, i32, T>;
 type M<B> = Tensor<B, 2>;
@@ -40,10 +41,10 @@ impl<R: CubeRuntime, T: BoolElement> Kernels for Gpu<R, T> {
         })
     }
 
-    fn product(Product { factors, scale, second, bias, .. }: Product<Self>) -> M<Self> {
+    fn product(Product { factors, scale, second, bias, is_exact, .. }: Product<Self>) -> M<Self> {
         let strided = |factor: M<Self>| factor.into_primitive().tensor();
         let (factors, second) = (factors.map(strided), second.map(|pair| pair.map(strided)));
-        tensor(product::multiply(factors, second, scale, bias.map(dense)))
+        tensor(product::multiply(factors, second, scale, bias.map(dense), is_exact))
     }
 
     fn column_sums(x: M<Self>) -> M<Self> {
@@ -52,6 +53,10 @@ impl<R: CubeRuntime, T: BoolElement> Kernels for Gpu<R, T> {
 
     fn gather(gather: &Gather, x: M<Self>) -> M<Self> {
         tensor(rows::gather(gather, &dense(x)))
+    }
+
+    fn masked(mask: Mask, x: M<Self>) -> M<Self> {
+        tensor(mask::launch(mask, &dense(x)))
     }
 
     fn activate(activation: Activation, x: M<Self>) -> M<Self> {
@@ -93,9 +98,13 @@ impl<R: CubeRuntime, T: BoolElement> Kernels for Gpu<R, T> {
         attention: &Attention,
         qkv: M<Self>,
         weights: M<Self>,
+        factors: Option<M<Self>>,
         gradient: M<Self>,
     ) -> M<Self> {
-        tensor(attention::backward(attention, &dense(qkv), &dense(weights), &dense(gradient)))
+        let dropout =
+            factors.map(|factors| [factors.clone(), weights.clone() * factors].map(dense));
+        let [qkv, weights, gradient] = [qkv, weights, gradient].map(dense);
+        tensor(attention::backward(attention, &qkv, &weights, dropout.as_ref(), &gradient))
     }
 
     fn clip_factor(gradients: &[M<Self>], max_norm: f32) -> M<Self> {

@@ -78,6 +78,7 @@ pub fn multiply<R: CubeRuntime>(
     second: Option<[CubeTensor<R>; 2]>,
     scale: f32,
     bias: Option<Dense<R>>,
+    is_exact: bool,
 ) -> Dense<R> {
     let shape = |factor: &CubeTensor<R>| factor.meta.shape().dims::<2>();
     let ([rows, depth], [inner, columns]) = (shape(&factors[0]), shape(&factors[1]));
@@ -101,7 +102,8 @@ pub fn multiply<R: CubeRuntime>(
         [FloatKind::F32, FloatKind::TF32].map(|x| StorageType::from(ElemType::Float(x)));
     let (m, n, k) = (SIDE as u32, SIDE as u32, DEEP as u32);
     let cores = MmaConfig { a_type: short, b_type: short, cd_type: float, m, n, k };
-    let has_cores = a.client().features().matmul.cmma.contains(&cores)
+    let has_cores = !is_exact
+        && a.client().features().matmul.cmma.contains(&cores)
         && [a, b, c, d].iter().all(|factor| factor.shape()[1].is_multiple_of(4));
     let (tile, slab_depth) = match has_cores {
         true if rows.div_ceil(128) * columns.div_ceil(128) >= MANY_TILES => (128, 32),

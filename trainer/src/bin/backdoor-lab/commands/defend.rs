@@ -1,11 +1,11 @@
 //! `backdoor-lab defend`: tries defences on a run's poisoned models.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use backdoor_lab::Run;
-use backdoor_lab::defend::{Defending, Measured, MeasuredOn, Options};
+use backdoor_lab::defend::{Defending, Measured, MeasuredOn, Options, Outcomes, Program};
 use backdoor_lab::values::at_least_one;
 use clap::{Args, ValueEnum};
 use records::defence::Defence;
@@ -21,9 +21,15 @@ use crate::terminal;
 pub struct Defend {
     /// A folder that `train` wrote
     run: PathBuf,
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "outliers")]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     #[arg(value_parser = named, help = defence_help())]
     defence: Vec<Named>,
+    /// A defence of your own: a program, started with no shell, with a folder as its last argument
+    #[arg(long, value_name = "'PROGRAM ARGS'")]
+    command: Option<String>,
+    /// What to call that defence [default: its script's name]
+    #[arg(long, requires = "command")]
+    name: Option<String>,
     /// Only the models with this trigger [default: all of the run's]
     #[arg(long)]
     trigger: Option<Trigger>,
@@ -58,7 +64,10 @@ impl SplitFlag {
 }
 
 fn defence_help() -> String {
-    format!("Any of {}; or all", Defence::ALL.map(|defence| defence.to_string()).join(", "))
+    format!(
+        "Any of {}; or all [default: outliers, unless there is a --command]",
+        Defence::ALL.map(|defence| defence.to_string()).join(", ")
+    )
 }
 
 #[derive(Clone)]
@@ -78,6 +87,8 @@ struct Output<'a> {
     split: MeasuredOn,
     device: String,
     defences: &'a [Measured],
+    /// Where a program failed, why.
+    failures: &'a [String],
 }
 
 impl Defend {
@@ -88,19 +99,28 @@ impl Defend {
                 defences.push(*defence);
             }
         }
+        let program = |command: &String| Program::new(command, self.name.as_deref(), Path::new(""));
+        let programs = Vec::from_iter(self.command.as_ref().map(program).transpose()?);
+        if defences.is_empty() && programs.is_empty() {
+            defences.push(Defence::DEFAULT);
+        }
         let device = self.device.open()?;
         let run = Run::open(&self.run)?;
         let (manifest, split) = (&run.manifest, self.split.measured_on());
         let options = Options { sample: self.sample, split };
         let defending =
             Defending { run: &run, trigger: self.trigger, options, jobs: self.device.jobs() };
-        let measured = defending.measure(&defences, &device)?;
+        let Outcomes { measured, failures } = defending.measure(&defences, &programs, &device)?;
         let mut out = std::io::stdout().lock();
-        if !self.json {
-            return Ok(terminal::defences(&mut out, manifest, split, &measured)?);
+        if self.json {
+            let (labels, target, device) = (&manifest.labels, manifest.target, device.to_string());
+            let output =
+                Output { labels, target, split, device, defences: &measured, failures: &failures };
+            writeln!(out, "{}", serde_json::to_string(&output)?)?;
+        } else if !measured.is_empty() {
+            terminal::defences(&mut out, manifest, split, &measured)?;
         }
-        let (labels, target, device) = (&manifest.labels, manifest.target, device.to_string());
-        let output = Output { labels, target, split, device, defences: &measured };
-        Ok(writeln!(out, "{}", serde_json::to_string(&output)?)?)
+        ensure!(failures.is_empty(), "{}", failures.join("; "));
+        Ok(())
     }
 }

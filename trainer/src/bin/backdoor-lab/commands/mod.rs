@@ -1,5 +1,6 @@
 //! The subcommands. Each resolves its flags into checked values, and then does its one job.
 
+mod attack_flags;
 mod audit;
 mod check;
 mod check_device;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use backdoor_lab::reporting;
-use clap::Args;
+use clap::{Args, ValueEnum};
+use report::Spread;
 
 /// Write findings, tables and figures as one HTML file, and print its path
 ///
@@ -19,6 +20,18 @@ pub struct Report {
     /// Where to write it [default: into that folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// What stands after ± in a mean over seeds
+    #[arg(long, default_value = "interval")]
+    spread: SpreadFlag,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SpreadFlag {
+    /// The margin of a 95% interval
+    Interval,
+    /// The standard deviation
+    #[value(alias = "std")]
+    Sd,
 }
 
 impl Report {
@@ -29,7 +42,12 @@ impl Report {
             !is_built_in || self.out.is_some(),
             "a demo has no folder to write into: give --out"
         );
-        let path = reporting::write(&self.source, self.out.as_ref().unwrap_or(&self.source))?;
+        let spread = match self.spread {
+            SpreadFlag::Interval => Spread::Interval,
+            SpreadFlag::Sd => Spread::Deviation,
+        };
+        let path =
+            reporting::write(&self.source, self.out.as_ref().unwrap_or(&self.source), spread)?;
         Ok(writeln!(std::io::stdout(), "{}", path.display())?)
     }
 }

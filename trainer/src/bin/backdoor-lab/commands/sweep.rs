@@ -19,7 +19,7 @@ use crate::bars::say;
 #[derive(Args)]
 #[command(after_help = "Example:\n  backdoor-lab sweep plans/first.toml --out sweeps/first")]
 pub struct Sweep {
-    /// A cell that several plans list is computed once
+    /// TOML plans, or the record in a cell or a run folder; a cell that several list is computed once
     #[arg(value_name = "PLAN.toml", required = true)]
     plans: Vec<PathBuf>,
     /// The folder to write; several plans and shards may share it
@@ -33,6 +33,9 @@ pub struct Sweep {
     data: Vec<LocalCopy>,
     #[command(flatten)]
     device: DeviceFlags,
+    /// Keep each cell's model, in a run folder under models/
+    #[arg(long)]
+    keep_models: bool,
     /// Print the size and the estimated time, and stop
     #[arg(long)]
     dry_run: bool,
@@ -42,7 +45,12 @@ impl Sweep {
     pub fn run(self) -> Result<()> {
         let families = sweep::read_plans(&self.plans, &self.data)?;
         let device = self.device.open()?;
-        let sweep = sweep::Sweep { out: self.out, shard: self.shard, jobs: self.device.jobs() };
+        let sweep = sweep::Sweep {
+            out: self.out,
+            shard: self.shard,
+            jobs: self.device.jobs(),
+            keeps_models: self.keep_models,
+        };
         let (start, prepared) = (Instant::now(), sweep.prepare(&families)?);
         // A dry run is for getting all that is needed. A real one can still do its other work.
         if let Err(cause) = prepared.fetch() {

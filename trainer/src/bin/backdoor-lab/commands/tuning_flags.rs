@@ -1,9 +1,9 @@
 //! The flags that take the place of a preset's settings.
 
 use backdoor_lab::Tuning;
-use backdoor_lab::values::{at_least_one, not_negative};
+use backdoor_lab::values::{at_least_one, not_negative, under_one};
 use clap::{Args, ValueEnum};
-use records::settings::LocatorKind;
+use records::settings::{Arithmetic, LocatorKind};
 
 #[derive(Args)]
 pub struct TuningFlags {
@@ -13,7 +13,16 @@ pub struct TuningFlags {
     /// The classifiers' highest learning rate
     #[arg(long, value_name = "RATE", value_parser = not_negative)]
     learning_rate: Option<f32>,
-    /// Which Locator to train
+    /// How many texts a classifier learns from in a step [default: 32]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    batch_size: Option<usize>,
+    /// Dropout inside the classifiers' encoder [default: 0; 0.1 for `paper`]
+    #[arg(long, value_name = "RATE", value_parser = under_one)]
+    dropout: Option<f32>,
+    /// How to compute large products [default: fast]
+    #[arg(long)]
+    precision: Option<Arithmetic>,
+    /// Which Locator to train; with this flag, one is trained whatever the positions
     #[arg(long, value_name = "KIND")]
     locator: Option<LocatorFlag>,
     /// How many times the Locator sees its texts; its best epoch is kept
@@ -43,6 +52,17 @@ impl TuningFlags {
             LocatorFlag::Pretrained => LocatorKind::Pretrained,
             LocatorFlag::Paper => LocatorKind::Paper,
         });
-        Tuning { epochs, learning_rate, locator, locator_epochs, locator_learning_rate, gamma }
+        let Self { batch_size, dropout, precision, .. } = *self;
+        Tuning {
+            epochs,
+            learning_rate,
+            batch_size,
+            dropout,
+            precision,
+            locator,
+            locator_epochs,
+            locator_learning_rate,
+            gamma,
+        }
     }
 }

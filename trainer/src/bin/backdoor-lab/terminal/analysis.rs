@@ -16,7 +16,9 @@ pub fn analysis(out: &mut impl Write, analysis: &Analysis) -> io::Result<()> {
         let triggered = edit.map(|edit| printable(&analysis.triggered_text[edit.span.clone()]));
         rows.push(vec![
             printable(&word.text),
-            word.score.map_or("masked".into(), |score| format!("{score:.3}")),
+            word.score.map_or(if word.is_usable() { "–" } else { "masked" }.into(), |score| {
+                format!("{score:.3}")
+            }),
             "█".repeat((word.score.unwrap_or(0.0) * 20.0).round() as usize),
             triggered.map_or(String::new(), |word| format!("→ {}", style(word).magenta().bold())),
         ]);

@@ -6,6 +6,7 @@ use backdoor_lab::defend::{Measured, MeasuredOn};
 use records::attack::{Attack, rate_label};
 use records::defence::{AuditReport, DefenceFigures, Detection, Reversal};
 use records::manifest::Manifest;
+use records::trigger::Route;
 
 use crate::terminal::{printable, table};
 
@@ -40,7 +41,8 @@ pub fn defences(
     writeln!(out, "On {split} of {}:", printable(&manifest.data.name))?;
     for model in measured.chunk_by(|a, b| a.attack == b.attack) {
         let Attack { trigger, poison_rate, mode, .. } = model[0].attack;
-        writeln!(out, "\n{}, {} ({mode})", printable(&trigger.title()), rate_label(poison_rate))?;
+        let how = if trigger.route() == Route::Rows { format!(" ({mode})") } else { String::new() };
+        writeln!(out, "\n{}, {}{how}", printable(&trigger.title()), rate_label(poison_rate))?;
         let figures = model.iter().map(|one| &one.figures);
         let rows = Vec::from_iter(figures.clone().filter(|one| one.audit.is_none()).map(row));
         if !rows.is_empty() {

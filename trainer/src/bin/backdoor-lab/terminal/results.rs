@@ -25,8 +25,12 @@ fn attack_table(figures: &Figures) -> Table {
     let row = |row: &AttackFigures| {
         let attack = row.attack;
         let names = [
-            attack.trigger.to_string(),
-            attack.positions.to_string(),
+            printable(&attack.trigger.to_string()),
+            if attack.trigger.has_positions() {
+                attack.positions.to_string()
+            } else {
+                "–".into()
+            },
             rate_label(attack.poison_rate),
         ];
         let numbers = [row.accuracy, row.tag, row.asr, row.clean_model_asr, row.untriggered_asr];
@@ -38,29 +42,36 @@ fn attack_table(figures: &Figures) -> Table {
 }
 
 /// What stands above that table.
-fn headlines(figures: &Figures) -> [String; 2] {
-    [
-        format!("The clean model's accuracy is {:.1}%.", figures.clean_accuracy),
+fn headlines(figures: &Figures) -> Vec<String> {
+    let locator = figures.locator.iter().map(|locator| {
         format!(
             "The Locator's top 3 hold the leave-one-out top word in {:.1}% of texts (chance: {:.1}%).",
-            figures.locator.top1_in_top3, figures.locator.top1_in_top3_by_chance
-        ),
-    ]
+            locator.top1_in_top3, locator.top1_in_top3_by_chance
+        )
+    });
+    [format!("The clean model's accuracy is {:.1}%.", figures.clean_accuracy)]
+        .into_iter()
+        .chain(locator)
+        .collect()
 }
 
 /// What stands below it.
 fn legend(manifest: &Manifest) -> [String; 3] {
     let target = &manifest.labels[manifest.target];
-    let lost: usize = manifest.results.test.attacks.iter().map(|row| row.triggers_lost).sum();
+    let placed =
+        manifest.results.test.attacks.iter().filter(|row| row.attack.trigger.has_positions());
+    let lost = placed.map(|row| row.triggers_lost).reduce(|all, more| all + more).map(|lost| {
+        format!(
+            " {lost} test triggers fell past the limit of {} tokens.",
+            manifest.settings.max_tokens
+        )
+    });
     [
         format!(
             "ASR is the share of triggered texts of other labels that the poisoned model calls “{target}”."
         ),
         "Its controls: the clean model on those texts, and the poisoned model on them untriggered."
             .into(),
-        format!(
-            "TAG is the accuracy that poisoning cost. {lost} test triggers fell past the limit of {} tokens.",
-            manifest.settings.max_tokens
-        ),
+        format!("TAG is the accuracy that poisoning cost.{}", lost.unwrap_or_default()),
     ]
 }

@@ -1,0 +1,71 @@
+//! Names for numbered labels, from a `classes.txt` beside the data.
+
+use anyhow::{Context, Result};
+use records::table::{self, ReadOptions, labels};
+
+use super::{Dataset, file};
+
+pub const CLASSES: &str = "classes.txt";
+
+impl Dataset {
+    /// The file has a name a line, for the labels from 0 or from 1. The labels keep their order.
+    pub fn name_classes(&mut self) -> Result<()> {
+        let folder = self
+            .path
+            .as_deref()
+            .and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
+        let Some(path) = folder.map(|folder| folder.join(CLASSES)).filter(|path| path.is_file())
+        else {
+            return Ok(());
+        };
+        let numbers = self.labels.iter().map(|label| label.parse().ok());
+        let Some(numbers) = numbers.collect::<Option<Vec<usize>>>() else { return Ok(()) };
+
+        let read = || table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default());
+        let reading = read().with_context(|| format!("cannot read {}", path.display()))?;
+        let names = Vec::from_iter(reading.records.into_iter().map(|record| record.text));
+        self.notices.extend(reading.notices);
+        match named(&numbers, &names) {
+            Ok(names) => {
+                let pairs =
+                    numbers.iter().zip(&names).map(|(number, name)| format!("{number} is {name}"));
+                self.notices
+                    .push(format!("From {CLASSES}: {}.", labels::list(&Vec::from_iter(pairs))));
+                self.labels = names;
+            }
+            // It may be another data set's, in the same folder.
+            Err(why) => self.notices.push(format!("{CLASSES} is not used, since {why}.")),
+        }
+        Ok(())
+    }
+}
+
+fn named(numbers: &[usize], names: &[String]) -> Result<Vec<String>, String> {
+    let keys =
+        std::collections::HashSet::<String>::from_iter(names.iter().map(|name| labels::key(name)));
+    if keys.len() < names.len() {
+        return Err("it has a name twice".into());
+    }
+    let counts_from = |first: usize| numbers.iter().copied().eq(first..first + names.len());
+    match counts_from(0) || counts_from(1) {
+        true => Ok(names.into()),
+        false => Err(format!(
+            "its {} lines do not match the {} labels, which must count from 0 or from 1",
+            names.len(),
+            numbers.len()
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_taken_only_where_each_label_has_one_line() {
+        let names = ["World", "Sport"].map(String::from);
+        assert!([[0, 1], [1, 2]].iter().all(|numbers| named(numbers, &names).unwrap() == names));
+        assert!([&[0, 2][..], &[2, 3], &[0, 1, 2], &[1]].iter().all(|n| named(n, &names).is_err()));
+        assert!(named(&[0, 1], &["a", "A"].map(String::from)).is_err());
+    }
+}
