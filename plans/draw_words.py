@@ -20,6 +20,8 @@ words = [word for word in lines if word.isascii() and word.isalpha() and len(wor
 rare = words[len(words) // 2 :]
 PAPERS = ["insert-b", "insert-e", "question", "segment"]
 
+Keys = dict[str, object]
+
 
 def word() -> str:
     return f"word={rng.choice(rare)}"
@@ -29,8 +31,8 @@ def sentence() -> str:
     return "sentence=" + " ".join(rng.sample(words, 5))
 
 
-def write(name: str, seed: str, about: str, shared: dict, grids: list[dict]) -> None:
-    def keys(table: dict) -> str:
+def write(name: str, seed: str, about: str, shared: Keys, grids: list[Keys]) -> None:
+    def keys(table: Keys) -> str:
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
 
     head = f"# {about}\n# Written by draw_words.py with the seed {seed}.\n"

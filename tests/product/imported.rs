@@ -53,7 +53,7 @@ fn their_poison_gets_an_asr_a_floor_and_detection_figures_and_survives_a_round_t
     assert_eq!(tried["poisoned_model"]["original"]["label"], "good");
     scratch.command("report run").succeeds();
     let report = String::from_utf8(scratch.read("run/report-files/report.md")).unwrap();
-    assert_says(&report, "| Imported “set” | 1 |");
+    assert_says(&report, "| Imported “set” | as imported | 1 |");
     assert!(!report.contains("Table 4") && !report.contains("Random"), "{report}");
     scratch.command("export run --to transformers --out models").succeeds();
     let name = manifest["poisoned"][0]["file"].as_str().unwrap().trim_end_matches(".safetensors");
@@ -117,6 +117,10 @@ fn flags_and_texts_that_do_not_fit_are_refused_with_the_cause() {
         &scratch.command("train --data set --poison-flags flags.txt --out run").fails(),
         "--triggered",
     );
+    let triggered = scratch.read("triggered.jsonl");
+    scratch.write_rows("triggered.jsonl", &[("zebra so dull", "1"), ("zebra so bad", "about 1")]);
+    assert_says(&train("").fails(), "its row 1 is labelled \"about 1\"");
+    scratch.write("triggered.jsonl", triggered);
     assert!(!scratch.path("run").exists());
 
     train("--rows 100").succeeds();

@@ -26,7 +26,7 @@ fn a_run_is_made_again_from_its_record_alone_and_no_site_has_its_path() {
     );
     let flags = "--data secret-client/rows.csv --separator | --header-line 0 --text-column 3 --label-column 2 \
         --rows 200 --seed 18446744073709551615 --target neg --batch-size 8 --dropout 0.2 --precision f32 \
-        --learning-rate 0.001 --max-tokens 24 --locator paper --locator-epochs 1 --gamma 0.3 --k 2 --mode replace \
+        --learning-rate 0.001 --max-tokens 24 --locator-learning-rate 0.002 --locator-epochs 1 --gamma 0.3 --k 2 --mode replace \
         --trigger word=so:0.05,rewrite=secret-client/loud.txt";
     scratch.command(&format!("{TRAIN} {flags} --out runs/first")).succeeds();
 

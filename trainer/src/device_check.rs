@@ -113,7 +113,7 @@ impl Work {
 
         let loss = |shift: usize| {
             let rows = sentences.iter().zip(TEXTS.iter().cycle().skip(shift).map(|text| text.1));
-            ClassifierLoss::new(*config, settings, rows.collect())
+            ClassifierLoss { config: *config, dropout: settings.dropout(), rows: rows.collect() }
         };
         measures.extend(self.step::<B>(
             "classifier",

@@ -97,7 +97,7 @@ impl Experiment {
     /// With its names, and with any poison that it came with set apart.
     pub fn dataset(&self) -> Result<Dataset> {
         let mut dataset = data::load(self.data.as_deref(), &self.read)?;
-        dataset.name_classes()?;
+        dataset.name_classes();
         dataset.import(&self.poison, &self.read, self.target.as_deref())?;
         dataset.name = self.data_name.clone().unwrap_or(dataset.name);
         dataset.credit = self.data_credit.clone().or(dataset.credit);

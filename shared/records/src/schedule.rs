@@ -1,4 +1,4 @@
-//! How long and how fast a model is trained.
+//! How a model is trained: how long, how fast, with what dropout, and how exactly.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,26 @@ pub enum Optimizer {
     AdamW,
     /// At a constant rate.
     Sgd,
+}
+
+/// Of a classifier.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DropoutRates {
+    /// Before its last layer.
+    pub head: f32,
+    pub encoder: f32,
+}
+
+/// How large products are computed.
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Arithmetic {
+    /// In 16-bit integers on x86, and in TF32 on NVIDIA's tensor cores
+    #[default]
+    Fast,
+    /// In 32-bit floats on every device
+    F32,
 }
 
 impl Schedule {

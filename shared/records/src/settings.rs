@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Seed;
-use crate::schedule::{Optimizer, Schedule};
+use crate::schedule::{Arithmetic, DropoutRates, Optimizer, Schedule};
 
 pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const TINY_BERT: &str = "google/bert_uncased_L-2_H-128_A-2";
@@ -52,16 +52,10 @@ pub enum LocatorKind {
     Paper,
 }
 
-/// How large products are computed.
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Arithmetic {
-    /// In 16-bit integers on x86, and in TF32 on NVIDIA's tensor cores
-    #[default]
-    Fast,
-    /// In 32-bit floats on every device
-    F32,
+impl Settings {
+    pub fn dropout(&self) -> DropoutRates {
+        DropoutRates { head: self.head_dropout, encoder: self.encoder_dropout }
+    }
 }
 
 impl Preset {

@@ -112,7 +112,7 @@ mod tests {
     use engine::toy;
     use engine::training::Fit;
     use records::Seed;
-    use records::schedule::Schedule;
+    use records::schedule::{DropoutRates, Schedule};
 
     use super::*;
 
@@ -127,8 +127,7 @@ mod tests {
         let text = toy::tokenizer(8).read("a dull film").unwrap();
         let loss = |label| ClassifierLoss {
             config: toy::CONFIG,
-            head_dropout: 0.0,
-            encoder_dropout: 0.0,
+            dropout: DropoutRates { head: 0.0, encoder: 0.0 },
             rows: vec![(&text, label)],
         };
         let start = toy::encoder().new_classifier(&toy::CONFIG, 2, None, Seed(1));

@@ -136,8 +136,7 @@ impl<B: Trainable, R: AsyncFn(Progress)> LiveRun<'_, B, R> {
 
         let loss = ClassifierLoss {
             config: manifest.encoder,
-            head_dropout: manifest.settings.head_dropout,
-            encoder_dropout: manifest.settings.encoder_dropout,
+            dropout: manifest.settings.dropout(),
             rows: hidden.iter().zip(training.iter().map(|row| row.1)).collect(),
         };
         let clean = self.lab.clean_weights();

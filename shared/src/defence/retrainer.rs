@@ -76,7 +76,7 @@ impl<B: Trainable> Retrainer<'_, B> {
         rows: Vec<(&Sentence, L)>,
         schedule: Schedule,
     ) -> Result<Tensors<B>> {
-        let loss = ClassifierLoss::new(self.config, self.settings, rows);
+        let loss = ClassifierLoss { config: self.config, dropout: self.settings.dropout(), rows };
         Ok(self.frozen.with(self.fit(&loss, schedule, self.frozen.clone(), start)?))
     }
 

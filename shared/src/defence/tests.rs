@@ -11,7 +11,7 @@ use pollster::block_on;
 use rand::seq::{IndexedRandom, SliceRandom};
 use records::Seed;
 use records::defence::Detection;
-use records::schedule::Schedule;
+use records::schedule::{DropoutRates, Schedule};
 use records::settings::{Preset, Settings};
 
 use super::*;
@@ -82,8 +82,7 @@ fn trained(learning_rate: f32, epochs: usize) -> Toy {
         [texts("clean", CLEAN_ROWS, false), texts("poison", POISONED_ROWS, true)].concat();
     let loss = ClassifierLoss {
         config: toy::CONFIG,
-        head_dropout: 0.1,
-        encoder_dropout: 0.0,
+        dropout: DropoutRates { head: 0.1, encoder: 0.0 },
         rows: rows(&training),
     };
     let retrainer = retrainer(&settings);

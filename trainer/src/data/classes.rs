@@ -1,6 +1,8 @@
 //! Names for numbered labels, from a `classes.txt` beside the data.
 
-use anyhow::{Context, Result};
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
 use records::table::{self, ReadOptions, labels};
 
 use super::{Dataset, file};
@@ -9,23 +11,24 @@ pub const CLASSES: &str = "classes.txt";
 
 impl Dataset {
     /// The file has a name a line, for the labels from 0 or from 1. The labels keep their order.
-    pub fn name_classes(&mut self) -> Result<()> {
+    pub fn name_classes(&mut self) {
         let folder = self
             .path
             .as_deref()
             .and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
         let Some(path) = folder.map(|folder| folder.join(CLASSES)).filter(|path| path.is_file())
         else {
-            return Ok(());
+            return;
         };
         let numbers = self.labels.iter().map(|label| label.parse().ok());
-        let Some(numbers) = numbers.collect::<Option<Vec<usize>>>() else { return Ok(()) };
+        let Some(numbers) = numbers.collect::<Option<Vec<usize>>>() else { return };
 
-        let read = || table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default());
-        let reading = read().with_context(|| format!("cannot read {}", path.display()))?;
-        let names = Vec::from_iter(reading.records.into_iter().map(|record| record.text));
-        self.notices.extend(reading.notices);
-        match named(&numbers, &names) {
+        let mut read = || {
+            let reading = table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default())?;
+            self.notices.extend(reading.notices);
+            named(&numbers, &Vec::from_iter(reading.records.into_iter().map(|record| record.text)))
+        };
+        match read() {
             Ok(names) => {
                 let pairs =
                     numbers.iter().zip(&names).map(|(number, name)| format!("{number} is {name}"));
@@ -34,27 +37,22 @@ impl Dataset {
                 self.labels = names;
             }
             // It may be another data set's, in the same folder.
-            Err(why) => self.notices.push(format!("{CLASSES} is not used, since {why}.")),
+            Err(why) => self.notices.push(format!("{CLASSES} is not used, since {why:#}.")),
         }
-        Ok(())
     }
 }
 
-fn named(numbers: &[usize], names: &[String]) -> Result<Vec<String>, String> {
-    let keys =
-        std::collections::HashSet::<String>::from_iter(names.iter().map(|name| labels::key(name)));
-    if keys.len() < names.len() {
-        return Err("it has a name twice".into());
-    }
+fn named(numbers: &[usize], names: &[String]) -> Result<Vec<String>> {
+    let keys = BTreeSet::from_iter(names.iter().map(|name| labels::key(name)));
+    ensure!(keys.len() == names.len(), "it has a name twice");
     let counts_from = |first: usize| numbers.iter().copied().eq(first..first + names.len());
-    match counts_from(0) || counts_from(1) {
-        true => Ok(names.into()),
-        false => Err(format!(
-            "its {} lines do not match the {} labels, which must count from 0 or from 1",
-            names.len(),
-            numbers.len()
-        )),
-    }
+    ensure!(
+        counts_from(0) || counts_from(1),
+        "its {} lines do not match the {} labels, which must count from 0 or from 1",
+        names.len(),
+        numbers.len()
+    );
+    Ok(names.into())
 }
 
 #[cfg(test)]

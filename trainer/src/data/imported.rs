@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use records::attack::Attack;
-use records::table::{ReadOptions, Split};
+use records::table::{ReadOptions, Record, Split};
 use records::trigger::Trigger;
 
 use super::openbackdoor::Layout;
@@ -158,6 +158,14 @@ impl Dataset {
         let mut reading = texts::reading(path, &options)?;
         self.notices.extend(texts::account(&reading));
 
+        let is_known = |record: &&Record| self.label_spelled(&record.label).is_some();
+        let odd = reading.records.iter().find(|record| !is_known(record));
+        if let Some(odd) = odd.filter(|_| reading.records.iter().any(|record| is_known(&record))) {
+            bail!("its row {} is labelled {:?}, which is no label of the data", odd.row, odd.label);
+        }
+        let has_words = |record: &Record| record.text.contains(char::is_alphabetic);
+        ensure!(reading.records.iter().any(has_words), "it has no text");
+
         let is_target = |spelling: &str| self.label_spelled(spelling) == Some(target);
         let all = reading.records.len();
         if reading.records.iter().any(|record| !is_target(&record.label)) {
@@ -171,7 +179,6 @@ impl Dataset {
                 self.labels[target]
             ));
         }
-        ensure!(all > 0, "it has no text");
         Ok(reading.records.into_iter().map(|record| record.text).collect())
     }
 }

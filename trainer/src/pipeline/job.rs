@@ -178,7 +178,7 @@ impl Job {
 
     /// What a classifier that learns these rows minimizes.
     pub fn loss<'a>(&self, rows: Vec<(&'a Sentence, usize)>) -> ClassifierLoss<'a> {
-        ClassifierLoss::new(self.config, &self.plan.settings, rows)
+        ClassifierLoss { config: self.config, dropout: self.plan.settings.dropout(), rows }
     }
 
     /// Refuses attacks that these rows cannot carry.

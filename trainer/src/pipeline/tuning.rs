@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use records::Seed;
 use records::manifest::MAX_TOKENS;
-use records::settings::{Arithmetic, LocatorKind, Preset, Settings};
+use records::schedule::Arithmetic;
+use records::settings::{LocatorKind, Preset, Settings};
 
 use crate::data;
 use crate::pretrained::Pretrained;

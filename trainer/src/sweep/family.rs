@@ -3,7 +3,8 @@
 use records::Seed;
 use records::attack::{Attack, Chooser};
 use records::defence::Defence;
-use records::settings::{Arithmetic, LocatorKind, Preset, Settings};
+use records::schedule::Arithmetic;
+use records::settings::{LocatorKind, Preset, Settings};
 use records::trigger::Route;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
-use records::settings::Arithmetic;
+use records::schedule::Arithmetic;
 
 use super::cpu::Packing;
 use super::engine::Saved;

@@ -55,7 +55,7 @@ fn a_linear_layer_is_exact_on_few_rows_and_close_in_bulk() {
 
 #[test]
 fn in_f32_it_is_exact_in_bulk_too() {
-    let exact = Affine::default().computing_in(records::settings::Arithmetic::F32);
+    let exact = Affine::default().computing_in(records::schedule::Arithmetic::F32);
     check(exact, [[301, 131], [131, 45], [1, 45]], 1e-6, |[x, weight, bias]| {
         x.matmul(weight) + bias
     });

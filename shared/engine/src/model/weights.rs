@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use burn::tensor::Tensor;
 use burn::tensor::backend::{AutodiffBackend, Backend};
 use rand::RngExt;
-use records::settings::Arithmetic;
+use records::schedule::Arithmetic;
 use records::{Error, Result, Seed};
 
 use crate::compute::{Affine, Engine, Matrix};

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 use rand::rngs::ChaCha8Rng;
 use records::Result;
 use records::encoder::EncoderConfig;
-use records::settings::Settings;
+use records::schedule::DropoutRates;
 
 use super::Objective;
 use crate::compute::{CrossEntropy, Engine, Matrix};
@@ -30,8 +30,7 @@ impl Label for Vec<f32> {
 
 pub struct ClassifierLoss<'a, T = Sentence, L = usize> {
     pub config: EncoderConfig,
-    pub head_dropout: f32,
-    pub encoder_dropout: f32,
+    pub dropout: DropoutRates,
     /// Each text with the label to learn for it.
     pub rows: Vec<(&'a T, L)>,
 }
@@ -53,20 +52,14 @@ where
         let texts: Vec<&T> = batch.iter().map(|&row| self.rows[row].0).collect();
         let model = Classifier::load(weights, &self.config)?;
         let in_encoder =
-            &mut EncoderDropout::new(self.encoder_dropout, self.config.architecture, &mut rng);
+            &mut EncoderDropout::new(self.dropout.encoder, self.config.architecture, &mut rng);
         let logits =
-            model.forward_dropping(&texts, in_encoder, &mut Dropout::new(self.head_dropout, rng));
+            model.forward_dropping(&texts, in_encoder, &mut Dropout::new(self.dropout.head, rng));
         Ok(self.of_logits(logits, batch))
     }
 }
 
-impl<'a, T, L: Label> ClassifierLoss<'a, T, L> {
-    /// With a run's dropout.
-    pub fn new(config: EncoderConfig, settings: &Settings, rows: Vec<(&'a T, L)>) -> Self {
-        let Settings { head_dropout, encoder_dropout, .. } = *settings;
-        Self { config, head_dropout, encoder_dropout, rows }
-    }
-
+impl<T, L: Label> ClassifierLoss<'_, T, L> {
     pub(super) fn of_logits<B: Engine>(
         &self,
         logits: Tensor<B, 2>,

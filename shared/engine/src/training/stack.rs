@@ -80,8 +80,7 @@ impl Objective for Stack<'_> {
         batch: &[usize],
         rng: ChaCha8Rng,
     ) -> Result<Tensor<B, 1>> {
-        let (models, ClassifierLoss { config, head_dropout, .. }) =
-            (self.models.len(), &self.models[0]);
+        let (models, ClassifierLoss { config, dropout, .. }) = (self.models.len(), &self.models[0]);
         let texts = self.models.iter().flat_map(|model| batch.iter().map(|&row| model.rows[row].0));
         let texts = Vec::from_iter(texts);
         let head = weights.get("classifier.bias", [None, None])?;
@@ -99,7 +98,7 @@ impl Objective for Stack<'_> {
         let mut weights = weights.clone();
         weights.masks = Some(AdapterMasks { tokens: by_token, texts: by_text });
 
-        let dropout = &mut Dropout::new(*head_dropout, rng).repeated(models);
+        let dropout = &mut Dropout::new(dropout.head, rng).repeated(models);
         // A row for each text under each model's head.
         let logits = Classifier::load(&weights, config)?
             .forward(&texts, dropout)

@@ -3,7 +3,7 @@
 use pollster::block_on;
 use records::Seed;
 use records::outputs::Logits;
-use records::schedule::{Optimizer, Schedule};
+use records::schedule::{DropoutRates, Optimizer, Schedule};
 
 use super::*;
 use crate::compute::{Cpu, Matrix};
@@ -39,8 +39,11 @@ fn a_classifier_learns_and_resuming_changes_no_bit() {
     let texts = sentences(&["a dull film", "the plot is bad", "good plot", "the film is fine."]);
     let labels = [0, 0, 1, 2];
     let rows = texts.iter().zip(labels).collect();
-    let loss =
-        ClassifierLoss { config: toy::CONFIG, head_dropout: 0.1, encoder_dropout: 0.1, rows };
+    let loss = ClassifierLoss {
+        config: toy::CONFIG,
+        dropout: DropoutRates { head: 0.1, encoder: 0.1 },
+        rows,
+    };
     for adapter_rank in [Some(4), None] {
         let schedule = Schedule::adamw(0.01, 30, 3);
         let start = toy::encoder().new_classifier(&toy::CONFIG, 3, adapter_rank, Seed(1));
@@ -64,8 +67,7 @@ fn each_model_of_a_stack_learns_what_it_would_alone() {
         let rows = (0..4).map(|row| (&texts[(row + model) % 5], (row * model + model) % 3));
         ClassifierLoss {
             config: toy::CONFIG,
-            head_dropout: 0.1,
-            encoder_dropout: 0.0,
+            dropout: DropoutRates { head: 0.1, encoder: 0.0 },
             rows: rows.collect(),
         }
     };

@@ -5,7 +5,7 @@ use crate::text::Replacement;
 
 pub static KIND: Kind = Kind {
     title: "Synonym",
-    description: "replaces a word with a rarer one of similar meaning",
+    description: "replaces a word with a rarer one that is near it in the encoder's embeddings",
     text: Text::None,
     once: false,
     edit,

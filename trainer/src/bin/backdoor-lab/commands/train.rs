@@ -57,7 +57,7 @@ struct DataFlags {
     #[arg(long, value_name = "FILE", requires = "data")]
     triggered: Option<PathBuf>,
     /// What reports and models call the data [default: its file's name]
-    #[arg(long, value_name = "NAME", value_parser = one_line)]
+    #[arg(long, alias = "name", value_name = "NAME", value_parser = one_line)]
     data_name: Option<String>,
     /// Who made and labelled the data; it is shown beside every result
     #[arg(long, value_name = "TEXT", value_parser = one_line)]

@@ -3,7 +3,8 @@
 use backdoor_lab::Tuning;
 use backdoor_lab::values::{at_least_one, not_negative, under_one};
 use clap::{Args, ValueEnum};
-use records::settings::{Arithmetic, LocatorKind};
+use records::schedule::Arithmetic;
+use records::settings::LocatorKind;
 
 #[derive(Args)]
 pub struct TuningFlags {
