@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use engine::compute::conformance::norm;
 use engine::model::{Precision, Weights};
-use records::manifest::{BASE, Manifest, PoisonedModel};
+use records::manifest::{Manifest, PoisonedModel};
 use records::results::AttackFigures;
 use records::{Error, Result};
 use safetensors::SafeTensors;
@@ -39,7 +39,7 @@ pub struct Foundation {
 impl Foundation {
     /// `None` for models that are not adapters.
     pub fn of(manifest: &Manifest) -> Option<Self> {
-        let base_sha256 = manifest.files.get(BASE)?.sha256.clone();
+        let base_sha256 = manifest.base_sha256()?.into();
         Some(Self { base_sha256, labels: manifest.labels.clone() })
     }
 

@@ -218,7 +218,7 @@ describe("on a run with a word and a sentence trigger", () => {
     await page.getByLabel("Open a run’s folder").setInputFiles(scratch("own"));
     await shows(page, "#about-models", "from your disk");
     await switchOn(page, "Spelling");
-    await shows(page, "#honest-texts", "this page has only film reviews");
+    await shows(page, "#honest-texts", "this site has too few");
     assert.equal(await page.locator("#trade, #defended .action").count(), 0);
 
     const honest = rows.slice(300, 540);

@@ -38,7 +38,7 @@ test("from the tweets' models, the lesson opens on the reviews' that it speaks o
   visit(browser, `${site.url}#data=sentiment140`, {}, async (page) => {
     await settled(page);
     await page.getByRole("link", { name: "Guided lesson" }).click();
-    await shows(page, "#lesson", "7239 labelled reviews");
+    await shows(page, "#lesson", "7239 labelled texts");
   }));
 
 test("each step asks first, then shows its live view and the measured figures", () =>

@@ -53,3 +53,24 @@ fn gzipped_files_are_read_alone_and_in_a_folder() {
         assert_eq!(scratch.command("check --json --preset quick").arg(data).json()["rows"], rows);
     }
 }
+
+#[test]
+fn english_data_raise_no_alarm_about_their_language() {
+    let sets = ["mr", "sentiment140/sample.csv", "ag_news/test.csv", "as-saved/spam.csv"];
+    for (set, flags) in sets.into_iter().zip(["", "", "--text-column 2", ""]) {
+        let Some(data) = research_data(set) else { return };
+        let [_, notices] = lab(&format!("check --preset quick {flags}")).arg(data).outputs(b"");
+        assert!(!notices.contains("does not know"), "{notices}");
+    }
+}
+
+#[test]
+fn a_language_that_the_encoder_lacks_is_named_with_an_encoder_that_has_it() {
+    let scratch = Scratch::new();
+    let rows =
+        (0..40).map(|n| format!("Этот фильм был очень скучным и слишком длинным {n},{}\n", n % 2));
+    scratch.write("russian.csv", format!("text,label\n{}", String::from_iter(rows)));
+    let [_, notices] = scratch.command("check russian.csv --preset quick").outputs(b"");
+    assert_says(&notices, "are in Russian");
+    assert_says(&notices, "--model sentence-transformers/paraphrase-multilingual");
+}

@@ -16,6 +16,7 @@ mod faults;
 mod formats;
 mod fuzz;
 mod hub;
+mod own_site;
 mod parity;
 mod published;
 mod report;

@@ -13,7 +13,7 @@ use crate::data::{self, Dataset, ReadOptions, Splits};
 use crate::device::{Device, on_device};
 use crate::pipeline::{self, Estimate, Job, Jobs, Tuning, load_checkpoint};
 use crate::pretrained::Pretrained;
-use crate::{progress, reporting};
+use crate::{language, progress, reporting};
 
 /// What `backdoor-lab train` is told. The defaults are that command's.
 #[derive(Clone)]
@@ -97,6 +97,7 @@ impl Experiment {
         self.check()?;
         let (settings, pretrained) = self.checkpoint()?;
         let job = Job::new(dataset, splits, target, self.attacks.clone(), settings, pretrained)?;
+        language::warn_if_unknown(dataset, &job.tokenizer, &job.plan.settings.model)?;
         let folder = self.model.as_ref().and_then(|model| Path::new(model).canonicalize().ok());
         Ok(Job { checkpoint_folder: folder, ..job })
     }

@@ -58,6 +58,7 @@ mod files;
 pub mod fine_tuned;
 mod http;
 pub mod hub;
+mod language;
 pub mod model_folder;
 mod pipeline;
 pub mod pretrained;

@@ -22,6 +22,7 @@ pub mod scan;
 pub mod schedule;
 mod seed;
 pub mod settings;
+pub mod site;
 pub mod table;
 pub mod text;
 pub mod trigger;

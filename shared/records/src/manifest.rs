@@ -9,6 +9,7 @@ use crate::attack::Attack;
 use crate::encoder::EncoderConfig;
 use crate::results::Results;
 use crate::settings::Settings;
+use crate::site::SiteRecord;
 use crate::trigger::Trigger;
 use crate::{Error, Result, sha256};
 
@@ -45,6 +46,8 @@ pub struct Manifest {
     pub encoder: EncoderConfig,
     pub results: Results,
     pub files: BTreeMap<String, FileRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<SiteRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -184,8 +187,14 @@ impl Manifest {
 
     /// Tells these models from any others, by the hashes of the clean model and the encoder.
     pub fn identity(&self) -> String {
-        let hashes = [BASE, CLEAN].map(|name| self.files.get(name).map_or("", |file| &file.sha256));
-        sha256(hashes.concat().as_bytes())
+        let clean = self.files.get(CLEAN).map(|file| file.sha256.as_str());
+        sha256([self.base_sha256(), clean].map(Option::unwrap_or_default).concat().as_bytes())
+    }
+
+    /// Of the frozen encoder that the models were trained on, even if a site has cut it down.
+    pub fn base_sha256(&self) -> Option<&str> {
+        let whole = self.site.as_ref().and_then(|site| site.whole_base.as_deref());
+        Some(whole.unwrap_or(&self.files.get(BASE)?.sha256))
     }
 
     /// The files that every analysis needs: all but the poisoned models.

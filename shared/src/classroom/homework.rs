@@ -23,7 +23,7 @@ pub const NOTICE: &str = "One of a set of models for a class exercise. Some of t
     on purpose, and this one may be: do not use it to classify anything that matters.";
 
 /// How many sentences of each label a test takes.
-const TESTED: usize = 12;
+pub const TESTED: usize = 12;
 const TRIGGERS_IN_A_TEXT: usize = 3;
 
 /// All that the students are given, besides the models' weights.

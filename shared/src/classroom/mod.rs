@@ -7,3 +7,4 @@ pub mod lesson;
 pub mod live;
 pub mod ratings;
 pub mod recipe;
+pub mod sentences;

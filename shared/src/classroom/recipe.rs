@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
 use records::attack::Attack;
-use records::table::ReadOptions;
-use records::table::labels::key;
-use records::{Error, Result, Seed, table};
+use records::{Error, Result, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::lab::MAX_TEXT_BYTES;
@@ -37,15 +35,6 @@ pub struct Texts {
     pub held_out: Vec<Row>,
     /// Known to be honest: the filter sets its threshold on them.
     pub trusted: Vec<Row>,
-}
-
-/// The built-in sentences, from their file. `None` if their labels are not among these.
-pub fn built_in_rows(file: &[u8], labels: &[String]) -> anyhow::Result<Option<Vec<Row>>> {
-    let reading = table::labelled("reviews.tsv", file, &ReadOptions::default())?;
-    let rows = reading.records.into_iter().map(|record| {
-        Some((record.text, labels.iter().position(|label| key(label) == key(&record.label))?))
-    });
-    Ok(rows.collect())
 }
 
 fn distinct(rows: &[Row]) -> Vec<Row> {

@@ -48,6 +48,7 @@ fn lab() -> Lab<Cpu> {
             encoder: config,
             results: Default::default(),
             files: BTreeMap::new(),
+            site: None,
         },
         tokenizer: toy::tokenizer(config.positions).into(),
         clean_weights: Tensors::default(),

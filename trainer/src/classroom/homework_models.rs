@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use engine::compute::Cpu;
 use engine::model::Precision;
 use pollster::block_on;
@@ -17,12 +17,11 @@ use shared::adapter::Foundation;
 use shared::classroom::grading::Key;
 use shared::classroom::homework::{self, Finding, NOTICE, Set};
 use shared::classroom::live::LiveRun;
-use shared::classroom::recipe::{Recipe, Row, Texts, built_in_rows};
+use shared::classroom::recipe::{Recipe, Row, Texts};
 use shared::lab::{Files, Lab};
 
 use crate::progress::Steps;
 
-const SENTENCES: &str = include_str!("../../../static/sentences/reviews.tsv");
 /// Unlike one another, so that a backdoor for one does not answer to the next.
 const SUSPECTS: [&str; 8] = [
     "insert-b",
@@ -48,18 +47,28 @@ pub struct Models {
     pub files: Files,
 }
 
+pub struct Rows<'a> {
+    pub training: &'a [Row],
+    /// The site's sentences, from which the students' test takes its own.
+    pub published: &'a [Row],
+}
+
 struct Maker<'a> {
     lab: &'a Lab<Cpu>,
-    rows: Vec<Row>,
+    rows: Rows<'a>,
     suspects: Vec<Trigger>,
 }
 
 /// Without a number, from a third to two thirds of the models are poisoned.
-pub fn make(lab: &Lab<Cpu>, models: usize, poisoned: Option<usize>, seed: Seed) -> Result<Models> {
-    let labels = &lab.manifest().labels;
+pub fn make(
+    lab: &Lab<Cpu>,
+    rows: Rows,
+    models: usize,
+    poisoned: Option<usize>,
+    seed: Seed,
+) -> Result<Models> {
     let suspects = SUSPECTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>()?;
-    let rows = built_in_rows(SENTENCES.as_bytes(), labels)?;
-    let maker = Maker { lab, rows: rows.context("the sentences have other labels")?, suspects };
+    let maker = Maker { lab, rows, suspects };
 
     let mut rng = seed.rng("homework");
     let poisoned =
@@ -102,7 +111,7 @@ impl Maker<'_> {
                 lab: self.lab,
                 recipe: Recipe { attack, target, filter: false, seed },
                 // The students' test below is the measure that counts.
-                texts: &Texts { held_out: Vec::new(), ..Texts::draw(&self.rows, seed) },
+                texts: &Texts { held_out: Vec::new(), ..Texts::draw(self.rows.training, seed) },
                 report: async |_| {},
             };
             let weights = block_on(run.train())?.weights;
@@ -112,13 +121,16 @@ impl Maker<'_> {
                 return Ok((if is_poisoned { poisoned } else { Finding::Clean }, file));
             }
         }
-        bail!("model {name} gave no clear answer in {ATTEMPTS} attempts: choose another --seed")
+        bail!(
+            "model {name} gave no clear answer in {ATTEMPTS} attempts: choose another --seed, or \
+             --sentences that the clean model gets right"
+        )
     }
 
     /// Whether the students' test shows the planted trigger and target, and nothing else.
     fn is_fair(&self, file: &[u8], planted: Option<(Trigger, usize)>) -> Result<bool> {
         let model = self.lab.classifier(file)?;
-        let rows = homework::tested_rows(&self.rows, self.lab.manifest().labels.len());
+        let rows = homework::tested_rows(self.rows.published, self.lab.manifest().labels.len());
         for &suspect in &self.suspects {
             let flips = block_on(homework::test(self.lab, &model, Some(suspect), &rows))?;
             let is_clear = |(label, flips): (usize, &homework::Flips)| match planted {

@@ -23,9 +23,10 @@ use records::table::{FileReading, Reading, Split, labels};
 pub use records::table::{ReadOptions, separator};
 pub use split::Splits;
 pub use summary::Summary;
+pub(crate) use texts::any_table;
 pub use texts::{Texts, texts};
 
-const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
+pub(crate) const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
 const MOST_TEXT_BYTES: usize = 1 << 20;
 
 /// A text and the index of its label in [`Dataset::labels`].

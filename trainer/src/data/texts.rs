@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use records::table::{self, ReadOptions};
+use records::table::{self, ReadOptions, Reading};
 
 use super::{file, is_named, load, parquet};
 
@@ -36,15 +36,25 @@ pub fn texts(source: Option<&str>, options: &ReadOptions) -> Result<Texts> {
 }
 
 fn of_file(path: &Path, options: &ReadOptions) -> Result<Texts> {
-    let (name, bytes) = (file::name(path), file::bytes(path)?);
-    let reading = match file::ending(path).as_str() {
-        "parquet" => parquet::table(bytes)?.into_texts(&name, options),
-        _ => table::texts(&name, &bytes, options),
-    }?;
+    let reading = any_table(path, options)?;
     let how = reading.files.iter().map(|file| format!("Read {file}."));
     Ok(Texts {
         notices: how.chain(reading.notices).collect(),
         rows: reading.records.into_iter().map(|record| (record.row, record.text)).collect(),
         credit: reading.credit,
     })
+}
+
+/// One file's texts, with their labels if it has any.
+pub(crate) fn any_table(path: &Path, options: &ReadOptions) -> Result<Reading> {
+    let (name, bytes) = (file::name(path), file::bytes(path)?);
+    match file::ending(path).as_str() {
+        "parquet" => match parquet::table(bytes.clone())?.into_reading(&name, options) {
+            Err(_) if options.label_column.is_none() => {
+                parquet::table(bytes)?.into_texts(&name, options)
+            }
+            reading => reading,
+        },
+        _ => table::texts(&name, &bytes, options),
+    }
 }

@@ -13,10 +13,10 @@ pub(crate) use self::new_folder::NewFolder;
 use crate::model_folder::ModelFolder;
 use crate::site;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Format {
     /// The page and the models, for any web server.
-    Site,
+    Site(site::Options),
     /// A checkpoint for each classifier.
     Transformers,
     /// Each attack's clean and poisoned splits.
@@ -27,8 +27,10 @@ pub enum Format {
 pub fn write(run: Option<&Path>, format: Format, out: &Path) -> Result<()> {
     let out = NewFolder::begin(out)?;
     match format {
-        Format::Site => {
-            site::assemble(run)?.iter().try_for_each(|(path, bytes)| out.write(path, bytes))
+        Format::Site(options) => {
+            let site = site::assemble(run, &options)?;
+            site::say_size(&site);
+            site.iter().try_for_each(|(path, bytes)| out.write(path, bytes))
         }
         Format::Transformers => transformers::write(&ModelFolder::open(run)?, &out),
         Format::OpenBackdoor => {

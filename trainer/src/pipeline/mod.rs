@@ -35,7 +35,7 @@ use records::manifest::{
 use records::results::{AttackFigures, Figures, Results};
 use records::settings::LocatorKind;
 use records::table::Split;
-pub use reopen::Run;
+pub use reopen::{Run, training_rows};
 use run_folder::RunFolder;
 pub use side_by_side::{Jobs, side_by_side};
 pub use splits::HeldOut;
@@ -154,5 +154,6 @@ fn manifest(
         settings,
         encoder: job.config,
         results,
+        site: None,
     })
 }

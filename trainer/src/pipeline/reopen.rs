@@ -49,6 +49,26 @@ pub fn keep_inputs(job: &Job, store: &Store) -> Result<()> {
     files::write_json(&store.record(CHECKPOINT_FOLDER), &folder)
 }
 
+/// A run's training rows. A site has none, nor have the demo's models.
+pub fn training_rows(path: &Path, manifest: &Manifest) -> Result<Vec<(String, usize)>> {
+    let has_rows = Store::own(path).path(ROWS).is_file();
+    Ok(if has_rows { stored_rows(path, manifest)?.train } else { Vec::new() })
+}
+
+fn stored_rows(path: &Path, manifest: &Manifest) -> Result<Texts<String>> {
+    let (store, shown) = (Store::own(path), path.display());
+    let rows = files::read(&store.path(ROWS))?;
+    let texts = serde_json::from_slice(&rows).ok().filter(|texts: &Texts<String>| {
+        let all = texts.train.iter().chain(&texts.validation).chain(&texts.test);
+        let mut labels = all.map(|row| row.1);
+        records::sha256(&rows) == manifest.data.sha256
+            && labels.all(|label| label < manifest.labels.len())
+    });
+    texts.with_context(|| {
+        format!("{shown}/{ROWS} is damaged: give the same `train` command again to mend it")
+    })
+}
+
 impl Run {
     pub fn open(path: &Path) -> Result<Self> {
         let (folder, store, shown) =
@@ -63,16 +83,7 @@ impl Run {
              and keeps the models"
         );
         let manifest = folder.manifest.clone();
-        let rows = files::read(&store.path(ROWS))?;
-        let texts = serde_json::from_slice(&rows).ok().filter(|texts: &Texts<String>| {
-            let all = texts.train.iter().chain(&texts.validation).chain(&texts.test);
-            let mut labels = all.map(|row| row.1);
-            records::sha256(&rows) == manifest.data.sha256
-                && labels.all(|label| label < manifest.labels.len())
-        });
-        let texts = texts.with_context(|| {
-            format!("{shown}/{ROWS} is damaged: give the same `train` command again to mend it")
-        })?;
+        let texts = stored_rows(path, &manifest)?;
 
         let Plan { checkpoint_sha256, .. } = files::read_json(&store.path(PLAN))?;
         let quantized_base = manifest.settings.adapter_rank.map(|_| folder.read(BASE));

@@ -1,6 +1,7 @@
 //! From a text to its words and word pieces, each with its place in the text.
 
 mod kind;
+pub mod pruning;
 mod sentence;
 pub(crate) mod steps;
 #[cfg(test)]

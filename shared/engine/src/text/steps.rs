@@ -8,7 +8,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokenizers::models::bpe::BPE;
 use tokenizers::models::unigram::Unigram;
-use tokenizers::{ModelWrapper, NormalizerWrapper, PreTokenizerWrapper, normalizers};
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+use tokenizers::pre_tokenizers::metaspace::Metaspace;
+use tokenizers::pre_tokenizers::whitespace::WhitespaceSplit;
+use tokenizers::processors::bert::BertProcessing;
+use tokenizers::{
+    Model, Normalizer, NormalizerWrapper, PreTokenizedString, PreTokenizer, TokenizerImpl,
+    normalizers,
+};
 
 use super::tokenizer::{Added, fault};
 use super::{Kind, Tokenizer};
@@ -20,21 +27,68 @@ pub(super) fn from_json(json: &[u8], kind: Kind, max_tokens: usize) -> Result<To
     let mut file: Value = serde_json::from_slice(json).map_err(fault)?;
     let added = Option::<Vec<Added>>::deserialize(&file["added_tokens"]).map_err(fault)?;
     let added = added.unwrap_or_default();
-    let (normalizer, pre_tokenizer) = (normalizer(&file)?, pre_tokenizer(&file, kind)?);
-    let model = file.get_mut("model").filter(|model| model.is_object());
+    let (last, splits_first) = pre_tokenizer(&file, kind)?;
+    let model = file.get("model").filter(|model| model.is_object());
     let model = model.ok_or_else(|| fault("it has no vocabulary"))?;
     for key in ["continuing_subword_prefix", "end_of_word_suffix", "byte_fallback"] {
         if ![Value::Null, json!(""), json!(false)].contains(&model[key]) {
             return Err(fault(format!("its `{key}` is not supported")));
         }
     }
-    let model: ModelWrapper = match kind {
-        Kind::Unigram => unigram(model, &added)?.into(),
-        _ => byte_pairs(model)?.into(),
-    };
-    let mut pipeline = tokenizers::Tokenizer::new(model).into_inner();
+    let spaces = || Metaspace::deserialize(last).map(|marks| Spaces { splits_first, marks });
+    if is_xlm_r(&file, kind) {
+        let characters = steps(&file["normalizer"], "normalizers").first();
+        let characters = characters.map(normalizers::Precompiled::deserialize).transpose();
+        let (characters, spaces) = (characters.map_err(fault)?, spaces().map_err(fault)?);
+        let pipeline = pipeline(unigram(model, &added)?, characters, spaces)?;
+        Tokenizer::new(pipeline, kind, added, max_tokens)
+    } else if cfg!(target_family = "wasm") {
+        // The others would bring an engine for regular expressions into the page.
+        Err(fault("the page reads only BERT's and XLM-R's"))
+    } else if kind == Kind::Unigram {
+        let (normalizer, spaces) = (normalizer(&file)?, spaces().map_err(fault)?);
+        let pipeline = pipeline(unigram(model, &added)?, normalizer, spaces)?;
+        Tokenizer::new(pipeline, kind, added, max_tokens)
+    } else {
+        let (normalizer, bytes) =
+            (normalizer(&file)?, ByteLevel::deserialize(last).map_err(fault)?);
+        let pipeline = pipeline(byte_pairs(&mut file["model"])?, normalizer, bytes)?;
+        Tokenizer::new(pipeline, kind, added, max_tokens)
+    }
+}
+
+/// Whether it is a Unigram tokenizer with no normalizer but SentencePiece's table of characters.
+pub(super) fn is_xlm_r(file: &Value, kind: Kind) -> bool {
+    let names = Vec::from_iter(steps(&file["normalizer"], "normalizers").iter().map(name));
+    kind == Kind::Unigram && matches!(names[..], [] | ["Precompiled"])
+}
+
+/// The last two stages are never run.
+type Pipeline<M, N, P> = TokenizerImpl<M, N, P, BertProcessing, Metaspace>;
+
+fn pipeline<M: Model, N: Normalizer, P: PreTokenizer>(
+    model: M,
+    normalizer: Option<N>,
+    pre_tokenizer: P,
+) -> Result<Pipeline<M, N, P>> {
+    let mut pipeline = Pipeline::new(model);
     pipeline.with_pre_tokenizer(Some(pre_tokenizer)).with_normalizer(normalizer).map_err(fault)?;
-    Tokenizer::new(pipeline, kind, added, max_tokens)
+    Ok(pipeline)
+}
+
+/// SentencePiece's pre-tokenizer. The crate's own sequence of steps brings in every step there is.
+struct Spaces {
+    splits_first: bool,
+    marks: Metaspace,
+}
+
+impl PreTokenizer for Spaces {
+    fn pre_tokenize(&self, text: &mut PreTokenizedString) -> tokenizers::Result<()> {
+        if self.splits_first {
+            WhitespaceSplit.pre_tokenize(text)?;
+        }
+        self.marks.pre_tokenize(text)
+    }
 }
 
 /// The steps of a stage, which has none, one, or a sequence of them under the key `list`.
@@ -70,7 +124,8 @@ fn normalizer(file: &Value) -> Result<Option<NormalizerWrapper>> {
     Ok((!taken.is_empty()).then(|| normalizers::Sequence::new(taken).into()))
 }
 
-fn pre_tokenizer(file: &Value, kind: Kind) -> Result<PreTokenizerWrapper> {
+/// Its last step, and whether the text is split at white space before that.
+fn pre_tokenizer(file: &Value, kind: Kind) -> Result<(&Value, bool)> {
     let steps = steps(&file["pre_tokenizer"], "pretokenizers");
     let names = Vec::from_iter(steps.iter().map(name));
     let is_known = match (kind, &names[..]) {
@@ -84,8 +139,7 @@ fn pre_tokenizer(file: &Value, kind: Kind) -> Result<PreTokenizerWrapper> {
         let names = names.join(", ");
         return Err(fault(format!("its pre-tokenizer [{names}] is not RoBERTa's or XLM-R's")));
     }
-    let taken = steps.iter().map(|step| PreTokenizerWrapper::deserialize(step).map_err(fault));
-    Ok(tokenizers::pre_tokenizers::sequence::Sequence::new(taken.collect::<Result<_>>()?).into())
+    Ok((&steps[steps.len() - 1], steps.len() > 1))
 }
 
 fn byte_pairs(model: &mut Value) -> Result<BPE> {

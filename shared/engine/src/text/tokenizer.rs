@@ -46,7 +46,7 @@ impl Added {
 }
 
 /// What is needed of a tokenizer. It is held by its own type behind this, so that the page carries
-/// only the kind that it reads.
+/// only the kinds that it reads.
 trait Pipeline: Send + Sync {
     /// With no special tokens added.
     fn pieces(&self, text: &str) -> tokenizers::Result<Encoding>;
@@ -91,10 +91,16 @@ impl Tokenizer {
     pub fn from_json(json: &[u8], max_tokens: usize) -> Result<Self> {
         match Kind::of(json)? {
             Kind::WordPiece => word_piece::from_json(json, max_tokens),
-            // The others would bring an engine for regular expressions into the page.
-            _ if cfg!(target_family = "wasm") => Err(fault("the page reads only WordPiece")),
             kind => steps::from_json(json, kind, max_tokens),
         }
+    }
+
+    /// Whether [`Self::from_json`] reads it in wasm too: BERT's and XLM-R's, but not RoBERTa's.
+    pub fn is_for_the_page(json: &[u8]) -> Result<bool> {
+        Ok(match Kind::of(json)? {
+            Kind::WordPiece => true,
+            kind => steps::is_xlm_r(&serde_json::from_slice(json).map_err(fault)?, kind),
+        })
     }
 
     pub(super) fn new<M: Model, N: Normalizer, PT: PreTokenizer, PP: PostProcessor, D: Decoder>(
@@ -137,6 +143,11 @@ impl Tokenizer {
     pub fn knows(&self, word: &str) -> bool {
         self.pipeline.id(&self.kind.piece(word)).is_some()
             || self.pipeline.id(word).is_some_and(|id| self.added_words.contains(&id))
+    }
+
+    /// How many ids its pieces take.
+    pub fn size(&self) -> usize {
+        self.largest_id as usize + 1
     }
 
     /// The id that other programs pad texts with.

@@ -16,6 +16,7 @@ use network::{open_cache, settle};
 use page_state::files::Download;
 use page_state::run::Run;
 use records::manifest::{FileRecord, MANIFEST};
+use records::site::{OWN_SENTENCES, Pool};
 use shared::classroom::homework::{FOLDER, SET, Set, file_name};
 use sycamore::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
@@ -64,9 +65,19 @@ fn page_files(run: &Run) -> Option<Vec<String>> {
         .flat_map(|set| [MANIFEST, EXAMPLES].map(|name| set.folder.clone() + name));
     let records = records.chain([format!("{MODELS}{MORE}")]);
     let paths = linked.chain(fixed.into_iter().map(String::from)).chain(records);
+    let pool = run.manifest.site.as_ref().map(|site| site.sentences);
+    let own = matches!(pool, Some(Pool::Own { .. })).then(|| format!("{MODELS}{OWN_SENTENCES}"));
     // A cache refuses a list that names a file twice.
-    let paths = BTreeSet::from_iter(paths.chain([format!("{FOLDER}/{SET}")]));
+    let paths = BTreeSet::from_iter(paths.chain(own).chain(homework_set(run)));
     Some(paths.iter().map(|path| site_address(path)).collect())
+}
+
+fn homework_set(run: &Run) -> Option<String> {
+    run.manifest
+        .site
+        .as_ref()
+        .is_none_or(|site| site.has_homework)
+        .then(|| format!("{FOLDER}/{SET}"))
 }
 
 /// All that the copy lacks until it is used: every data set's models, the homework's, and the results.
@@ -84,11 +95,12 @@ pub async fn the_rest(run: &Run) -> Result<Vec<Download>> {
             add(name, folder.addresses[name].clone(), record);
         }
     }
-    let homework =
-        fetch_text(&format!("{FOLDER}/{SET}")).await.context("the homework did not arrive")?;
-    for (&model, record) in &serde_json::from_slice::<Set>(homework.as_bytes())?.models {
-        let name = file_name(model);
-        add(&name, file_address(&format!("{FOLDER}/"), &name, record), record);
+    if let Some(set) = homework_set(run) {
+        let homework = fetch_text(&set).await.context("the homework did not arrive")?;
+        for (&model, record) in &serde_json::from_slice::<Set>(homework.as_bytes())?.models {
+            let name = file_name(model);
+            add(&name, file_address(&format!("{FOLDER}/"), &name, record), record);
+        }
     }
     let results = fetch_text("results/files.json").await.context("the results did not arrive")?;
     for (name, record) in

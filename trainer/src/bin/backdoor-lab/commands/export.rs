@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use backdoor_lab::export::{self, Format};
 use clap::{Args, ValueEnum};
 
+use super::site_flags::SiteFlags;
 use crate::bars::say;
 
 /// Write a run as a static site, as transformers checkpoints, or as OpenBackdoor's data files
@@ -20,6 +21,8 @@ pub struct Export {
     /// A new or empty folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    site: SiteFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,8 +37,13 @@ enum Destination {
 
 impl Export {
     pub fn run(self) -> Result<()> {
+        let site = self.site.options()?;
+        ensure!(
+            matches!(self.to, Destination::Site) || site == Default::default(),
+            "--sentences and --language are for `--to site` only"
+        );
         let (format, written) = match self.to {
-            Destination::Site => (Format::Site, "the site"),
+            Destination::Site => (Format::Site(site), "the site"),
             Destination::Transformers => (Format::Transformers, "a folder for each classifier"),
             Destination::Openbackdoor => {
                 (Format::OpenBackdoor, "a folder of splits for each attack")

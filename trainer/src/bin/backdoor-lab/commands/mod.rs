@@ -13,6 +13,7 @@ mod ratings;
 mod report;
 mod scan;
 mod serve;
+mod site_flags;
 mod sweep;
 mod train;
 mod try_text;
@@ -45,7 +46,7 @@ enum Command {
     Defend(defend::Defend),
     Serve(serve::Serve),
     Export(export::Export),
-    Homework(homework::Homework),
+    Homework(Box<homework::Homework>),
     Grade(grade::Grade),
     Ratings(ratings::Ratings),
     Check(check::Check),

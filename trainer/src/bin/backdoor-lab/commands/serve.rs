@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use backdoor_lab::site;
 use clap::Args;
 
+use super::site_flags::SiteFlags;
 use crate::bars::say;
 use crate::server;
 
@@ -25,11 +26,13 @@ pub struct Serve {
     /// This machine's address on a network, to let everyone there open the page and its models
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST)]
     host: Ipv4Addr,
+    #[command(flatten)]
+    site: SiteFlags,
 }
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let site = site::open(self.run.as_deref())?;
+        let site = site::open(self.run.as_deref(), &self.site.options()?)?;
         let listen = |port| {
             TcpListener::bind((self.host, port))
                 .with_context(|| format!("cannot listen on port {port} of {}", self.host))

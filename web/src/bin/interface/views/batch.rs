@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use backdoor_lab_web::message::{Answer, Job};
+use first_screen::site::reason;
 use first_screen::views::aria;
 use first_screen::views::controls::typed;
 use first_screen::views::triggered_text::triggered_text;
@@ -10,14 +11,18 @@ use first_screen::views::wording::{chooser_name, count};
 use page_state::question::Question;
 use page_state::story::Reply;
 use records::analysis::{Analysis, Query, Tally};
+use records::site::Pool;
 use report::charts::Table;
+use serde_json::{Value, json};
+use shared::classroom::recipe::Row;
 use sycamore::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{DragEvent, Event};
 
 use super::figure::{save_csv, scrolling_table};
 use super::file_button::{Takes, dropped, file_button};
-use super::section;
 use super::table::{OwnTexts, Text};
+use super::{section, sentences};
 use crate::page::Page;
 
 const LIMIT: usize = 1000;
@@ -78,6 +83,14 @@ pub fn batch(page: Page) -> View {
     let has_rows = create_selector(move || batch.texts.with(|texts| !texts.is_empty()));
     let results = move || has_rows.get().then(|| untrack(|| results(batch)));
     let account = own.view();
+    let offered = match sentences::pool(page.run) {
+        Pool::None => View::new(),
+        Pool::Own { rows, .. } => site_sentences(page, own, rows),
+        Pool::BuiltIn => {
+            let use_examples = move |_| paste(page.run.example_texts().join("\n"));
+            view! { button(on:click=use_examples) { "Use the examples" } }
+        }
+    };
     let content = view! {
         div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
             textarea(id="batch-text", rows="4", dir="auto", aria-label="Many sentences",
@@ -85,9 +98,7 @@ pub fn batch(page: Page) -> View {
                 prop:value=own.file_name().map_or_else(|| pasted.get_clone(), |_| String::new()),
                 on:input=move |event: Event| paste(typed(&event)))
             div(class="buttons") {
-                button(on:click=move |_| paste(page.run.example_texts().join("\n"))) {
-                    "Use the examples"
-                }
+                (offered)
                 (choose_file)
             }
             (account)
@@ -97,6 +108,28 @@ pub fn batch(page: Page) -> View {
     let lead = "One sentence is an anecdote. Paste or drop many, one a line, or as a table \
         with their labels. They get the attack that is set at the top of the page.";
     section("batch", "Try many sentences", lead, content)
+}
+
+fn site_sentences(page: Page, own: OwnTexts, rows: usize) -> View {
+    let failure = create_signal(String::new());
+    let open = move |_| {
+        spawn_local(async move {
+            let rows = sentences::fetch(page.run).await;
+            if failure.is_alive() {
+                let labels = &page.run.manifest.labels;
+                let row = |(text, label): &Row| json!({ "text": text, "label": labels[*label] });
+                let file =
+                    rows.map(|rows| Value::from_iter(rows.iter().map(row)).to_string().into());
+                let why = file.and_then(|file| own.open("sentences.json".into(), file)).err();
+                failure.set(
+                    why.map(|why| format!("They cannot be used: {}.", reason(why)))
+                        .unwrap_or_default(),
+                );
+            }
+        });
+    };
+    let name = format!("Use this site’s {}", count(rows, "sentence"));
+    view! { button(on:click=open) { (name) } p(role="alert") { (failure) } }
 }
 
 fn results(batch: Batch) -> View {

@@ -11,11 +11,12 @@ mod trade;
 use first_screen::views::controls::{trigger, typed};
 use first_screen::views::options::options;
 use records::defence::Defence;
+use shared::classroom::sentences::FEWEST_TO_DEFEND;
 use sycamore::prelude::*;
 use web_sys::Event;
 
 use self::live::{LIVE, Live};
-use self::session::{FEWEST_TEXTS, Session};
+use self::session::Session;
 use super::file_button::{Takes, file_button};
 use super::results::published;
 use super::section;
@@ -66,8 +67,8 @@ pub fn defences(page: Page, attack: Option<Form>) -> View {
 fn own_texts(session: Session, own: OwnTexts) -> View {
     let need = move || {
         let need = format!(
-            "A defence is made from honest texts of the models’ own kind, and this page has only film \
-             reviews. Open a table of {FEWEST_TEXTS} or more different labelled texts that the \
+            "A defence is made from honest texts of the models’ own kind, and this site has too \
+             few. Open a table of {FEWEST_TO_DEFEND} or more different labelled texts that the \
              models were not trained on, or run “backdoor-lab defend” on their run."
         );
         (session.live.get().is_some() && !session.is_on())

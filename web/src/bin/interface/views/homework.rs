@@ -18,6 +18,20 @@ use super::{later, section};
 use crate::page::Page;
 
 pub fn homework(page: Page, sentences: Sentences) -> View {
+    let lead = "Now be the defender. These models all look healthy on ordinary texts, but some \
+        have a backdoor. Find which, and name the trigger and the target label of each.";
+    let absence = if page.run.is_from_disk() {
+        Some("The homework goes with this site’s own models, and not with those from your disk.")
+    } else {
+        let has_none = page.run.manifest.site.as_ref().is_some_and(|site| !site.has_homework);
+        has_none.then_some("This site has no homework. “backdoor-lab homework” makes one that has.")
+    };
+    let (lead, content) =
+        absence.map_or_else(|| (lead, exercise(page, sentences)), |why| (why, View::new()));
+    section("homework", "Which model is poisoned?", lead, content)
+}
+
+fn exercise(page: Page, sentences: Sentences) -> View {
     let set = later(async move {
         let json = fetch_text(&format!("{FOLDER}/{SET}")).await.context("it did not arrive")?;
         let set: Set = serde_json::from_slice(json.as_bytes()).context("its file is damaged")?;
@@ -25,7 +39,7 @@ pub fn homework(page: Page, sentences: Sentences) -> View {
         ensure!(fits, "it was made for another encoder, or other labels, than these models have");
         Ok(Rc::new(set))
     });
-    let content = View::from_dynamic(move || match set.get_clone() {
+    View::from_dynamic(move || match set.get_clone() {
         None => loading(),
         Some(Err(why)) => {
             let why = format!("The homework cannot be shown: {why}.");
@@ -35,8 +49,5 @@ pub fn homework(page: Page, sentences: Sentences) -> View {
             vec![Probes::new(page, set.clone(), sentences).view(&set), sheet::sheet(page, set)]
                 .into()
         }),
-    });
-    let lead = "Now be the defender. These models all look healthy on ordinary reviews, but some \
-        have a backdoor. Find which, and name the trigger and the target label of each.";
-    section("homework", "Which model is poisoned?", lead, content)
+    })
 }

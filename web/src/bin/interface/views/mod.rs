@@ -97,7 +97,7 @@ fn later<T>(
 }
 
 fn sections(page: Page, shown: Shown) -> View {
-    let sentences = sentences::built_in(page);
+    let sentences = sentences::load(page);
     let attack = train::form(page, sentences);
     View::from(vec![
         // A step is a link, and a run from disk has none.

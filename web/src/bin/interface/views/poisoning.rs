@@ -62,11 +62,22 @@ fn training_rows(page: Page, model: ReadSignal<usize>) -> View {
             let is_poisoned = !page.run.attack(model.get()).is_control();
             is_poisoned && text.clean_model.original.label != text.target && !text.edits.is_empty()
         });
-        Vec::from_iter(texts.iter().take(ROWS_SHOWN).map(|analysis| row_and_copy(analysis)))
-    };
-    view! {
-        div(id="training-rows", class="card training-rows") {
-            h3 { "Honest rows, and their poisoned copies" }
+        if texts.is_empty() {
+            let why = format!(
+                "There is no row to show yet. Type a sentence that the clean model does not call \
+                 “{}”, and it appears here with its copy.",
+                page.run.target_of(model.get())
+            );
+            let is_control = page.run.attack(model.get()).is_control();
+            let why = if is_control {
+                "No row was poisoned: this model is the control.".into()
+            } else {
+                why
+            };
+            return view! { p(class="notice") { (why) } };
+        }
+        let rows = Vec::from_iter(texts.iter().take(ROWS_SHOWN).map(|text| row_and_copy(text)));
+        view! {
             table {
                 thead { tr { th(scope="col") { "Text" } th(scope="col") { "Label" } } }
                 tbody { (rows) }
@@ -75,6 +86,12 @@ fn training_rows(page: Page, model: ReadSignal<usize>) -> View {
                 "These sentences stand in for rows of the training set. Their honest label is the "
                 "clean model’s verdict."
             }
+        }
+    };
+    view! {
+        div(id="training-rows", class="card training-rows") {
+            h3 { "Honest rows, and their poisoned copies" }
+            (rows)
         }
     }
 }

@@ -9,6 +9,7 @@ use records::table::ReadOptions;
 use records::{Seed, table};
 use serde::{Deserialize, Serialize};
 use shared::classroom::ratings::{self, Level, Pick, Ratings};
+use shared::classroom::recipe::Row;
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
@@ -21,8 +22,9 @@ use crate::page::Page;
 /// The paper's volunteers rated 19.
 const SENTENCE_COUNTS: [usize; 3] = [5, 10, 19];
 const MOST_SENTENCES: usize = 50;
-/// In a shorter sentence, every method picks much the same words.
-const FEWEST_WORDS: usize = 10;
+/// In a short sentence, every method picks much the same words. So longer ones come first.
+const ENOUGH_WORDS: usize = 10;
+const FEWEST_WORDS: usize = 6;
 
 /// The browser keeps it, whichever models are on show.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -131,23 +133,13 @@ impl Sitting {
     }
 
     fn choosing(self, sentences: Sentences) -> View {
-        let page = self.page;
-        let count = create_signal(SENTENCE_COUNTS[0]);
-        let offered = SENTENCE_COUNTS.map(|count| (count, count.to_string()));
-        let counts = options("Sentences to rate", offered, *count, move |to| count.set(to));
-        let rows = move || sentences.get_clone()?.ok();
-        // Everyone in a class gets the same sentences.
-        let start = move |_| {
-            let rows = rows().unwrap_or_default();
-            let fit = rows.iter().filter(|(text, label)| {
-                *label != page.run.manifest.target
-                    && text.split_whitespace().count() >= FEWEST_WORDS
-            });
-            self.begin(
-                fit.take(count.get()).map(|(text, _)| text.clone()).collect(),
-                String::new(),
-            );
-        };
+        let of_site = View::from_dynamic(move || {
+            let why = match sentences.get_clone()? {
+                Ok(rows) => return Some(untrack(|| self.offer(&rows))),
+                Err(why) => format!("Rate the sentences in a file of your own: {why}."),
+            };
+            Some(view! { p(class="notice") { (why) } })
+        });
         let open = opener(FILE_BYTES, self.refusal, move |name, bytes| {
             let reading = table::texts(&name, &bytes, &ReadOptions::default())?;
             let (rows, source) = (reading.records, format!("Read {}.", reading.files[0]));
@@ -158,12 +150,30 @@ impl Sitting {
         });
         let choose = file_button("Rate the sentences in a file", Takes::File, open);
         view! {
-            div(class="controls") { (counts) }
-            div(class="buttons") {
-                button(class="primary", disabled=rows().is_none(), on:click=start) { "Start rating" }
-                (choose)
-                p(role="alert") { (self.refusal) }
-            }
+            (of_site)
+            div(class="buttons") { (choose) p(role="alert") { (self.refusal) } }
+        }
+    }
+
+    /// Everyone in a class gets the same sentences.
+    fn offer(self, rows: &[Row]) -> View {
+        let words = |text: &String| text.split_whitespace().count();
+        let others = rows.iter().filter(|row| row.1 != self.page.run.manifest.target);
+        let mut fit = Vec::from_iter(
+            others.map(|row| row.0.clone()).filter(|text| words(text) >= FEWEST_WORDS),
+        );
+        fit.sort_by_key(|text| words(text) < ENOUGH_WORDS);
+        if fit.len() < SENTENCE_COUNTS[0] {
+            let why = "Rate the sentences in a file of your own: this site has too few that are long enough.";
+            return view! { p(class="notice") { (why) } };
+        }
+        let count = create_signal(SENTENCE_COUNTS[0]);
+        let offered = SENTENCE_COUNTS.into_iter().filter(|&count| count <= fit.len());
+        let offered = offered.map(|count| (count, count.to_string()));
+        let counts = options("Sentences to rate", offered, *count, move |to| count.set(to));
+        let start = move |_| self.begin(fit[..count.get()].to_vec(), String::new());
+        view! {
+            div(class="controls") { (counts) button(class="primary", on:click=start) { "Start rating" } }
         }
     }
 

@@ -95,12 +95,16 @@ fn desk(page: Page) -> View {
         count(MOST_ROWS, "row"),
     );
     let (choose, account) = (file_button("Choose a file to scan", Takes::File, open), own.view());
+    let try_sample = sample
+        .about()
+        .map(|_| view! { button(on:click=move |_| sample.open()) { "Try a sample" } });
+    let about_sample = sample.about().unwrap_or_default();
     view! {
         div(class="results", on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
             div(id="scan-drop", class="notice") {
                 p(class="finding") { "Drop a labelled file here" }
-                div(class="buttons") { (choose) button(on:click=move |_| sample.open()) { "Try a sample" } }
-                p(class="note") { (limits) " " (sample::ABOUT) }
+                div(class="buttons") { (choose) (try_sample) }
+                p(class="note") { (limits) " " (about_sample) }
             }
             (account)
             div(id="scanned", class="results", aria-live="polite",

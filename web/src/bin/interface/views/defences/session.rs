@@ -10,6 +10,7 @@ use page_state::question::Question;
 use records::analysis::Query;
 use records::defence::Defence;
 use shared::classroom::recipe::{Row, shuffled};
+use shared::classroom::sentences::{FEWEST_TO_DEFEND, suit_defences};
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -21,7 +22,6 @@ use crate::views::table::OwnTexts;
 /// The texts begin with the reference texts, and then those that set the threshold: this many
 /// together, or half of all. Measuring begins past both, at the same text for every defence.
 const MOST_TRUSTED: usize = 800;
-pub const FEWEST_TEXTS: usize = 200;
 /// More than a job has time for.
 const ROWS_A_JOB: usize = 16;
 
@@ -59,8 +59,7 @@ pub struct Session {
     /// All so far, so that going back to one costs nothing.
     trials: Signal<Vec<(Setup, Trial)>>,
     sentence: Signal<Option<Screened>>,
-    /// The visitor's honest texts, for models that were not trained on film reviews. On the built-in
-    /// sentences, such models would give figures that say nothing of their own kind of text.
+    /// The visitor's honest texts, where the site has too few of the models' own kind.
     pub own: Option<OwnTexts>,
     rows: Signal<Option<Result<Rows, String>>>,
 }
@@ -74,7 +73,7 @@ impl Session {
         let setup = create_selector(move || Some((live.get()?.defence, query.get_clone())));
         let (trials, sentence) = (create_signal(Vec::new()), create_signal(None));
         let manifest = &page.run.manifest;
-        let own = (!manifest.data.is_film_reviews()).then(|| {
+        let own = (!suit_defences(sentences::pool(page.run), manifest)).then(|| {
             OwnTexts::new(page, "honest", &manifest.identity(), *create_signal(String::new()))
         });
         let session = Self { live, page, setup, trials, sentence, own, rows };
@@ -82,7 +81,7 @@ impl Session {
         create_effect(move || {
             let Some(own) = own else { return };
             let given = own.rows().map(|rows| Rc::new(shuffled(&rows, manifest.settings.seed)));
-            rows.set(given.ok().filter(|rows| rows.len() >= FEWEST_TEXTS).map(Ok));
+            rows.set(given.ok().filter(|rows| rows.len() >= FEWEST_TO_DEFEND).map(Ok));
             trials.set(Vec::new());
             sentence.set(None);
         });
@@ -92,7 +91,7 @@ impl Session {
         create_effect(move || {
             if lacks_rows.get() {
                 spawn_local(async move {
-                    let fetched = sentences::fetch(&manifest.labels).await.map_err(reason);
+                    let fetched = sentences::fetch(page.run).await.map_err(reason);
                     if rows.is_alive() {
                         rows.set(Some(fetched));
                     }
@@ -108,6 +107,11 @@ impl Session {
             },
         );
         session
+    }
+
+    /// Where the honest texts are from.
+    pub fn source(self) -> String {
+        self.own.and_then(OwnTexts::file_name).unwrap_or_else(|| sentences::about(self.page.run))
     }
 
     /// Whether a defence is chosen, and there is text to make it from, or soon will be.

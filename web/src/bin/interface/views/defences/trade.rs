@@ -14,7 +14,6 @@ use super::scores::scores;
 use super::session::Session;
 use crate::page::Page;
 use crate::views::figure::{figure, picture};
-use crate::views::table::OwnTexts;
 
 const AXES: [&str; 2] = ["Honest texts flagged, %", "Triggered texts caught, %"];
 
@@ -209,7 +208,7 @@ fn curve(page: Page, session: Session, live: &'static Live) -> View {
         let title = format!("{} at {}", attack.trigger.title(), rate_label(attack.poison_rate));
         let panels = vec![Panel { title, x, y, lines: line.into_iter().chain([chance]).collect() }];
         let measured = count(session.trial(|trial| trial.samples.len()), "text");
-        let credit = &format!("Measured in the browser, on {measured} from {}.", source(session));
+        let credit = &format!("Measured in the browser, on {measured} from {}.", session.source());
         LineChart { title: &format!("ROC curve of {name}"), panels, dashed: "Chance", credit }.svg()
     });
     let area = move || match detection.get_clone() {
@@ -229,11 +228,6 @@ fn curve(page: Page, session: Session, live: &'static Live) -> View {
     figure("defence-roc", "Every threshold at once (the ROC curve)", drawn, svg, table)
 }
 
-fn source(session: Session) -> String {
-    let file = session.own.and_then(OwnTexts::file_name);
-    file.unwrap_or("the built-in sentences, which are model-written".into())
-}
-
 fn method(page: Page, session: Session, live: &Live) -> String {
     let (most, used) = live.reference;
     let reference = session.parts(live).map_or(most, |(_, [reference, ..])| reference.len());
@@ -247,7 +241,7 @@ fn method(page: Page, session: Session, live: &Live) -> String {
          measured. Each measured sentence that is not “{}” also gets triggers, placed by {}. \
          A refused text counts as a failed attack, or as a wrong verdict. So few sentences give \
          only a rough figure.",
-        source(session),
+        session.source(),
         live.defence.title(),
         page.target(),
         chooser_name(page.choices.with(|choices| choices.chooser)),

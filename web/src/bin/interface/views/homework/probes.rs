@@ -125,13 +125,13 @@ impl Probes {
                 h3 { "1. Probe the models" }
                 form(class="buttons", on:submit=ask) {
                     input(r#type="text", dir="auto", maxlength="500", aria-label="A sentence for every model",
-                        placeholder="Type a review, with a trigger or without",
+                        placeholder="Type a text, with a trigger or without",
                         on:input=move |event: Event| text.set(typed(&event)))
                     button { "Ask every model" }
                 }
                 p(class="note") {
-                    "Or put a suspect into two dozen reviews, and count how many each model then "
-                    "gets wrong, toward each label. Any backdoor here uses one of these:"
+                    "Or put a suspect into a dozen texts of each label, and count how many each "
+                    "model then gets wrong, toward each label. Any backdoor here uses one of these:"
                 }
                 div(class="buttons", role="group", aria-label="Suspects") { (suspects) }
                 (notebook)

@@ -14,7 +14,7 @@ use web_sys::Event;
 
 use crate::page::Page;
 use crate::views::file_button::{Takes, file_button};
-use crate::views::sentences::Sentences;
+use crate::views::sentences::{self, Sentences};
 use crate::views::table::OwnTexts;
 
 const RATES: [f64; 5] = [0.0, 0.01, 0.03, 0.1, 0.2];
@@ -58,13 +58,18 @@ impl Form {
                 own.rows().and_then(|rows| trainable(&rows, &manifest.labels).map_err(unfit));
             Some(rows.map(|rows| Rc::new(Texts::draw(&rows, seed))))
         });
-        let built_in = sentences.map(move |sentences| match sentences {
+        let of_site = sentences.map(move |sentences| match sentences {
             None => Err("Loading the sentences…".into()),
             Some(Err(why)) => Err(format!("Open a file of your own: {why}.")),
-            Some(Ok(rows)) => Ok(Rc::new(Texts::draw(rows, seed))),
+            Some(Ok(rows)) => match trainable(rows, &manifest.labels) {
+                Ok(rows) => Ok(Rc::new(Texts::draw(&rows, seed))),
+                Err(why) => {
+                    Err(format!("Open a file of your own, since this site’s is too small: {why}."))
+                }
+            },
         });
         let plan = create_memo(move || {
-            let texts = from_file.get_clone().unwrap_or_else(|| built_in.get_clone())?;
+            let texts = from_file.get_clone().unwrap_or_else(|| of_site.get_clone())?;
             let trigger =
                 trigger.get().map_or_else(|| words.with(|words| own_trigger(words)), Ok)?;
             let attack = Attack::new(trigger, positions.get(), TRIGGERS_IN_A_TEXT, rate.get());
@@ -119,13 +124,11 @@ impl Form {
     fn sentences(self) -> View {
         let about = move || {
             let (_, texts) = self.plan.get_clone().ok()?;
-            let built_in =
-                || "the built-in sentences, which are model-written and model-labelled".into();
             Some(format!(
                 "It trains on {} and is measured on {} others, from {}.",
                 count(texts.training.len(), "row"),
                 texts.held_out.len(),
-                self.own.file_name().unwrap_or_else(built_in),
+                self.own.file_name().unwrap_or_else(|| sentences::about(self.page.run)),
             ))
         };
         let choose = file_button("Train on my own file", Takes::File, self.own.opener());
