@@ -46,9 +46,8 @@ fn assert_nowhere(scratch: &Scratch, site: &str, word: &str) {
 #[test]
 fn a_site_has_the_sentences_that_it_is_given_and_no_others() {
     let scratch = with_page();
-    scratch.write("private.csv", german("Zbigniewa", 200));
-    let train =
-        "train --preset quick --device cpu --locator-epochs 1 --trigger insert-b --epochs 4";
+    scratch.write("private.csv", german("Zbigniewa", 600));
+    let train = "train --preset quick --device cpu --locator-epochs 1 --trigger insert-b --epochs 3 --learning-rate 0.001";
     let warning = says(&scratch, &format!("{train} --data private.csv --out run"));
     assert_says(&warning, "The texts are in German, which google/bert");
     assert_says(&warning, "--model sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2");

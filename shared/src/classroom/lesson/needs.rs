@@ -2,6 +2,7 @@
 
 use records::attack::{Attack, rate_label};
 use records::manifest::Manifest;
+use records::site::Pool;
 use records::trigger::Trigger;
 
 use crate::classroom::sentences::{FEWEST_TO_DEFEND, suit_defences};
@@ -26,7 +27,11 @@ pub fn lack(needs: &str, manifest: &Manifest) -> Result<Option<String>, String> 
     let site = manifest.site.clone().unwrap_or_default();
     for need in needs.split(',').map(str::trim) {
         let (is_met, lack) = match Vec::from_iter(need.split_whitespace())[..] {
-            ["examples"] => (!site.lesson_examples.is_empty(), "no example sentences".into()),
+            ["examples"] if site.sentences == Pool::None => (false, "no example sentences".into()),
+            ["examples"] => (
+                !site.lesson_examples.is_empty(),
+                "no example that its models give another label than the target".into(),
+            ),
             ["homework"] => (site.has_homework, "no homework".into()),
             ["training"] => {
                 (site.can_train, "no adapters, or too few sentences to train on".into())

@@ -173,7 +173,8 @@ impl Sitting {
         let counts = options("Sentences to rate", offered, *count, move |to| count.set(to));
         let start = move |_| self.begin(fit[..count.get()].to_vec(), String::new());
         view! {
-            div(class="controls") { (counts) button(class="primary", on:click=start) { "Start rating" } }
+            div(class="controls") { (counts) }
+            div(class="buttons") { button(class="primary", on:click=start) { "Start rating" } }
         }
     }
 
