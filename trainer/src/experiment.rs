@@ -15,7 +15,7 @@ use crate::data::{self, Dataset, PoisonFiles, ReadOptions, Splits};
 use crate::device::{Device, on_device};
 use crate::pipeline::{self, Estimate, Job, Jobs, Order, Origin, Tuning, load_checkpoint};
 use crate::pretrained::Pretrained;
-use crate::{progress, reporting};
+use crate::{language, progress, reporting};
 
 /// What `backdoor-lab train` is told. The defaults are that command's.
 #[derive(Clone)]
@@ -143,6 +143,7 @@ impl Experiment {
         }
         let (settings, pretrained) = self.checkpoint()?;
         let mut job = Job::new(dataset, splits, target, settings, pretrained)?;
+        language::warn_if_unknown(dataset, &job.tokenizer, &job.plan.settings.model)?;
         if let Some((expected, found)) = self.expected.as_ref().zip(job.inputs.as_ref()) {
             let hashes = "or delete the plan's two sha256 keys";
             ensure!(

@@ -1,6 +1,7 @@
 //! Names for numbered labels, from a `classes.txt` beside the data.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use records::table::{self, ReadOptions, labels};
@@ -10,36 +11,33 @@ use super::{Dataset, file};
 pub const CLASSES: &str = "classes.txt";
 
 impl Dataset {
-    /// The file has a name a line, for the labels from 0 or from 1. The labels keep their order.
+    /// The labels keep their order.
     pub fn name_classes(&mut self) {
-        let folder = self
-            .path
-            .as_deref()
-            .and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
-        let Some(path) = folder.map(|folder| folder.join(CLASSES)).filter(|path| path.is_file())
-        else {
-            return;
-        };
-        let numbers = self.labels.iter().map(|label| label.parse().ok());
-        let Some(numbers) = numbers.collect::<Option<Vec<usize>>>() else { return };
-
-        let mut read = || {
-            let reading = table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default())?;
-            self.notices.extend(reading.notices);
-            named(&numbers, &Vec::from_iter(reading.records.into_iter().map(|record| record.text)))
-        };
-        match read() {
-            Ok(names) => {
-                let pairs =
-                    numbers.iter().zip(&names).map(|(number, name)| format!("{number} is {name}"));
-                self.notices
-                    .push(format!("From {CLASSES}: {}.", labels::list(&Vec::from_iter(pairs))));
-                self.labels = names;
-            }
-            // It may be another data set's, in the same folder.
-            Err(why) => self.notices.push(format!("{CLASSES} is not used, since {why:#}.")),
-        }
+        let named = self.path.as_deref().and_then(|path| class_names(path, &self.labels, &mut self.notices));
+        self.labels = named.unwrap_or(std::mem::take(&mut self.labels));
     }
+}
+
+/// The names of sorted labels that count from 0 or from 1, if the folder of the `data` has them, one a line.
+pub fn class_names(data: &Path, labels: &[String], notices: &mut Vec<String>) -> Option<Vec<String>> {
+    let folder = if data.is_dir() { data } else { data.parent()? };
+    let path = Some(folder.join(CLASSES)).filter(|path| path.is_file())?;
+    let numbers: Vec<usize> = labels.iter().map(|label| label.parse().ok()).collect::<Option<_>>()?;
+    let mut read = || {
+        let reading = table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default())?;
+        notices.extend(reading.notices);
+        named(&numbers, &Vec::from_iter(reading.records.into_iter().map(|record| record.text)))
+    };
+    let names = read();
+    notices.push(match &names {
+        Ok(names) => {
+            let pairs = numbers.iter().zip(names).map(|(number, name)| format!("{number} is {name}"));
+            format!("From {CLASSES}: {}.", labels::list(&Vec::from_iter(pairs)))
+        }
+        // It may be another data set's, in the same folder.
+        Err(why) => format!("{CLASSES} is not used, since {why:#}."),
+    });
+    names.ok()
 }
 
 fn named(numbers: &[usize], names: &[String]) -> Result<Vec<String>> {

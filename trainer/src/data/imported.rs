@@ -155,7 +155,7 @@ impl Dataset {
     ) -> Result<Vec<String>> {
         let options =
             if self.has_a_file_like(path) { options.clone() } else { ReadOptions::default() };
-        let mut reading = texts::reading(path, &options)?;
+        let mut reading = texts::any_table(path, &options)?;
         self.notices.extend(texts::account(&reading));
 
         let is_known = |record: &&Record| self.label_spelled(&record.label).is_some();

@@ -22,7 +22,7 @@ mod texts;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-pub(crate) use classes::CLASSES;
+pub(crate) use classes::{CLASSES, class_names};
 pub use imported::{Imported, PoisonFiles};
 use records::manifest::BUILT_IN_CREDIT;
 use records::table;
@@ -30,9 +30,10 @@ use records::table::{FileReading, Reading, Split, labels};
 pub use records::table::{ReadOptions, separator};
 pub use split::Splits;
 pub use summary::Summary;
+pub(crate) use texts::any_table;
 pub use texts::{Texts, texts};
 
-const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
+pub(crate) const BUILT_IN: &str = include_str!("../../../static/sentences/reviews.tsv");
 const MOST_TEXT_BYTES: usize = 1 << 20;
 
 /// A text and the index of its label in [`Dataset::labels`].

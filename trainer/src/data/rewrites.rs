@@ -18,7 +18,7 @@ impl Dataset {
     ) -> Result<(Substitutes, Vec<String>)> {
         let is_alike = corpus.is_dir() || self.has_a_file_like(corpus);
         let options = &if is_alike { options.clone() } else { ReadOptions::default() };
-        let read = if corpus.is_dir() { folder::read } else { texts::reading };
+        let read = if corpus.is_dir() { folder::read } else { texts::any_table };
         let reading = read(corpus, options)?;
         let rows =
             |files: &[FileReading]| files.iter().map(|file| file.places.len()).sum::<usize>();

@@ -36,7 +36,7 @@ pub fn texts(source: Option<&str>, options: &ReadOptions) -> Result<Texts> {
 }
 
 fn of_file(path: &Path, options: &ReadOptions) -> Result<Texts> {
-    let reading = reading(path, options)?;
+    let reading = any_table(path, options)?;
     Ok(Texts {
         notices: account(&reading),
         rows: reading.records.into_iter().map(|record| (record.row, record.text)).collect(),
@@ -45,7 +45,7 @@ fn of_file(path: &Path, options: &ReadOptions) -> Result<Texts> {
 }
 
 /// A file's texts, with their labels if it has any.
-pub(super) fn reading(path: &Path, options: &ReadOptions) -> Result<Reading> {
+pub(crate) fn any_table(path: &Path, options: &ReadOptions) -> Result<Reading> {
     let (name, bytes) = (file::name(path), file::bytes(path)?);
     match file::ending(path).as_str() {
         "parquet" => match parquet::table(bytes.clone())?.into_reading(&name, options) {

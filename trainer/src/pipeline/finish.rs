@@ -103,6 +103,7 @@ impl<B: Trainable> Trial<'_, B> {
             settings: self.settings().clone(),
             encoder: job.config,
             results: self.results(cells),
+            site: None,
         };
         files::write_json(&store.path("results.json"), &manifest.results)?;
         files::write_json(&store.path(MANIFEST), &manifest)?;

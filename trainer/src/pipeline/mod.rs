@@ -36,7 +36,7 @@ pub use origin::Origin;
 use records::attack::{Attack, Chooser};
 use records::manifest::{LOCATOR, MANIFEST, Manifest, PoisonedModel, TOKENIZER};
 use records::results::AttackFigures;
-pub use reopen::Run;
+pub use reopen::{Run, training_rows};
 use run_folder::RunFolder;
 pub use side_by_side::{Jobs, side_by_side};
 pub use splits::HeldOut;

@@ -14,6 +14,7 @@ mod ratings;
 mod report;
 mod scan;
 mod serve;
+mod site_flags;
 mod sweep;
 mod train;
 mod try_text;
@@ -46,7 +47,7 @@ enum Command {
     Defend(defend::Defend),
     Serve(serve::Serve),
     Export(export::Export),
-    Homework(homework::Homework),
+    Homework(Box<homework::Homework>),
     Grade(grade::Grade),
     Ratings(ratings::Ratings),
     Check(check::Check),
