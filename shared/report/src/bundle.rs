@@ -1,29 +1,46 @@
 //! A report's tables and figures as files, by their paths in one folder.
 
-use crate::document::Report;
-use crate::{cell_rows, latex, markdown};
+use std::collections::BTreeMap;
+
+use crate::document::{Chapter, Report};
+use crate::{cell_rows, html, latex, markdown, topics};
+
+type Files = Vec<(String, String)>;
 
 impl Report<'_> {
     /// The whole report as Markdown and as LaTeX, every cell as a row, and each exhibit's files.
-    pub fn files(&self) -> Vec<(String, String)> {
+    pub fn files(&self) -> Files {
         let mut files = vec![
             ("report.md".into(), markdown::report(self)),
             ("report.tex".into(), latex::report(self)),
             ("cells.csv".into(), cell_rows::cells(self)),
         ];
-        for chapter in self.all_chapters() {
-            for exhibit in chapter.exhibits() {
-                let mut add = |ending, contents| {
-                    files.push((format!("{}/{}.{ending}", chapter.id, exhibit.id), contents));
-                };
-                add("csv", exhibit.sheet.csv());
-                if let Some(svg) = &exhibit.svg {
-                    add("svg", svg.clone());
-                } else {
-                    add("md", markdown::exhibit(chapter, exhibit));
-                    add("tex", latex::table(chapter, exhibit));
-                }
+        files.extend(self.all_chapters().flat_map(exhibit_files));
+        files
+    }
+
+    /// The pieces of HTML that the page shows, for a site's folder named `folder`.
+    /// `answers.part.html` is what its results open on. `index.json` lists the studies, and
+    /// `defences.json` their parts on defences.
+    pub fn page_files(&self, folder: &str) -> Files {
+        let answers = topics::answers(&self.studies);
+        let mut files = exhibit_files(&answers);
+        files.push(("answers.part.html".into(), html::answers(&answers, folder)));
+
+        type Draw = fn(&Chapter, &str) -> Option<String>;
+        let whole = |chapter: &Chapter, folder: &str| Some(html::chapter(chapter, folder));
+        let parts: [(&str, Draw); 2] = [("index", whole), ("defences", html::defences)];
+        for (name, draw) in parts {
+            let mut listed = Vec::new();
+            for (chapter, title) in self.chapters.iter().zip(self.plain_names()) {
+                let Some(drawn) = draw(chapter, folder) else { continue };
+                let file = format!("{}/{name}.part.html", chapter.id);
+                listed
+                    .push(BTreeMap::from([("title", title), ("path", format!("{folder}/{file}"))]));
+                files.push((file, drawn));
             }
+            let listed = serde_json::to_string(&listed).expect("the list holds only text");
+            files.push((format!("{name}.json"), listed));
         }
         files
     }
@@ -39,4 +56,21 @@ impl Report<'_> {
             })
         })
     }
+}
+
+fn exhibit_files(chapter: &Chapter) -> Files {
+    let mut files = Vec::new();
+    for exhibit in chapter.exhibits() {
+        let mut add = |ending, contents| {
+            files.push((format!("{}/{}.{ending}", chapter.id, exhibit.id), contents));
+        };
+        add("csv", exhibit.sheet.csv());
+        if let Some(svg) = &exhibit.svg {
+            add("svg", svg.clone());
+        } else {
+            add("md", markdown::exhibit(chapter, exhibit));
+            add("tex", latex::table(chapter, exhibit));
+        }
+    }
+    files
 }

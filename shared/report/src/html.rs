@@ -75,6 +75,24 @@ pub fn defences(chapter: &Chapter, folder: &str) -> Option<String> {
     Some(topics(chapter, &chapter.defences_lead, std::slice::from_ref(topic), folder, "alone-"))
 }
 
+/// Each topic as a question, with its first finding as the answer.
+pub(crate) fn answers(chapter: &Chapter, folder: &str) -> String {
+    let drawn = html! {
+        div.study { div.answers {
+            @for topic in &chapter.topics {
+                div.answer {
+                    h3 { (topic.title) }
+                    @let (short, reasons) = topic.findings.split_at(topic.headlines);
+                    p.short { (short.join(" ")) }
+                    p.reasons { (reasons.join(" ")) }
+                    @for each in &topic.exhibits { (exhibit(chapter, each, folder, "")) }
+                }
+            }
+        } }
+    };
+    drawn.into_string()
+}
+
 fn topics(
     chapter: &Chapter,
     lead: &str,

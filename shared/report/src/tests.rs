@@ -10,6 +10,8 @@ use records::settings::Preset;
 
 use crate::{Report, html, markdown};
 
+mod answers;
+
 const ROWS: usize = 1000;
 
 type Change = fn(&mut Cell);

@@ -7,8 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use records::manifest::FileRecord;
-use report::{Chapter, Report, html};
-use serde_json::json;
+use report::{Report, html};
 use shared::lab::Files;
 
 use self::sources::Sources;
@@ -73,8 +72,7 @@ pub fn write(source: &Path, out: &Path) -> Result<PathBuf> {
 }
 
 /// The page's results view, from the cells in `source`, for a site's folder named `folder`.
-/// `index.json` lists the studies, each of which is a piece of HTML, and `defences.json` their
-/// parts on defences. `files.json` lists every file, for keeping them offline.
+/// `files.json` lists every file, for keeping them offline.
 pub(crate) fn for_page(source: &Path, folder: &str) -> Result<Files> {
     let cells = if source.is_dir() { Sources::find(source)?.cells } else { vec![] };
     let report = Report::new(&cells, &[], None);
@@ -83,19 +81,7 @@ pub(crate) fn for_page(source: &Path, folder: &str) -> Result<Files> {
         files = report.files();
         files.push((FILE.into(), html::report(&report, ".")));
     }
-    type Draw = fn(&Chapter, &str) -> Option<String>;
-    let whole = |chapter: &Chapter, folder: &str| Some(html::chapter(chapter, folder));
-    let parts: [(&str, Draw); 2] = [("index", whole), ("defences", html::defences)];
-    for (name, draw) in parts {
-        let mut listed = Vec::new();
-        for chapter in &report.chapters {
-            let Some(drawn) = draw(chapter, folder) else { continue };
-            let file = format!("{}/{name}.part.html", chapter.id);
-            listed.push(json!({ "title": chapter.title, "path": format!("{folder}/{file}") }));
-            files.push((file, drawn));
-        }
-        files.push((format!("{name}.json"), serde_json::to_string(&listed)?));
-    }
+    files.extend(report.page_files(folder));
     let records = files.iter().map(|(name, contents)| (name, FileRecord::of(contents.as_bytes())));
     files.push(("files.json".into(), serde_json::to_string(&BTreeMap::from_iter(records))?));
     Ok(files.into_iter().map(|(name, contents)| (name, contents.into())).collect())

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use records::analysis::{AttentionView, Head, Reader};
 
-use super::drawing::{LABEL_ROOM, frame, label, opacity, shaded_cells};
+use super::drawing::{LABEL_ROOM, captioned, label, opacity, shaded_cells};
 use super::{Chart, Table};
 
 const CELL: usize = 22;
@@ -24,6 +24,8 @@ pub struct AttentionChart<'a> {
     pub style: AttentionStyle,
     /// The row and column to pick out.
     pub cursor: Option<[usize; 2]>,
+    /// For a picture that is to stand alone: what it shows. It may be empty.
+    pub caption: &'a str,
 }
 
 impl Chart for AttentionChart<'_> {
@@ -35,10 +37,11 @@ impl Chart for AttentionChart<'_> {
         match self.style {
             AttentionStyle::HeatMap => {
                 let size = [LABEL_ROOM + side.max(10 * CELL) + 36, LABEL_ROOM + side + 32];
-                frame(&title, size, self.heat_map(side))
+                captioned(&title, self.caption, size, self.heat_map(side))
             }
             AttentionStyle::Lines => {
-                frame(&title, [2 * LABEL_ROOM + LINE_SPAN, side + 2], self.lines(side))
+                let size = [2 * LABEL_ROOM + LINE_SPAN, side + 2];
+                captioned(&title, self.caption, size, self.lines(side))
             }
         }
     }

@@ -35,6 +35,13 @@ pub fn frame(title: &str, [width, height]: [usize; 2], content: Markup) -> Strin
     svg.into_string()
 }
 
+/// The same, with `caption` under the content unless it is empty.
+pub fn captioned(title: &str, caption: &str, [width, top]: [usize; 2], content: Markup) -> String {
+    let (drawn, height) = small_print(caption, width, top + 4);
+    let height = if caption.is_empty() { top } else { height };
+    frame(title, [width, height], html! { (content) g transform="translate(4)" { (drawn) } })
+}
+
 /// XML has no way to write these characters, escaped or not.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")

@@ -3,18 +3,20 @@
 use maud::html;
 use records::analysis::{AttentionView, Head};
 
-use super::drawing::{frame, shaded_cells};
+use super::drawing::{captioned, shaded_cells};
 use super::{Chart, Table};
 
 const TILE: usize = 56;
 const GAP: usize = 6;
-const MARGIN: [usize; 2] = [52, 20];
+const MARGIN: [usize; 2] = [48, 44];
 const SHADES: u8 = 10;
 
 /// The element of class `cells` covers the tiles, for a pointer to be measured against.
 pub struct HeadGrid<'a> {
     pub view: &'a AttentionView,
     pub picked: Head,
+    /// For a picture that is to stand alone: what it shows. It may be empty.
+    pub caption: &'a str,
 }
 
 impl Chart for HeadGrid<'_> {
@@ -25,12 +27,17 @@ impl Chart for HeadGrid<'_> {
         let scale = side as f32 / self.view.labels.len() as f32;
         let content = html! {
             rect.cells.paper x=(left) y=(top) width=(TILE * heads) height=(TILE * layers) {}
+            // The labels have room to be set larger, where a phone shrinks the grid.
+            text.faint x=(left + TILE * heads / 2) y="17" text-anchor="middle" { "Head" }
+            text.faint transform={ "translate(17 " (top + TILE * layers / 2) ") rotate(-90)" }
+                text-anchor="middle" { "Layer" }
             @for layer in 0..layers {
-                text.faint y=(top + TILE * layer + TILE / 2) dy="0.35em" { "Layer " (layer + 1) }
+                text.faint x=(left - 4) y=(top + TILE * layer + TILE / 2) dy="0.35em"
+                    text-anchor="end" { (layer + 1) }
             }
             @for head in 0..heads {
-                text.faint x=(left + TILE * head + TILE / 2) y="13" text-anchor="middle" {
-                    "Head " (head + 1)
+                text.faint x=(left + TILE * head + TILE / 2) y=(top - 4) text-anchor="middle" {
+                    (head + 1)
                 }
             }
             @for head in self.view.heads() {
@@ -49,7 +56,8 @@ impl Chart for HeadGrid<'_> {
             }
         };
         let title = format!("{}: every layer and head", self.view.reader.title());
-        frame(&title, [left + TILE * heads + 1, top + TILE * layers + 1], content)
+        let size = [left + TILE * heads + 1, top + TILE * layers + 1];
+        captioned(&title, self.caption, size, content)
     }
 
     fn table(&self) -> Table {

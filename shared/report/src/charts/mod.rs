@@ -4,6 +4,7 @@
 
 mod attention;
 mod axis;
+mod bar_chart;
 mod drawing;
 mod head_grid;
 mod interval_chart;
@@ -14,6 +15,7 @@ mod word_scores;
 
 pub use attention::{AttentionChart, AttentionStyle};
 pub use axis::{Axis, Value};
+pub use bar_chart::{Bar, BarChart};
 pub use head_grid::HeadGrid;
 pub use interval_chart::{IntervalChart, IntervalRow};
 pub use line_chart::{Line, LineChart, Marks, Panel};

@@ -20,12 +20,12 @@ const NOTE: &str = "Each difference is the Locator’s figure minus the baseline
 
 /// A Locator's arm, and the baseline's that differs from it in nothing but the positions.
 #[derive(Clone, Copy)]
-struct Contest<'s> {
-    locator: &'s Arm<'s>,
-    baseline: &'s Arm<'s>,
-    asr: Difference,
+pub struct Contest<'s> {
+    pub locator: &'s Arm<'s>,
+    pub baseline: &'s Arm<'s>,
+    pub asr: Difference,
     tag: Difference,
-    clean_model_asr: Difference,
+    pub clean_model_asr: Difference,
 }
 
 type Reading = fn(&Contest) -> Difference;
@@ -36,7 +36,7 @@ const MEASURES: [(&str, Reading); 3] = [
     ("Clean model’s ASR", |contest| contest.clean_model_asr),
 ];
 
-fn contests<'s>(study: &'s Study) -> Vec<Contest<'s>> {
+pub fn contests<'s>(study: &'s Study) -> Vec<Contest<'s>> {
     let contest = |locator: &'s Arm<'s>, chooser| {
         let baseline = study.find(locator.attack, Placer::baseline(chooser))?;
         (baseline.attack.k == locator.attack.k).then_some(())?;
@@ -108,7 +108,7 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
 }
 
 /// Such as `higher in 1 and within noise in 11 of 12 comparisons`.
-fn tally(contests: &[Contest], of: impl Fn(&Contest) -> Difference) -> String {
+pub fn tally(contests: &[Contest], of: impl Fn(&Contest) -> Difference) -> String {
     let counts = Verdict::ALL.into_iter().filter_map(|verdict| {
         let times = contests.iter().filter(|contest| of(contest).verdict() == verdict).count();
         (times > 0).then(|| format!("{} in {times}", verdict.words()))

@@ -1,5 +1,6 @@
 //! The parts of a report. Each says what a study's cells allow, and nothing where they allow nothing.
 
+mod answers;
 mod cases;
 mod closing;
 mod columns;
@@ -9,6 +10,7 @@ mod curves;
 mod defences;
 mod main_table;
 mod names;
+mod plain_names;
 mod positions;
 mod record;
 mod reproduction;
@@ -16,6 +18,7 @@ mod training;
 
 use records::settings::LocatorKind;
 
+pub use self::answers::answers;
 pub use self::closing::{closing, notice, title};
 pub use self::defences::TITLE as DEFENCES;
 pub use self::names::Names;
