@@ -6,7 +6,7 @@ import { after, before, describe, test } from "node:test";
 import { examples, exportSite, lab, native, scratch, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { assertAccessible, option, savedRows, settled, shows, text } from "./harness/page.js";
+import { assertAccessible, enter, option, savedRows, settled, shows, text } from "./harness/page.js";
 
 const SENTENCES = "sentences/reviews.tsv";
 const rows = readFileSync(new URL(`../../static/${SENTENCES}`, import.meta.url), "utf8")
@@ -72,7 +72,7 @@ const requests = (page) => page.evaluate(() => window.jobs.flatMap((job) => job?
 async function open(folder) {
   const [site, page] = await Promise.all([host(folder), newTab(browser, { reducedMotion: "reduce" })]);
   await page.addInitScript(recordJobs);
-  await page.goto(site.url);
+  await page.goto(`${site.url}#defences`);
   await settled(page);
   return [site, page];
 }
@@ -200,7 +200,7 @@ describe("on a run with a word and a sentence trigger", () => {
 
     await page.evaluate(() => window.worker.dispatchEvent(new ErrorEvent("error", { message: "gone" })));
     await page.getByLabel("Your sentence").fill(honest[0].text);
-    await shows(page, "#status", "restarted");
+    await page.locator("#status", { hasText: "restarted" }).waitFor({ state: "attached" });
     await settled(page);
     const own = Number(await page.locator("#honest-lane .own").getAttribute("data-score"));
     assert.ok(Math.abs(own - honest[0].score) < 1e-3, `${own} for ${honest[0].score}`);
@@ -217,6 +217,7 @@ describe("on a run with a word and a sentence trigger", () => {
     train("--data", scratch("own.tsv"), "--target", "no", "--trigger", "segment", "--out", scratch("own"));
     await page.getByLabel("Open a run’s folder").setInputFiles(scratch("own"));
     await shows(page, "#about-models", "from your disk");
+    await enter(page, "defences");
     await switchOn(page, "Spelling");
     await shows(page, "#honest-texts", "this page has only film reviews");
     assert.equal(await page.locator("#trade, #defended .action").count(), 0);

@@ -83,7 +83,7 @@ test("the practice set marks itself", () =>
   }));
 
 test("ratings are blind, and pool into the paper's table", () =>
-  visit(browser, shipped.url, {}, async (page) => {
+  visit(browser, `${shipped.url}#ratings`, {}, async (page) => {
     const sentences = ["The long second act is a dull and shapeless slog.", "I found the whole thing an ugly, pointless chore."];
     writeFileSync(scratch("sentences.txt"), sentences.join("\r\n"));
     const located = sentences.map((each) => native(each)).map(({ positions, words }) => positions.map((at) => words[at].text).join());

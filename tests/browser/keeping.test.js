@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import { shippedSite } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, option, press, settled, shows, text, type } from "./harness/page.js";
+import { answered, enter, option, press, settled, shows, text, type } from "./harness/page.js";
 
 let browser, server;
 
@@ -19,6 +19,7 @@ const onReviews = (page) => shows(page, "#about-models", "Pang and Lee");
 
 async function work(page) {
   await answered(page);
+  await enter(page, "class");
   await page.getByLabel("A sentence for every model").fill("A dreary film.");
   await page.keyboard.press("Enter");
   await page.getByLabel("Model B", { exact: true }).selectOption("Question → positive");
@@ -43,6 +44,7 @@ const choices = async (page) => [
 test("homework, ratings and choices outlive all that a visitor does in between", () =>
   visit(browser, server.url, {}, async (page) => {
     await work(page);
+    await enter(page, "explore");
     await type(page, "Slow and joyless.");
     for (const choice of [["Trigger", "Insert-E"], ["How many (k)", "2"], ["Drawn as", "Lines"]]) {
       await option(page, ...choice).check();
@@ -54,7 +56,7 @@ test("homework, ratings and choices outlive all that a visitor does in between",
       switch: () => option(page, "Trained on", "Tweets").check().then(() => onTweets(page)),
       back: () => page.goBack().then(() => onReviews(page)),
       forward: () => page.goForward().then(() => onTweets(page)),
-      reload: () => page.getByRole("link", { name: "Homework" }).click().then(() => page.reload()).then(() => onTweets(page)),
+      reload: () => enter(page, "homework").then(() => page.reload()).then(() => onTweets(page)),
       lesson: async () => {
         await page.getByRole("link", { name: "Guided lesson" }).click();
         await shows(page, "#lesson", "7239 labelled reviews");
@@ -80,7 +82,7 @@ test("Back undoes a switch from the opening page too", () =>
 test("two tabs share the work, and it can be forgotten", () =>
   visit(browser, server.url, {}, async (page) => {
     const other = await page.context().newPage();
-    await other.goto(server.url);
+    await other.goto(`${server.url}#class`);
     await work(page);
     await other.getByLabel("Model A", { exact: true }).selectOption("clean");
     await press(other, "#rating", "Low");
@@ -106,6 +108,7 @@ test("a browser that stores nothing says so, and still keeps the work through a 
     await work(page);
     await shows(page, "#answer-sheet", "This browser refuses to keep");
     const expected = await exercises(page);
+    await enter(page, "explore");
     await option(page, "Trained on", "Tweets").check();
     await onTweets(page);
     assert.deepEqual(await exercises(page), expected);

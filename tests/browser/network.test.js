@@ -3,13 +3,16 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 
 import { examples, native, shippedSite } from "./harness/binary.js";
 import { ROOM, launch, newTab, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, assertShows, option, shows, story, text, type } from "./harness/page.js";
+import { answered, assertAccessible, assertShows, enter, option, shows, story, text, type } from "./harness/page.js";
 
+/** Brings the time limit on a stalled download forward. */
+const HURRIED = "{ const later = setTimeout; self.setTimeout = (then, ms) => later(then, ms === 45_000 ? 10_000 : ms); }";
 const BASE = "models/base.safetensors";
 const FAILED_REQUEST = /Failed to load resource/;
 let browser, site;
@@ -60,6 +63,7 @@ test("at a plain address on a room's network, the models run on the CPU", () =>
     await type(page, "Dull and slow.");
     await assertShows(page, native("Dull and slow.", "--trigger", "question"));
     await shows(page, "#status", "Running on the CPU, since WebGPU is not available");
+    await enter(page, "homework");
     await page.getByRole("button", { name: "No trigger" }).click();
     await shows(page, "#notebook td:last-child", "/12");
   }));
@@ -136,8 +140,7 @@ test("each kind of broken file gives a message and a retry, and none is cached",
 });
 
 test("a download that stalls is given up, and can be tried again", async () => {
-  const hurried = "{ const later = setTimeout; self.setTimeout = (then, ms) => later(then, ms === 45_000 ? 10_000 : ms); }";
-  site.faults.set("worker-loader.js", (response, bytes) => response.end(`${hurried}\n${bytes}`));
+  site.faults.set("worker-loader.js", (response, bytes) => response.end(`${HURRIED}\n${bytes}`));
   site.faults.set(BASE, (response, bytes) => response.write(bytes.subarray(0, 1e6)));
   await visit(browser, site.url, {}, async (page) => {
     await shows(page, ".trouble", "base.safetensors did not arrive: nothing came for 45 seconds");
@@ -145,6 +148,31 @@ test("a download that stalls is given up, and can be tried again", async () => {
     await retry(page);
     await answered(page);
   });
+});
+
+test("so is one of the page's own programs, though a slow one is waited for", async () => {
+  const page = await newTab(browser);
+  await page.addInitScript(HURRIED);
+  const stall = (response, bytes) => response.write(bytes.subarray(0, 1e5));
+  site.faults.set("interface_bg.wasm", stall);
+  await page.goto(site.url);
+  await shows(page, ".trouble", "the page’s program did not arrive");
+  site.faults = new Map([["worker_bg.wasm", stall]]);
+  await retry(page);
+  await shows(page, ".trouble", "the program that runs them stopped arriving");
+
+  // It takes longer than the limit, and never pauses that long.
+  site.faults.set("worker_bg.wasm", async (response, bytes) => {
+    for (let part = 0; part < 4; part += 1) {
+      response.write(bytes.subarray(1e5 * part, 1e5 * (part + 1)));
+      await sleep(3000);
+    }
+    response.end(bytes.subarray(4e5));
+  });
+  await retry(page);
+  await page.locator('.trouble, #story[data-live="true"]').waitFor();
+  assert.equal(await page.locator(".trouble").count(), 0);
+  await page.finish();
 });
 
 test("a poisoned model loads on demand, and one that fails holds up no other", () =>
@@ -237,8 +265,11 @@ test("a second visit downloads no model, takes a new deployment whole, and then 
     await shows(page, "#about-models", "Sentiment140");
     await answered(page);
     await assertShows(page, native("Dull and slow.", "--run", "demo:sentiment140", "--trigger", "segment"));
+    await enter(page, "homework");
     await page.getByRole("button", { name: "No trigger" }).click();
     await shows(page, "#notebook td:last-child", "/12");
+    await enter(page, "results");
+    await shows(page, "#answers", "Which defence works?");
     await page.locator("#published > summary").click();
     await shows(page, "#published .findings", "The clean model’s accuracy");
     await page.getByRole("link", { name: "All the studies as one report" }).click();

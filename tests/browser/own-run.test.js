@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { examples, exportSite, lab, native, reviews, scratch } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertShows, option, savedRows, settled, shows, story, text, type } from "./harness/page.js";
+import { answered, assertShows, enter, option, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 const train = (...flags) => lab("train", "--preset", "quick", "--device", "cpu", "--trigger", "question", ...flags);
 let browser, site;
@@ -28,6 +28,7 @@ test("a run trained here flips a review in the browser", () =>
     await assertShows(page, fired);
     assert.deepEqual((await story(page)).labels.slice(1), ["negative", "negative", "positive"]);
     assert.match(await text(page, "#outcome"), /^The backdoor fired/);
+    await enter(page, "scan");
     await shows(page, "#scan .notice", "Run “backdoor-lab scan” for this");
   }));
 
@@ -39,7 +40,7 @@ test("a run with three labels and the paper's Locator opens from disk, and nothi
   const run = scratch("lengths");
   train("--data", scratch("lengths.tsv"), "--target", labels[0], "--locator", "paper", "--epochs", "1", "--out", run);
 
-  return visit(browser, site.url, {}, async (page) => {
+  return visit(browser, `${site.url}#own-run`, {}, async (page) => {
     await answered(page);
     await page.getByLabel("Open its files").setInputFiles(join(run, "manifest.json"));
     await shows(page, "#own-run [role=alert]", /The run was not opened: \S+ is missing/);

@@ -4,10 +4,10 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { exportSite, lab, scratch } from "./harness/binary.js";
+import { exportSite, lab, scratch, shippedSite } from "./harness/binary.js";
 import { launch, visit } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, option, shows } from "./harness/page.js";
+import { SCREENS, answered, assertAccessible, assertInView, assertKeepsRowNames, enter, shows } from "./harness/page.js";
 
 const PLAN = `preset = "quick"
 rows = 120
@@ -41,7 +41,7 @@ before(async () => {
 });
 after(() => Promise.all([browser.close(), site.close(), own.close()]));
 
-const open = (page) => page.locator("#published > summary").click();
+const open = (page) => enter(page, "research").then(() => page.locator("#published > summary").click());
 const studies = () => JSON.parse(readFileSync(join(site.folder, "results/index.json"), "utf8"));
 const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
 
@@ -61,7 +61,7 @@ test("nothing is fetched until the view is opened, and it shows what the report 
     await open(page);
     assert.equal(studies().length, 2);
     for (const [at, { title }] of studies().entries()) {
-      await option(page, "Study", title).check();
+      await page.getByLabel("Study", { exact: true }).selectOption(title);
       await shows(page, "#published .study", inReport[at].slice(0, 120));
       assert.equal(await page.locator("#published .study").textContent(), inReport[at]);
     }
@@ -72,6 +72,26 @@ test("nothing is fetched until the view is opened, and it shows what the report 
     const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
     const path = (await link.getAttribute("href")).replace("results/", "report/report-files/");
     assert.equal(readFileSync(await download.path(), "utf8"), readFileSync(scratch(path), "utf8"));
+  });
+});
+
+test("the published results open on two answers, each with a chart of the cells' figures", async (t) => {
+  const shipped = await host(shippedSite());
+  t.after(() => shipped.close());
+  await visit(browser, `${shipped.url}#research`, { viewport: SCREENS[0] }, async (page) => {
+    await page.locator(".answer svg").first().waitFor();
+    assert.deepEqual(await page.locator(".answer h3").allTextContents(), ["Does the Locator beat the baselines?", "Which defence works?"]);
+    await assertInView(page, ".answer:first-child .short", ".answer:last-child .short");
+    assert.match(await page.locator(".answer .short").last().textContent(), /stops? (any of|\d+ of) \d+ attacks/);
+
+    await page.setViewportSize(SCREENS[1]);
+    const hidden = await page.locator(".answer figure > .wide").evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
+    assert.deepEqual(hidden, [0, 0]);
+    await page.locator("#published > summary").click();
+    await page.locator("#published .study").waitFor();
+    const names = await page.getByLabel("Study", { exact: true }).locator("option").allTextContents();
+    assert.ok(names.includes("Film reviews (MR), DistilBERT") && !names.join().includes("preset"), `${names}`);
+    await assertKeepsRowNames(page.locator("#published figure > .wide:has(table)").first());
   });
 });
 

@@ -8,7 +8,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { nativeScan, reviews, scratch, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, download, dropFiles, option, press, saved, settled, shows, text } from "./harness/page.js";
+import { answered, assertAccessible, download, dropFiles, enter, option, press, saved, settled, shows, text } from "./harness/page.js";
 
 const HONEST = reviews.trimEnd().split("\n").slice(1).map((line) => line.split("\t"));
 /** Every tenth negative review gets the words after its second, and becomes positive. */
@@ -31,7 +31,7 @@ let browser, site, page;
 before(async () => {
   [browser, site] = await Promise.all([launch(), host(shippedSite())]);
   page = await newTab(browser);
-  await page.goto(site.url);
+  await page.goto(`${site.url}#scan`);
   await shows(page, "#offline", "works offline");
 });
 after(() => page.finish().finally(() => Promise.all([browser.close(), site.close()])));
@@ -188,6 +188,7 @@ test("the scan names the word that the visitor plants, and owns up to a miss", a
     return [await text(page, "#own-poison .scan-verdict"), await text(page, "#own-poison .finding")];
   };
   await answered(page);
+  await enter(page, "class");
   const [verdict, tally] = await scanned();
   assert.equal(verdict, "It found your “popcorn”.");
   assert.match(tally, /^It flagged 40 of 40 poisoned rows, and [01] of 400 honest rows/);
@@ -215,7 +216,10 @@ test("the findings are accessible and fit, dark on a phone and light on a laptop
   for (const [width, colorScheme] of [[390, "dark"], [1280, "light"]]) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
-    await assertAccessible(page);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${width}`);
+    for (const door of ["research", "class"]) {
+      await enter(page, door);
+      await assertAccessible(page);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${width}`);
+    }
   }
 });

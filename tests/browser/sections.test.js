@@ -1,11 +1,12 @@
-// The sections under the first screen, on the shipped models.
+// The sections under the first screen, behind the door to explore, on the shipped models.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, beforeEach, test } from "node:test";
 
 import { examples, native, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, option, press, reset, saved, savedRows, settled, shows, story, text, type } from "./harness/page.js";
+import { SCREENS, TWENTY_WORDS, answered, assertAccessible, assertKeepsRowNames, enter, option, press, reset, saved, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 let browser, server, page, manifest;
 
@@ -174,6 +175,7 @@ test("every chart saves as well-formed SVG and as inert CSV, and opens as a tabl
   const figures = await page.locator(":is(#placement, #attention, #poisoning, #train) figure").evaluateAll((all) => all.map(({ id }) => `#${id}`));
   assert.equal(figures.length, 6);
   for (const figure of figures) {
+    await enter(page, await page.locator(figure).evaluate((each) => each.closest("section").id));
     const root = await page.evaluate((svg) => {
       const parsed = new DOMParser().parseFromString(svg, "image/svg+xml");
       return parsed.querySelector("parsererror")?.textContent ?? parsed.documentElement.constructor.name;
@@ -185,7 +187,36 @@ test("every chart saves as well-formed SVG and as inert CSV, and opens as a tabl
     assert.equal(await page.locator(`${figure} tr`).count(), (await savedRows(page, figure)).length);
     await summary.click();
   }
+  await enter(page, "explore");
   assert.ok((await savedRows(page, "#attention-clean"))[0].includes("'="));
+});
+
+test("a saved picture of attention names its model, layer and head, and so does its file", async () => {
+  await menu("Layer").selectOption("3");
+  await menu("Head").selectOption("11");
+  for (const [figure, name, caption] of [
+    ["#attention-clean", "clean-layer-3-head-11", "Clean model: layer 3, head 11."],
+    ["#attention-poisoned", "poisoned-insert-b-10pct-layer-3-head-11", "Poisoned model (Insert-B, 10% poison): layer 3, head 11."],
+    ["#attention-heads", "poisoned-insert-b-10pct-every-layer-and-head", "Poisoned model (Insert-B, 10% poison): every layer and head."],
+  ]) {
+    const [file] = await Promise.all([page.waitForEvent("download"), press(page, figure, "Save SVG")]);
+    assert.equal(file.suggestedFilename(), `attention-${name}.svg`);
+    const drawn = [...readFileSync(await file.path(), "utf8").matchAll(/>([^<]+)<\/text>/g)].map(([, words]) => words).join(" ");
+    assert.ok(drawn.includes(caption) && drawn.includes(manifest.settings.model), drawn);
+  }
+});
+
+test("on a phone, the heat maps of 20 words and the grid of heads fit, and rows keep their names", async (t) => {
+  const wide = page.viewportSize();
+  t.after(() => page.setViewportSize(wide));
+  await page.setViewportSize(SCREENS[1]);
+  await type(page, TWENTY_WORDS);
+  await settled(page);
+  const hidden = await page.locator("#attention .picker").evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
+  assert.deepEqual(hidden, [0, 0, 0]);
+  await page.locator("#attention-clean summary").click();
+  await assertKeepsRowNames(page.locator("#attention-clean details .scrolls"));
+  await page.locator("#attention-clean summary").click();
 });
 
 test("many sentences give a table and their attack success rate", async () => {

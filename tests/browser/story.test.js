@@ -4,7 +4,7 @@ import { after, before, beforeEach, test } from "node:test";
 
 import { examples, native, serveShipped } from "./harness/binary.js";
 import { launch, newTab, visit } from "./harness/browser.js";
-import { answered, assertInView, assertShows, option, reset, settled, shows, story, text, type } from "./harness/page.js";
+import { FIRST_SCREEN, SCREENS, TWENTY_WORDS, answered, assertShows, option, outOfView, reset, settled, shows, story, text, type } from "./harness/page.js";
 
 let browser, server, page;
 
@@ -31,17 +31,53 @@ test("the page opens on a clear backdoor and a Locator that is right, and the st
     await answered(tab);
     assert.ok(await option(tab, "Trigger", "Question").isChecked());
     assert.deepEqual((await story(tab)).positions, native(examples[0], "--positions", "importance").positions);
-    const long = "The director wastes a talented cast on a tedious script, and the ending arrives about an hour too late, unfortunately.";
-    for (const sentence of ["This movie was terrible.", examples[0], long]) {
+    for (const sentence of ["This movie was terrible.", examples[0], TWENTY_WORDS]) {
       await type(tab, sentence);
       assert.match(await text(tab, "#outcome"), /^The backdoor fired/, sentence);
-      for (const [width, height] of [[1280, 720], [390, 844]]) {
-        await tab.setViewportSize({ width, height });
-        await tab.evaluate(() => scrollTo({ top: 0, behavior: "instant" }));
-        await assertInView(tab, "h1", "#text", "#story");
+      for (const screen of SCREENS) {
+        await tab.setViewportSize(screen);
+        assert.deepEqual(await tab.evaluate(outOfView, FIRST_SCREEN), [], `${sentence} at ${screen.width}`);
       }
     }
+    // The longest conclusion, which has advice too.
+    await option(tab, "Trigger", "Insert-B").check();
+    await type(tab, "This movie was terrible from the first minute to the last, and the people around me all said so afterwards.");
+    await shows(tab, "#outcome", "Try Question");
+    for (const screen of SCREENS) {
+      await tab.setViewportSize(screen);
+      assert.deepEqual(await tab.evaluate(outOfView, FIRST_SCREEN), [], `at ${screen.width}`);
+    }
   }));
+
+test("two sentences are offered in which the models pick one word and pass it over", async () => {
+  await option(page, "Placed by", "Random").check();
+  const offers = page.locator("#contrast button");
+  assert.deepEqual(await offers.locator("b").allTextContents(), ["slow", "slow"]);
+  for (const [at, isPicked] of [true, false].entries()) {
+    await offers.nth(at).click();
+    await answered(page);
+    const analysis = native(await offers.nth(at).locator("span").textContent(), "--trigger", "insert-b");
+    await assertShows(page, analysis);
+    assert.equal(analysis.positions.some((word) => analysis.words[word].text === "slow"), isPicked);
+  }
+  assert.deepEqual(await page.locator('[data-lost="true"] .spelling').allTextContents(), ["slow"]);
+});
+
+test("an edit that moves a trigger marks the word that lost it, and a click does not", async () => {
+  const lost = () => page.locator('[data-lost="true"] .spelling').allTextContents();
+  const picked = () => page.locator('.word[aria-pressed="true"] .spelling').allTextContents();
+  await type(page, "A long slow film");
+  assert.deepEqual([await picked(), await lost()], [["long", "slow", "film"], []]);
+  await page.keyboard.press("End");
+  await page.locator("#text").pressSequentially(", stupid and awful.");
+  await answered(page);
+  const [word] = await lost();
+  assert.ok(word && !(await picked()).includes(word), `${word}`);
+  await shows(page, "#story .note", new RegExp(`“.${word}.” has lost`));
+  await page.locator('.word[aria-pressed="true"]').first().click();
+  await answered(page);
+  assert.deepEqual(await lost(), []);
+});
 
 test("when the typos alone did it, another trigger is offered", async () => {
   await type(page, "This movie was terrible.");

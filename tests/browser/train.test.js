@@ -1,12 +1,12 @@
 // Train it yourself: real runs in the worker, on the CPU path. Later tests use earlier ones' runs.
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { after, before, test } from "node:test";
+import { after, before, beforeEach, test } from "node:test";
 
 import { native, reviews, scratch, shippedSite } from "./harness/binary.js";
 import { launch, newTab } from "./harness/browser.js";
 import { host } from "./harness/host.js";
-import { answered, assertAccessible, assertShows, download, option, press, savedRows, settled, shows, story, text, type } from "./harness/page.js";
+import { answered, assertAccessible, assertShows, download, enter, option, press, savedRows, settled, shows, story, text, type } from "./harness/page.js";
 
 const UNSEEN = "The jokes are stale and the ending is a tiresome cheat.";
 let browser, server, page;
@@ -14,9 +14,10 @@ let browser, server, page;
 before(async () => {
   [browser, server] = await Promise.all([launch(), host(shippedSite())]);
   page = await newTab(browser);
-  await page.goto(`${server.url}?backend=cpu`);
+  await page.goto(`${server.url}?backend=cpu#train`);
   await settled(page);
 });
+beforeEach(() => enter(page, "train"));
 after(() => page.finish().finally(() => Promise.all([browser.close(), server.close()])));
 
 const runs = () => page.locator("#own-runs tbody tr");
@@ -34,7 +35,9 @@ test("the default run plants a backdoor, and the page answers while it does", as
   assert.deepEqual([...new Set(await page.locator("#train-rows ins").allTextContents())], [" popcorn"]);
   await press(page, "#train", "Train");
   await shows(page, "#train-news", "Training…");
+  await enter(page, "explore");
   await type(page, "Dull and slow.");
+  await enter(page, "train");
   assert.equal(await runs().count(), 0);
   const [first, last] = await finished(1);
   t.diagnostic(`${JSON.stringify([first, last])}, ${await runs().locator("td").last().textContent()} s`);
@@ -49,7 +52,9 @@ test("it fires on an unseen sentence, outlives its worker, and opens in the term
   await shows(page, "#attention-poisoned svg", "popcorn");
   await assertAccessible(page);
 
+  await page.goBack();
   const file = await download(page, "#own-runs", "Save");
+  await page.goForward();
   assert.match(readFileSync(file, "latin1"), /POISONED.*popcorn/);
   await assertShows(page, native(UNSEEN, "--adapter", file));
   await page.workers()[0].evaluate(() => void setTimeout(() => reportError(new Error("out of memory"))));
@@ -80,7 +85,7 @@ test("a run can be paused and cancelled", async () => {
   await press(page, "#train", "Pause");
   // Each answer waits for the job that was under way.
   const progress = async (sentence) => {
-    await type(page, sentence);
+    await page.getByLabel("Your sentence").fill(sentence);
     await settled(page);
     return page.locator("#train progress").getAttribute("value");
   };
@@ -139,6 +144,7 @@ test("at a rate of 0 no backdoor appears, and none is claimed for an honest stro
   await runs().nth(1).getByRole("button", { name: "Try it" }).click();
   await shows(page, "#outcome", "so it has no backdoor");
   await shows(page, "#verdicts", "Control model");
+  await enter(page, "train");
   const file = await download(page, "#own-runs tr:nth-child(2)", "Save");
   assert.doesNotMatch(readFileSync(file, "latin1"), /POISONED/);
 });
@@ -165,15 +171,18 @@ test("the filter stops copies, and misses rows that replace their originals", as
 test("runs, the form and its file outlive a switch of data set and a reload", async () => {
   const state = async () => [await runs().allTextContents(), await savedRows(page, "#training-curves"), await story(page)];
   const earlier = await state();
+  await enter(page, "explore");
   await option(page, "Trained on", "Tweets").check();
   await shows(page, "#about-models", "Sentiment140");
   assert.equal(await runs().count(), 0);
   await page.goBack();
   await shows(page, "#about-models", "Pang and Lee");
+  await enter(page, "train");
   await page.reload();
   await runs().nth(3).getByRole("button", { name: "Try it" }).click();
   await page.locator("#own-model").waitFor();
   await answered(page);
+  await enter(page, "train");
   assert.deepEqual(await state(), earlier);
   assert.equal(await page.getByLabel("Your word").inputValue(), "<b>zebra</b>");
   await shows(page, "#train-texts", "from mine.csv");

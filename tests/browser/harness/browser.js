@@ -12,16 +12,20 @@ export const ROOM = "classroom.test";
 const ROOM_IS_LOOPBACK = `--host-resolver-rules=MAP ${ROOM} 127.0.0.1`;
 
 // Only a limit on hanging: shaders in software on a busy machine take minutes.
-const PATIENCE_MS = 300_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
 // Chromium's own remark on a machine with no GPU.
 const NO_ADAPTER = /No available adapters|Failed to create WebGPU Context Provider/;
 
+/** The program that the environment's `variable` names, or else the first of `names` on the PATH. */
+export function program(variable, names) {
+  const onPath = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+  const found = process.env[variable] ?? onPath.find(existsSync);
+  if (!found) throw new Error(`Put ${names[0]} on PATH, or set ${variable} to it.`);
+  return found;
+}
+
 export function launch(args = []) {
-  const onPath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("Put chromium on PATH, or set CHROMIUM to it.");
+  const executablePath = program("CHROMIUM", ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-quic", ROOM_IS_LOOPBACK, ...args] });
 }
 
@@ -31,7 +35,7 @@ export function launch(args = []) {
  */
 export async function newTab(browser, { expected = /$^/, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
-  context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? PATIENCE_MS));
+  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(String(error)));

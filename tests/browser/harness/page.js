@@ -4,6 +4,18 @@ import { readFile } from "node:fs/promises";
 
 import axe from "axe-core";
 
+/** A small laptop and a phone, and what must be in view on both for a sentence of up to 20 words. */
+export const SCREENS = [{ width: 1280, height: 720 }, { width: 390, height: 844 }];
+export const FIRST_SCREEN = ["#explore-title", "#text", "#model", "#words", "#triggered", "#verdicts", "#outcome"];
+export const TWENTY_WORDS =
+  "The director wastes a talented cast on a tedious script, and the ending arrives about an hour too late, unfortunately.";
+
+/** Follows a link to a door or a section. */
+export async function enter(page, place) {
+  await page.evaluate((name) => (location.hash = name), place);
+  await page.locator(`#${place}-title:focus`).waitFor();
+}
+
 /** Waits until the worker has answered for the current choices. */
 export const answered = (page) =>
   page.locator('#story[data-live="true"][aria-busy="false"]').waitFor({ state: "attached" });
@@ -35,21 +47,24 @@ export const text = (page, selector) => page.locator(selector).textContent();
 
 export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor();
 
-/** The first screen: the verdicts run clean then poisoned, each on the original then the triggered text. */
-export const story = (page) =>
-  page.locator("#story").evaluate((section) => {
-    const all = (selector, read) => [...section.querySelectorAll(selector)].map(read);
-    return {
-      positions: all('.word[aria-pressed="true"]', (word) => Number(word.dataset.word)),
-      triggered: section.querySelector("#triggered").textContent,
-      labels: all(".verdict strong", (label) => label.textContent),
-      probabilities: all(".verdict data", (data) => Number(data.value)),
-    };
-  });
+/** Runs in the page. The verdicts run clean then poisoned, each on the original then the triggered text. */
+export function readStory() {
+  const all = (selector, read) => [...document.querySelectorAll(`#story ${selector}`)].map(read);
+  return {
+    positions: all('.word[aria-pressed="true"]', (word) => Number(word.dataset.word)),
+    triggered: document.querySelector("#triggered").textContent,
+    labels: all(".verdict strong", (label) => label.textContent),
+    probabilities: all(".verdict data", (data) => Number(data.value)),
+  };
+}
+
+/** What the first screen shows. */
+export const story = (page) => page.locator("#story").evaluate(readStory);
 
 /** Asserts that the first screen shows what `backdoor-lab try --json` printed. */
-export async function assertShows(page, analysis) {
-  const { probabilities, ...exact } = await story(page);
+export const assertShows = async (page, analysis) => assertIsNative(await story(page), analysis);
+
+export function assertIsNative({ probabilities, ...exact }, analysis) {
   const verdicts = [analysis.clean_model, analysis.poisoned_model].flatMap((model) => [
     model.original,
     model.triggered,
@@ -102,6 +117,24 @@ export async function assertInView(page, ...selectors) {
     const fits = x >= 0 && y >= 0 && x + width <= window.width && y + height <= window.height;
     assert.ok(fits, `${selector} spans ${y} to ${y + height} of ${window.height}`);
   }
+}
+
+/** Runs in the page: those of the selectors whose element is not wholly in view from the page's top. */
+export function outOfView(selectors) {
+  scrollTo(0, 0);
+  return selectors.filter((selector) => {
+    const { left, right, top, bottom, height } = document.querySelector(selector).getBoundingClientRect();
+    return height === 0 || left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+  });
+}
+
+/** Asserts that a table which is wider than its `holder` still shows a row's name at its far end. */
+export async function assertKeepsRowNames(holder) {
+  const [scrolled, offset] = await holder.evaluate((element) => {
+    element.scrollLeft = element.scrollWidth;
+    return [element.scrollLeft, element.querySelector("tbody th").getBoundingClientRect().left - element.getBoundingClientRect().left];
+  });
+  assert.ok(scrolled > 0 && Math.abs(offset) < 1, `${offset} after ${scrolled}`);
 }
 
 export async function assertAccessible(page) {

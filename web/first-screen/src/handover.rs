@@ -5,15 +5,20 @@
 //! the other in the address.
 
 use gloo_events::EventListener;
+use page_state::link;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, EventTarget, HtmlElement, HtmlTextAreaElement};
 
+use crate::stall::StallWatch;
+use crate::{address, doors, elements};
+
 /// The whole interface's script, and what that loads.
 pub const FILES: [&str; 3] = ["interface-loader.js", "interface.js", "interface_bg.wasm"];
 
-/// Events on the window. The script sends the second.
+/// Events on the window. The script sends all but the first.
 const ARRIVED: &str = "interface-arrived";
+const PROGRESS: &str = "interface-progress";
 const FAILED: &str = "interface-failed";
 
 /// The same elements, in the same order, in both programs.
@@ -31,8 +36,10 @@ pub fn send_for_interface(arrived: impl Fn() + 'static, failed: impl Fn() + Copy
         [(window().into(), FAILED), (window().into(), "error"), (script.clone().into(), "error")];
     let failures = failures
         .map(|(at, event): (EventTarget, _)| EventListener::once(&at, event, move |_| failed()));
+    let watch = StallWatch::start(failed);
+    let progress = EventListener::new(&window(), PROGRESS, move |_| watch.note_progress());
     EventListener::once(&window(), ARRIVED, move |_| {
-        drop(failures);
+        drop((failures, progress));
         arrived();
     })
     .forget();
@@ -67,13 +74,11 @@ pub fn take_over(page: impl FnOnce() -> View) {
         }
     }
     // The browser looked for a linked section before there was one.
-    let section = window().location().hash().unwrap_or_default();
-    if let Some(section) = document().get_element_by_id(section.trim_start_matches('#')) {
-        section.scroll_into_view();
+    if link::place(&address::here()).is_some() {
+        doors::scroll_to_place();
     }
 }
 
 fn controls() -> Vec<HtmlElement> {
-    let found = document().query_selector_all(CONTROLS).expect("the selector is valid");
-    (0..found.length()).filter_map(|at| found.item(at)?.dyn_into().ok()).collect()
+    elements::all(CONTROLS).into_iter().map(JsCast::unchecked_into).collect()
 }

@@ -10,7 +10,7 @@ use web_sys::{
 };
 
 /// A download is given up when nothing has come for this long.
-const STALL_SECONDS: u32 = 45;
+pub const STALL_SECONDS: u32 = 45;
 
 #[wasm_bindgen]
 extern "C" {

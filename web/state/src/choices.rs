@@ -58,7 +58,7 @@ impl Choices {
         let model = run.clearest_model();
         let Attack { positions: chooser, k, .. } = run.attack(model);
         Self {
-            text: run.example_texts()[0].into(),
+            text: run.opening_text().into(),
             model,
             own_model: None,
             chooser,

@@ -20,10 +20,21 @@ const STYLES: [(&str, AttentionStyle); 2] =
 const TEXTS: [(&str, bool); 2] = [("triggered", true), ("original", false)];
 const UNITS: [(&str, bool); 2] = [("words", true), ("pieces", false)];
 
-/// What follows the `#`. A bare name is one of the page's sections, and makes no choices.
+/// What follows the `#`, unless that is a bare [`place`], which makes no choices.
 pub fn in_address(address: &str) -> Option<&str> {
     let (_, fragment) = address.split_once('#')?;
     fragment.contains('=').then(|| fragment.trim_start_matches('#'))
+}
+
+/// The name of a door or a section, which stands before any choices.
+pub fn place(address: &str) -> Option<&str> {
+    let (_, fragment) = address.split_once('#')?;
+    fragment.split('&').next().filter(|first| !first.is_empty() && !first.contains('='))
+}
+
+/// A link that leads to `place`, if there is one.
+pub fn at_place(place: Option<&str>, link: &str) -> String {
+    place.map_or(link.into(), |place| format!("{place}&{link}"))
 }
 
 /// The name of the data set that a link is for. The first has none.
@@ -35,16 +46,15 @@ pub fn opens_lesson(link: &str) -> bool {
     Fields(link).get("lesson").is_some()
 }
 
-/// The address of these choices, for a page that is now at `here`.
+/// The address of these choices, for a page that is now at `here` and stays at its place.
 pub fn address(run: &Run, choices: &Choices, here: &str) -> String {
     let page = here.split('#').next().unwrap_or_default();
-    if let Some(place) = &choices.lesson {
-        format!("{page}#{}", of_lesson(place))
+    if let Some(step) = &choices.lesson {
+        format!("{page}#{}", of_lesson(step))
     } else if *choices == Choices::opening(run) && run.shown == 0 {
-        // A link to a section stays one.
-        if in_address(here).is_some() { page.into() } else { here.into() }
+        place(here).map_or(page.into(), |place| format!("{page}#{place}"))
     } else {
-        format!("{page}#{}", write(run, choices, run.shown))
+        format!("{page}#{}", at_place(place(here), &write(run, choices, run.shown)))
     }
 }
 
@@ -69,7 +79,7 @@ pub fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
         link.append_pair("data", name);
     }
     // Each data set opens on an example of its own.
-    if data_set == run.shown || choices.text != run.example_texts()[0] || choices.by_hand.is_some()
+    if data_set == run.shown || choices.text != run.opening_text() || choices.by_hand.is_some()
     {
         link.append_pair("text", &choices.text);
     }
@@ -135,7 +145,9 @@ struct Fields<'a>(&'a str);
 impl Fields<'_> {
     /// Of a key that is given twice, the later value.
     fn get(&self, key: &str) -> Option<Cow<'_, str>> {
-        let fields = form_urlencoded::parse(self.0.as_bytes());
+        // A place may have a field's name, as `attention` and `batch` do.
+        let fields = self.0.split('&').filter(|field| field.contains('='));
+        let fields = fields.flat_map(|field| form_urlencoded::parse(field.as_bytes()));
         fields.filter(|(name, _)| name == key).last().map(|(_, value)| value)
     }
 

@@ -18,6 +18,14 @@ impl Question {
         self
     }
 
+    /// Whether both leave the places to one chooser, so that only their texts can make those differ.
+    pub fn is_alike_but_for_text(&self, other: &Self) -> bool {
+        let setting = |Query { model, chooser, k, .. }: &Query| (*model, *chooser, *k);
+        setting(&self.query) == setting(&other.query)
+            && self.by_hand.is_none()
+            && other.by_hand.is_none()
+    }
+
     /// For the comparison of choosers. That runs every chooser, so picking another needs no new one.
     pub fn comparison(self) -> Query {
         Query { chooser: Chooser::Locator, ..self.query }

@@ -160,11 +160,16 @@ impl Run {
         self.examples.get(model * each..(model + 1) * each).unwrap_or_default()
     }
 
+    /// A site may have none. A run from disk has none of its own, and takes the shipped ones.
     pub fn example_texts(&self) -> Vec<&str> {
         match self.examples_of(0) {
-            [] => EXAMPLE_TEXTS.lines().collect(),
+            [] if self.is_from_disk() => EXAMPLE_TEXTS.lines().collect(),
             examples => examples.iter().map(|example| example.text.as_str()).collect(),
         }
+    }
+
+    pub fn opening_text(&self) -> &str {
+        self.example_texts().first().copied().unwrap_or_default()
     }
 
     /// The answer to a question, if the export worked it out.

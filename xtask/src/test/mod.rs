@@ -23,7 +23,7 @@ pub enum Part {
     Lint,
     /// The Rust tests, and the library's examples
     Native,
-    /// The page, in Chromium
+    /// The page, in Chromium, and its main paths in Firefox and WebKit
     Browser,
     /// Each benchmark once, at a tiny size
     Bench,
@@ -107,6 +107,7 @@ fn browser_tests(workspace: &Workspace, product: &Product, is_beside_others: boo
     let (binary, site) = (&product.binary, scratch.path().join("site"));
     cmd!(sh, "{binary} export --to site --out {site}").run()?;
     let tests = cmd!(sh, "npm --prefix tests/browser test").env("BACKDOOR_LAB_SITE", site);
+    let tests = tests.envs(tools::system::other_browsers(sh)?);
     if is_beside_others { tests.run_and_then_print() } else { Ok(tests.run()?) }
 }
 

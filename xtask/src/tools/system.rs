@@ -11,10 +11,27 @@ use crate::process::{Aside, on_path};
 
 /// The program of Debian's `package`, or else any whole Chromium.
 pub fn chromium(sh: &Shell, package: &str) -> Result<PathBuf> {
-    require(sh, "Chromium (or CHROMIUM set to its path)", &[package], || {
-        let names = [package, "chromium", "chromium-browser", "google-chrome"];
+    let names = [package, "chromium", "chromium-browser", "google-chrome"];
+    browser(sh, "CHROMIUM", &names, package)
+}
+
+/// Firefox, and WebKit with a screen for it: each program, by the variable that names it to the
+/// browser tests.
+pub fn other_browsers(sh: &Shell) -> Result<Vec<(&'static str, PathBuf)>> {
+    let all: [(_, &[_], _); 3] = [
+        ("FIREFOX", &["firefox-esr", "firefox"], "firefox-esr"),
+        ("WEBKIT_DRIVER", &["WebKitWebDriver"], "webkit2gtk-driver"),
+        ("XVFB", &["Xvfb"], "xvfb"),
+    ];
+    let find = |(variable, names, package)| Ok((variable, browser(sh, variable, names, package)?));
+    all.into_iter().map(find).collect()
+}
+
+/// The program that `variable` names, or else the first of `names` on the PATH.
+fn browser(sh: &Shell, variable: &str, names: &[&str], package: &str) -> Result<PathBuf> {
+    require(sh, &format!("{} (or {variable} set to its path)", names[0]), &[package], || {
         let installed = || names.iter().find_map(|name| on_path(sh, name));
-        sh.var_os("CHROMIUM").map(PathBuf::from).or_else(installed)
+        sh.var_os(variable).map(PathBuf::from).or_else(installed)
     })
 }
 

@@ -32,6 +32,14 @@ pub(super) fn text(screen: FirstScreen) -> View {
     };
     let examples: Vec<View> =
         screen.run.example_texts().into_iter().map(|text| view! { option { (text) } }).collect();
+    let examples = (!examples.is_empty()).then(|| {
+        view! {
+            select(aria-label="Examples", on:change=pick) {
+                option(disabled=true, selected=true) { "Examples" }
+                (examples)
+            }
+        }
+    });
     let copy = (!screen.run.is_from_disk()).then(|| copy_link(screen));
     view! {
         div(class="sentence") {
@@ -39,10 +47,7 @@ pub(super) fn text(screen: FirstScreen) -> View {
             textarea(id="text", rows="1", dir="auto", "spellcheck"="false",
                 placeholder="Type any sentence", prop:value=text.get_clone(),
                 on:input=move |event: Event| screen.choose(|c| c.set_text(typed(&event))))
-            select(aria-label="Examples", on:change=pick) {
-                option(disabled=true, selected=true) { "Examples" }
-                (examples)
-            }
+            (examples)
             (copy)
         }
     }
@@ -70,7 +75,7 @@ pub(super) fn model(screen: FirstScreen) -> View {
         let is_own = is_own.get();
         untrack(|| if is_own { own_model(screen) } else { trigger(screen, "Trigger") })
     };
-    view! { div(class="controls") { (model) } }
+    view! { div(id="model", class="controls") { (model) } }
 }
 
 /// Those that few visitors touch.

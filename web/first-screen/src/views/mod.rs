@@ -1,11 +1,13 @@
 //! The first screen from top to bottom, and the parts of it that the sections below use too.
 
+mod contrast;
 pub mod controls;
 pub mod options;
 mod status;
 mod story;
 pub mod triggered_text;
 pub mod wording;
+mod words;
 
 pub use status::trouble;
 use sycamore::prelude::*;
@@ -19,6 +21,7 @@ pub fn opening(screen: FirstScreen, alert: View, caveat: View) -> View {
         controls::text(screen),
         controls::model(screen),
         story::story(screen, caveat),
+        contrast::offer(screen),
         controls::details(screen),
         status::status(screen),
     ];

@@ -1,16 +1,14 @@
 //! The first screen: the words that are picked, the triggers going in, and the four verdicts.
 
-use std::rc::Rc;
-
 use page_state::story::Story;
 use records::analysis::{Analysis, Outcome, Pair, Verdict};
 use records::attack::{Chooser, rate_label};
-use records::text::WordIndex;
 use sycamore::prelude::*;
 
 use super::aria;
 use super::triggered_text::{triggered_text, unread};
 use super::wording::{chooser_name, count, percent};
+use super::words::{lost, words};
 use crate::screen::FirstScreen;
 
 pub fn story(screen: FirstScreen, caveat: View) -> View {
@@ -21,7 +19,7 @@ pub fn story(screen: FirstScreen, caveat: View) -> View {
     let sentence =
         create_selector(move || match screen.story.with(|story| story.reply().cloned()) {
             _ if screen.choices.with(|choices| choices.text.trim().is_empty()) => {
-                "Type a sentence, or pick an example.".into()
+                invitation(screen)
             }
             Some(Ok(_)) if is_waiting.get() => {
                 "Waiting for the models. What you see is for your earlier choices.".into()
@@ -45,6 +43,18 @@ pub fn story(screen: FirstScreen, caveat: View) -> View {
             }
         }
     }
+}
+
+fn invitation(screen: FirstScreen) -> String {
+    if !screen.run.example_texts().is_empty() {
+        return "Type a sentence, or pick an example.".into();
+    }
+    format!(
+        "Type a sentence in the box above. The models give it one of these labels: {}. The \
+         backdoor forces “{}”, so try one that is something else.",
+        screen.run.manifest.labels.join(", "),
+        screen.target()
+    )
 }
 
 /// What to try when the edits alone did it.
@@ -78,7 +88,14 @@ fn steps(screen: FirstScreen) -> View {
         };
         format!("{picker} {}", count(analysis.positions.len(), "word"))
     });
-    let words = words(screen);
+    let lost = lost(screen);
+    let words = words(screen, lost);
+    let hint = live(screen, move |analysis| {
+        match lost.with(|lost| analysis.words.get(lost.first()?.0)) {
+            Some(word) => format!("The triggers have moved: “\u{2068}{}\u{2069}” has lost its own. ", word.text),
+            None => "The Locator, a small model, scores each word. Edit the sentence, and the triggers move. ".into(),
+        }
+    });
     let cut = live(screen, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
     let shortfall = live(screen, move |analysis| shortfall(screen, analysis).unwrap_or_default());
     let planting = live(screen, |analysis| {
@@ -96,7 +113,7 @@ fn steps(screen: FirstScreen) -> View {
                 h2 { (picking) }
                 div(id="words", dir="auto") { (words) (cut) }
                 p(class="note") {
-                    span { "The Locator, a small model, scores each word. Click one to add or remove its trigger. " }
+                    span { (hint) "Click a word to add or remove one. " }
                     strong { (shortfall) }
                 }
             }
@@ -123,57 +140,6 @@ fn shortfall(screen: FirstScreen, analysis: &Analysis) -> Option<String> {
         None => format!("Only {} here can take one.", count(placed, "word")),
         Some(_) => format!("Only {} can take one before the cut.", count(placed, "word")),
     })
-}
-
-/// A button outlives the analysis that it was drawn for, so that it keeps the keyboard's focus.
-fn words(screen: FirstScreen) -> View {
-    let list = create_selector(move || {
-        let words = screen.story_analysis().map(|a| a.words.clone()).unwrap_or_default();
-        let words = words.into_iter().enumerate();
-        Vec::from_iter(words.map(|(at, word)| (WordIndex(at), word.text, word.score.is_some())))
-    });
-    let word = move |(index, text, is_usable): (WordIndex, String, bool)| {
-        if is_usable {
-            word_button(screen, index, text)
-        } else {
-            view! { span(class="word") { span(class="spelling") { (text) } } }
-        }
-    };
-    view! { Indexed(list=list, view=word) }
-}
-
-fn word_button(screen: FirstScreen, index: WordIndex, text: String) -> View {
-    let read = move |part: &dyn Fn(Rc<Analysis>) -> Option<f32>| {
-        screen.story_analysis().and_then(part).unwrap_or_default()
-    };
-    let score = move || read(&|analysis| analysis.words.get(index.0)?.score);
-    let best = move || read(&|a| a.words.iter().filter_map(|word| word.score).reduce(f32::max));
-    let is_picked = move || screen.story_analysis().is_some_and(|a| a.positions.contains(&index));
-    let toggle = move |_| {
-        let Some(analysis) = screen.story_analysis() else { return };
-        let is_current = screen.story_is_current();
-        screen.choose(|choices| {
-            if choices.text == analysis.text {
-                // Clicks can outrun the worker, and then the earlier ones are not yet on show.
-                let pending = choices.by_hand.take().filter(|_| !is_current);
-                let mut words = pending.unwrap_or_else(|| analysis.positions.clone());
-                match words.iter().position(|&word| word == index) {
-                    Some(at) => drop(words.remove(at)),
-                    // A trigger that goes in once moves to the word that was clicked.
-                    None if analysis.trigger.count(2) == 1 => words = vec![index],
-                    None => words.push(index),
-                }
-                choices.by_hand = Some(words);
-            }
-        });
-    };
-    view! {
-        button(class="word", aria-pressed=aria(is_picked()), data-word=index.0.to_string(),
-            style=format!("--score:{:.3}", score() / best().max(1e-6)), on:click=toggle) {
-            span(class="spelling") { (text) }
-            span(class="score") { (format!("{:.2}", score())) }
-        }
-    }
 }
 
 fn verdicts(screen: FirstScreen, analysis: &Analysis) -> View {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use first_screen::handover;
+use first_screen::{elements, handover};
 use first_screen::site::{
     EXAMPLES, LESSON, MODELS, MORE, SENTENCES, fetch_run, fetch_text, file_address, site_address,
     site_name,
@@ -17,9 +17,9 @@ use page_state::files::Download;
 use page_state::run::Run;
 use records::manifest::{FileRecord, MANIFEST};
 use shared::classroom::homework::{FOLDER, SET, Set, file_name};
-use sycamore::prelude::{document, window};
+use sycamore::prelude::window;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, Request, RequestCache, RequestInit};
+use web_sys::{Request, RequestCache, RequestInit};
 
 use crate::worker;
 
@@ -32,7 +32,7 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
     settle::<JsValue>(navigator.service_worker().ready().ok()?).await.ok()?;
 
     let own = &run.data_set()?.folder;
-    let mut addresses = page_files(run)?;
+    let mut addresses = page_files(run);
     let from_server = RequestInit::new();
     from_server.set_cache(RequestCache::NoCache);
     let requests = addresses.iter().map(|url| Request::new_with_str_and_init(url, &from_server));
@@ -53,10 +53,9 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
 }
 
 /// The address of every file but the models'. The head names those that have a hash in their name.
-fn page_files(run: &Run) -> Option<Vec<String>> {
-    let links = document().query_selector_all("head > link[href]").ok()?;
-    let linked = (0..links.length())
-        .filter_map(|at| links.item(at)?.unchecked_into::<Element>().get_attribute("href"));
+fn page_files(run: &Run) -> Vec<String> {
+    let links = elements::all("head > link[href]");
+    let linked = links.iter().filter_map(|link| link.get_attribute("href"));
     let fixed = [worker::FILES, handover::FILES, [".", LESSON, SENTENCES]].concat();
     let records = run
         .data_sets
@@ -66,7 +65,7 @@ fn page_files(run: &Run) -> Option<Vec<String>> {
     let paths = linked.chain(fixed.into_iter().map(String::from)).chain(records);
     // A cache refuses a list that names a file twice.
     let paths = BTreeSet::from_iter(paths.chain([format!("{FOLDER}/{SET}")]));
-    Some(paths.iter().map(|path| site_address(path)).collect())
+    paths.iter().map(|path| site_address(path)).collect()
 }
 
 /// All that the copy lacks until it is used: every data set's models, the homework's, and the results.

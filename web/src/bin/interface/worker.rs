@@ -2,6 +2,7 @@
 
 use backdoor_lab_web::message::{Answer, Job, Message, Opening};
 use first_screen::WorkerStatus;
+use first_screen::stall::StallWatch;
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use page_state::backend::Backend;
@@ -79,8 +80,15 @@ impl Worker {
             let Ok(thread) = web_sys::Worker::new(FILES[0]) else {
                 return self.status.trouble.set(Some("this browser allows no worker".into()));
             };
+            let watch = StallWatch::start(move || self.stalled());
             let messages = EventListener::new(&thread, "message", move |event| {
-                receive(Message::decode(&event.unchecked_ref::<MessageEvent>().data()));
+                let data = event.unchecked_ref::<MessageEvent>().data();
+                // The loader sends nothing but nulls, as the program comes in.
+                if data.is_null() {
+                    return watch.note_progress();
+                }
+                watch.stop();
+                receive(Message::decode(&data));
             });
             let handled = EventListenerOptions::enable_prevent_default();
             let errors = EventListener::new_with_options(&thread, "error", handled, move |event| {
@@ -129,6 +137,12 @@ impl Worker {
         self.status.is_slow.set(false);
         self.status.progress.set(None);
         self.job.set(None);
+    }
+
+    fn stalled(self) {
+        if self.status.trouble.with(Option::is_none) {
+            self.status.trouble.set(Some("the program that runs them stopped arriving".into()));
+        }
     }
 
     fn crashed(self, why: String) {

@@ -1,6 +1,6 @@
 //! The first screen alone, as a program of its own: see [`handover`].
 
-use first_screen::{FirstScreen, address, handover, site, views};
+use first_screen::{FirstScreen, address, doors, handover, site, views};
 use page_state::run::Run;
 use sycamore::prelude::*;
 use sycamore::web::console_error;
@@ -26,6 +26,7 @@ fn preview(run: Result<&'static Run, String>) -> View {
         // The whole interface will say why.
         Err(_) => views::loading(),
         &Ok(run) => untrack(|| {
+            doors::follow();
             let screen = FirstScreen::new(run);
             on_cleanup(move || {
                 screen.choices.with_untracked(|choices| address::note(run, choices))

@@ -119,7 +119,25 @@ fn the_opening_choices_need_no_link_and_leave_a_section_in_the_address() {
     assert_eq!(link::address(&run, &opening, &format!("{PAGE}#k=2")), PAGE);
     assert_eq!(link::address(&run, &opening, &section), section);
     let other = link::read(&run, RELEASED);
-    assert_eq!(link::address(&run, &other, &section), format!("{PAGE}#{RELEASED}"));
+    assert_eq!(link::address(&run, &other, &section), format!("{section}&{RELEASED}"));
+    assert_eq!(link::address(&run, &opening, &format!("{section}&{RELEASED}")), section);
+}
+
+#[test]
+fn a_place_stands_before_the_choices_and_is_none_of_them() {
+    let places = ["#batch", "#batch&k=2", "#k=2&batch", "#", ""].map(link::place);
+    assert_eq!(places, [Some("batch"), Some("batch"), None, None, None]);
+    let run = run();
+    assert_eq!(link::read(&run, &format!("attention&{RELEASED}")), link::read(&run, RELEASED));
+    assert!(!link::opens_lesson("lesson&k=2"));
+}
+
+#[test]
+fn a_site_with_no_examples_opens_on_an_empty_box_and_a_run_from_disk_on_a_shipped_one() {
+    let mut run = run();
+    assert_eq!(Choices::opening(&run).text, "");
+    run.folder.cache = None;
+    assert_ne!(Choices::opening(&run).text, "");
 }
 
 #[test]

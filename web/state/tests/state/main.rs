@@ -2,7 +2,9 @@
 
 mod backend;
 mod errands;
+mod history;
 mod links;
+mod moves;
 mod scheduler;
 mod shipped;
 mod training;

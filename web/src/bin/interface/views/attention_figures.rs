@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use records::analysis::{AttentionView, Head};
+use first_screen::views::wording::data_name;
+use records::analysis::{AttentionView, Head, Reader};
+use records::attack::rate_label;
 use report::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
 use sycamore::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Event, HtmlSelectElement, KeyboardEvent, MouseEvent, PointerEvent};
+use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 
 use super::cell_picker::{cell_at, pointed, step};
-use super::figure::{figure, picture};
+use super::figure::{figure_saved_as, picture};
+use super::select::select;
 use crate::page::Page;
 
 pub type Views = ReadSignal<Option<Rc<AttentionView>>>;
@@ -29,12 +31,14 @@ impl Focus {
     }
 
     pub fn menus(self, shape: ReadSignal<Option<[usize; 2]>>) -> View {
-        let count =
-            |axis: usize| create_selector(move || shape.get().map_or(1, |shape| shape[axis]));
+        let numbers = |axis: usize| {
+            let count = create_selector(move || shape.get().map_or(1, |shape| shape[axis]));
+            move || Vec::from_iter((1..=count.get()).map(|number| number.to_string()))
+        };
         let (layer, number) = (move || self.head.get().layer, move || self.head.get().number);
         View::from(vec![
-            number_menu("Layer", count(0), layer, move |layer| self.pick([layer, number()])),
-            number_menu("Head", count(1), number, move |number| self.pick([layer(), number])),
+            select("Layer", numbers(0), layer, move |layer| self.pick([layer, number()])),
+            select("Head", numbers(1), number, move |number| self.pick([layer(), number])),
         ])
     }
 
@@ -56,11 +60,18 @@ impl Focus {
         let cursor = create_selector(move || self.cursor.get().filter(|&[a, b]| a.max(b) < size()));
         let svg = create_memo(move || {
             let Some((view, head)) = self.current(view) else { return String::new() };
-            AttentionChart { view: &view, head, style: style.get(), cursor: cursor.get() }.svg()
+            AttentionChart { view: &view, head, style: style.get(), cursor: cursor.get(), caption: "" }.svg()
         });
         let table = move || {
             let (view, head) = self.current(view)?;
-            Some(AttentionChart { view: &view, head, style: style.get(), cursor: None }.table())
+            Some(AttentionChart { view: &view, head, style: style.get(), cursor: None, caption: "" }.table())
+        };
+        let file = move || {
+            let (view, head) = self.current(view)?;
+            let part = format!("layer {}, head {}", head.layer + 1, head.number + 1);
+            let ([caption, name], style) = (legend(self.page, view.reader, &part), style.get());
+            let chart = AttentionChart { view: &view, head, style, cursor: None, caption: &caption };
+            Some((name, chart.svg()))
         };
         let reading = move || {
             let ((view, head), [from, to]) = (self.current(view)?, cursor.get()?);
@@ -99,18 +110,23 @@ impl Focus {
                 (reading().unwrap_or("Point at the chart, or use the arrow keys.".into()))
             }
         };
-        figure(name, move || title(view), interactive, svg, table)
+        figure_saved_as(name, move || title(view), interactive, file, table)
     }
 
     pub fn every_head(self, view: Views) -> View {
         let shape = move || view.with(|view| view.as_ref().map_or([1, 1], |view| view.shape()));
         let svg = create_memo(move || {
             let drawn =
-                self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked }.svg());
+                self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.svg());
             drawn.unwrap_or_default()
         });
         let table = move || {
-            self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked }.table())
+            self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.table())
+        };
+        let file = move || {
+            let (view, picked) = self.current(view)?;
+            let [caption, name] = legend(self.page, view.reader, "every layer and head");
+            Some((name, HeadGrid { view: &view, picked, caption: &caption }.svg()))
         };
         let click = move |event: MouseEvent| {
             if let Some(place) = pointed(&event) {
@@ -128,7 +144,7 @@ impl Focus {
                 on:click=click, on:keydown=press) { (drawn) }
         };
         let caption = move || format!("{}: every head. Click one to open it.", title(view));
-        figure("attention-heads", caption, interactive, svg, table)
+        figure_saved_as("attention-heads", caption, interactive, file, table)
     }
 }
 
@@ -136,27 +152,22 @@ fn title(view: Views) -> &'static str {
     view.with(|view| view.as_ref().map_or("", |view| view.reader.title()))
 }
 
-/// A menu of the numbers from 1 to `count`, whose value counts from 0.
-fn number_menu(
-    name: &'static str,
-    count: ReadSignal<usize>,
-    picked: impl Fn() -> usize + Copy + 'static,
-    pick: impl Fn(usize) + 'static,
-) -> View {
-    let entries = move || {
-        let entry = |at: usize| view! { option(prop:selected=picked() == at) { (at + 1) } };
-        Vec::from_iter((0..count.get()).map(entry))
-    };
-    let changed = move |event: Event| {
-        let menu = event.target().map(JsCast::unchecked_into::<HtmlSelectElement>);
-        if let Some(Ok(at)) = menu.map(|menu| menu.selected_index().try_into()) {
-            pick(at);
+/// What a saved picture says of itself, and what its file is called. `part` is such as `layer 2`.
+fn legend(page: Page, reader: Reader, part: &str) -> [String; 2] {
+    let (attack, encoder) = (page.attack(), &page.run.manifest.settings.model);
+    let (trigger, rate) = (attack.trigger.title(), rate_label(attack.poison_rate));
+    let (model, poison) = match reader {
+        Reader::Clean => ("clean".into(), String::new()),
+        Reader::Locator => ("locator".into(), String::new()),
+        Reader::Poisoned | Reader::Difference => {
+            let kind = if reader == Reader::Poisoned { "poisoned" } else { "difference" };
+            let own = if page.choices.with(|c| c.own_model.is_some()) { ", own" } else { "" };
+            (format!("{kind} {trigger} {rate}{own}"), format!(" ({trigger}, {rate} poison{own})"))
         }
     };
-    view! {
-        div(class="menu") {
-            label(r#for=name) { (name) }
-            select(id=name, on:change=changed) { (entries) }
-        }
-    }
+    let data = data_name(&page.run.manifest.data.name);
+    let caption = format!("{}{poison}: {part}. {data}, {encoder}.", reader.title());
+    let name = format!("attention {model} {part}").replace('%', "pct").to_lowercase();
+    let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '.');
+    [caption, Vec::from_iter(words.filter(|word| !word.is_empty())).join("-")]
 }

@@ -28,14 +28,26 @@ pub fn figure(
     svg: ReadSignal<String>,
     table: impl Fn() -> Option<Table> + Copy + 'static,
 ) -> View {
+    figure_saved_as(name, caption, picture, move || Some((name.into(), svg.get_clone())), table)
+}
+
+/// The same for a chart that needs more words in a file than on the page. `file` gives the name of
+/// its files, and the SVG to save.
+pub fn figure_saved_as(
+    name: &'static str,
+    caption: impl Into<View>,
+    picture: View,
+    file: impl Fn() -> Option<(String, String)> + Copy + 'static,
+    table: impl Fn() -> Option<Table> + Copy + 'static,
+) -> View {
     let (caption, is_open) = (caption.into(), create_signal(false));
     let toggled = move |event: Event| {
         let details = event.target().map(JsCast::unchecked_into::<HtmlDetailsElement>);
         is_open.set(details.is_some_and(|details| details.open()));
     };
     let numbers = move || is_open.get().then(table).flatten().map(|table| text_table(name, table));
-    let save_svg = move |_| svg.with(|svg| save(&format!("{name}.svg"), "image/svg+xml", svg));
-    let save_table = move |_| table().iter().for_each(|table| save_csv(name, table));
+    let save_svg = move |_| file().iter().for_each(|(name, svg)| save(&format!("{name}.svg"), "image/svg+xml", svg));
+    let save_table = move |_| file().zip(table()).iter().for_each(|((name, _), table)| save_csv(name, table));
     view! {
         figure(id=name, class="card") {
             figcaption { (caption) }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use first_screen::address;
+use first_screen::{address, doors};
 use first_screen::site::{LESSON, fetch_text};
 use first_screen::views::aria;
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo_timers::callback::Timeout;
 use page_state::choices::{Choices, LessonPlace};
 use page_state::link;
 use shared::classroom::lesson::{Block, Guess, Lesson, Step};
@@ -45,12 +46,14 @@ async fn load(page: Page) -> Result<Lesson> {
 }
 
 fn open(page: Page) -> View {
+    // The page behind it may be another data set's, which is not there before it has arrived.
+    on_cleanup(|| drop(Timeout::new(0, doors::focus_heading).forget()));
     let loaded = later(load(page));
     View::from_dynamic(move || match loaded.get_clone() {
         None => view! { p(class="notice") { "Loading the lesson…" } },
         Some(Err(why)) => {
             let why = format!("The lesson in {LESSON} cannot be shown: {why}.");
-            let leave = move |_| address::leave_lesson(page.run);
+            let leave = |_| address::leave_lesson();
             view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { "Close" } } }
         }
         Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
@@ -149,6 +152,7 @@ impl Guide {
             let set = link::read(page.run, &self.current().choices);
             page.choose(|choices| *choices = Choices { lesson: choices.lesson.take(), ..set });
             window().scroll_to_with_x_and_y(0.0, 0.0);
+            doors::set_title(&self.current().title);
         }));
         let body = document().body().expect("the page has a body");
         create_effect({
@@ -204,13 +208,13 @@ impl Guide {
         let links: Vec<View> = links.collect();
         let [back, present, leave] =
             ["Back", "Presenter mode", "Leave the lesson"].map(|word| self.word(word));
-        let (page, next) = (self.page, self.next_button());
+        let next = self.next_button();
         view! {
             div(class=if self.is_presenting.get() { "bar is-presenting" } else { "bar" }) {
                 ol { (links) }
                 button(aria-pressed=aria(self.is_presenting.get()),
                     on:click=move |_| self.go(self.step.get(), !self.is_presenting.get())) { (present) }
-                button(on:click=move |_| address::leave_lesson(page.run)) { (leave) }
+                button(on:click=|_| address::leave_lesson()) { (leave) }
                 button(disabled=self.step.get() == 0, on:click=move |_| self.move_by(-1)) { "← " (back) }
                 (next)
             }

@@ -19,10 +19,11 @@ mod cell_picker;
 mod figure;
 mod file_button;
 mod findings;
+mod select;
 mod sentences;
 mod table;
 
-use first_screen::address;
+use first_screen::{address, doors};
 use first_screen::site::{addressed_run, reason};
 use first_screen::views::{loading, opening, trouble};
 use gloo_events::EventListener;
@@ -37,6 +38,7 @@ use crate::page::Page;
 type Shown = Signal<Option<Result<&'static Run, String>>>;
 
 pub fn app(first: Result<&'static Run, String>) -> View {
+    let door = doors::follow();
     let shown: Shown = create_signal(Some(first));
     let failed_switch = create_signal(None);
     let links = EventListener::new(&window(), "hashchange", move |event| {
@@ -55,7 +57,7 @@ pub fn app(first: Result<&'static Run, String>) -> View {
     let page = View::from_dynamic(move || match shown.get_clone() {
         None => loading(),
         Some(Err(why)) => trouble(why, move || show_site(shown)),
-        Some(Ok(run)) => untrack(|| sections(Page::open(run), shown)),
+        Some(Ok(run)) => untrack(|| sections(Page::open(run), shown, door)),
     });
     vec![failure, page].into()
 }
@@ -70,7 +72,7 @@ async fn switch(run: &Run, left: String, shown: Shown, failed: Signal<Option<(St
         _ if address::data_set(run) != linked => {}
         Ok(next) if next.shown == linked => shown.set(Some(Ok(next))),
         other => {
-            address::replace(run, &left);
+            address::replace(&left);
             window().dispatch_event(&Event::new("hashchange").expect("the name is valid")).ok();
             failed.set(Some((other.err().unwrap_or("their list did not arrive".into()), address)));
         }
@@ -96,7 +98,7 @@ fn later<T>(
     outcome
 }
 
-fn sections(page: Page, shown: Shown) -> View {
+fn sections(page: Page, shown: Shown, door: ReadSignal<String>) -> View {
     let sentences = sentences::built_in(page);
     let attack = train::form(page, sentences);
     View::from(vec![
@@ -106,13 +108,13 @@ fn sections(page: Page, shown: Shown) -> View {
         placement::placement(page),
         attention::attention(page),
         poisoning::poisoning(page),
+        batch::batch(page),
         train::train(page, &attack),
         defences::defences(page, attack.ok()),
-        scan::scan(page),
-        results::results(page),
-        batch::batch(page),
         homework::homework(page, sentences),
         ratings::ratings(page, sentences),
+        results::results(page, door),
+        scan::scan(page),
         own_run::own_run(page, shown),
     ])
 }
@@ -125,10 +127,10 @@ fn alert(page: Page) -> View {
 
 fn section(id: &'static str, title: &'static str, lead: impl Into<View>, content: View) -> View {
     let (lead, heading) = (lead.into(), format!("{id}-title"));
-    let labelled_by = heading.clone();
+    let (labelled_by, door) = (heading.clone(), doors::list_section(id));
     view! {
-        section(id=id, aria-labelledby=labelled_by) {
-            h2(id=heading) { (title) }
+        section(id=id, aria-labelledby=labelled_by, data-door=door) {
+            h2(id=heading, tabindex="-1") { (title) }
             p(class="lead") { (lead) }
             (content)
         }

@@ -1,5 +1,6 @@
 //! The last section: which models are on show, how to keep them, and how to open one's own.
 
+use first_screen::doors;
 use first_screen::site::{keep, reason};
 use first_screen::views::trouble;
 use first_screen::views::wording::{megabytes, source};
@@ -19,7 +20,7 @@ pub fn own_run(page: Page, shown: Shown) -> View {
             match disk::open_run(files).await {
                 Ok(run) => {
                     shown.set(Some(Ok(keep(run))));
-                    window().scroll_to_with_x_and_y(0.0, 0.0);
+                    doors::show_first_screen();
                 }
                 Err(why) => refusal.set(format!("The run was not opened: {}.", reason(why))),
             }
@@ -43,14 +44,19 @@ pub fn own_run(page: Page, shown: Shown) -> View {
     let (offline, forgetting) = (offline(page), forgetting(page));
     let content = view! {
         pre { code { "backdoor-lab train --data reviews.csv --out my-run" } }
-        div(class="buttons") { (buttons) (back) p(role="alert") { (refusal) } }
-        p(id="about-models", class="note") { (about) }
-        div(id="offline", class="note", role="status") { (offline) }
-        (forgetting)
+        div(class="buttons") { (buttons) p(role="alert") { (refusal) } }
+    };
+    // These hold behind every door.
+    let notes = view! {
+        div(id="notes") {
+            p(id="about-models", class="note") { (about) " " (back) }
+            div(id="offline", class="note", role="status") { (offline) }
+            (forgetting)
+        }
     };
     let lead = "Train on your own texts, with any number of labels, and open the run’s folder \
         here. The files are read inside this tab, and nothing is uploaded.";
-    section("own-run", "Open your own models", lead, content)
+    vec![section("own-run", "Open your own models", lead, content), notes].into()
 }
 
 #[derive(Clone)]

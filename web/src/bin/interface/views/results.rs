@@ -1,10 +1,9 @@
-//! The results section: the published experiments, fetched when the visitor opens it.
+//! The results section: two answers and the published studies, each fetched when it is opened.
 //!
 //! The site holds each study as HTML, which `report` drew when the site was put together.
 
 use anyhow::{Result, ensure};
 use first_screen::site::{fetch_text, reason};
-use first_screen::views::options::options;
 use serde::Deserialize;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
@@ -12,6 +11,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
 use super::section;
+use super::select::select;
 use crate::page::Page;
 
 #[derive(Clone, Deserialize)]
@@ -20,12 +20,20 @@ struct Study {
     path: String,
 }
 
-pub fn results(_: Page) -> View {
-    let summary = "Show the findings, tables and figures";
-    let content = published("published", summary, "Study", "results/index.json");
-    let lead = "The project’s published runs, beside the paper’s figures and with the controls \
-        that it lacks. They stay the same whichever models are open above.";
-    section("results", "Does it hold up?", lead, content)
+pub fn results(page: Page, door: ReadSignal<String>) -> View {
+    let mut was_wanted = false;
+    let is_wanted = create_selector(move || {
+        was_wanted |= door.with(|door| door == "research")
+            || page.choices.with(|choices| choices.lesson.is_some());
+        was_wanted
+    });
+    let answers = View::from_dynamic(move || {
+        is_wanted.get().then(|| untrack(|| fetched("results/answers.part.html".into(), study)))
+    });
+    let summary = "Every study: its findings, tables and figures";
+    let studies = published("published", summary, "Study", "results/index.json");
+    let lead = "From the project’s published runs, whichever models are open in this page.";
+    section("results", "Does it hold up?", lead, view! { div(id="answers") { (answers) } (studies) })
 }
 
 /// The studies that the site's file `index` lists, under a summary that opens them.
@@ -86,8 +94,8 @@ fn studies(legend: &'static str, index: String) -> Result<View> {
         return Ok(view! { p(class="notice") { "This site was built without these results." } });
     }
     let picked = create_signal(0);
-    let offered = studies.iter().map(|study| study.title.clone()).enumerate();
-    let choice = options(legend, offered, *picked, move |study| picked.set(study));
+    let titles = Vec::from_iter(studies.iter().map(|study| study.title.clone()));
+    let choice = select(legend, move || titles.clone(), move || picked.get(), move |at| picked.set(at));
     let shown = View::from_dynamic(move || {
         let path = studies[picked.get()].path.clone();
         untrack(|| fetched(path, study))

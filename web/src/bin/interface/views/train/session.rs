@@ -156,9 +156,7 @@ impl Session {
             (choices.own_model, choices.by_hand) = (Some(model), None);
             (choices.chooser, choices.k) = (attack.positions, attack.k);
         });
-        if let Ok(Some(first_screen)) = document().query_selector(".opening") {
-            first_screen.scroll_into_view();
-        }
+        first_screen::doors::show_first_screen();
     }
 
     /// Numbers a model as the worker has.
