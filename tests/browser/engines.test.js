@@ -48,12 +48,10 @@ for (const [name, launch] of [["Firefox", firefox], ["WebKit", webkit]]) {
       await tab.goto(site.url);
       await resize(1280, 720);
       await answered();
-      await tab.evaluate(() => {
-        const box = Object.assign(document.querySelector("#text"), { value: "" });
-        box.dispatchEvent(new Event("input"));
-      });
-      await tab.keys("#text", TWENTY_WORDS);
-      await shows("#triggered", "unfortunately");
+      // Each key is answered, so only the last few are pressed.
+      await tab.evaluate((value) => Object.assign(document.querySelector("#text"), { value }).focus(), TWENTY_WORDS.slice(0, -3));
+      await tab.keys("#text", TWENTY_WORDS.slice(-3));
+      await shows("#triggered", "unfortunately.");
       await answered();
       assertIsNative(await tab.evaluate(readStory), native(TWENTY_WORDS, "--trigger", "question"));
       for (const { width, height } of SCREENS) {
@@ -85,7 +83,7 @@ for (const [name, launch] of [["Firefox", firefox], ["WebKit", webkit]]) {
       await shows("#scanned mark");
     });
 
-    test("a defence answers, the homework's models can be probed, and Back leaves the lesson", async () => {
+    test("a defence answers, the homework's models can be probed, a training begins, and Back leaves the lesson", async () => {
       await click('#menu [href="#class"]');
       await shows("#train-rows ins");
       await tab.keys('#homework input[type="text"]', "A dreary film.");
@@ -93,6 +91,8 @@ for (const [name, launch] of [["Firefox", firefox], ["WebKit", webkit]]) {
       await shows("#notebook td:last-child", "%");
       await click("#defences .options label:nth-child(2) input");
       await shows("#defended .action");
+      await click("#train button.primary");
+      await until(() => document.querySelector("#train progress")?.value > 0);
 
       await click(".lesson-link");
       await click("#prediction .guess");

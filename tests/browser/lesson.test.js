@@ -17,10 +17,10 @@ const STEPS = [
   ["accuracy", "#every-model table"],
   ["where", "#placements"],
   ["locator", "#word-scores"],
-  ["attention", "#attention-poisoned"],
+  ["attention", "#attention-poisoned", "#attention"],
   ["rate", "#poison-curve"],
   ["train", "#train-rows", "#training-curves .picture"],
-  ["defences", "#defences", "#defended"],
+  ["defences", "#defences"],
   ["real-world", "#revealed ul"],
 ];
 const PROJECTOR = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
@@ -102,6 +102,7 @@ test("on a projector, a clicker brings each question, answer and live view on sc
       await page.locator(view).waitFor();
       await settled(page);
       await assertInView(page, "#lesson .bar", "#lesson .step", needed);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollHeight), 720, link);
       if (link === "rate") await assertAccessible(page);
       await page.keyboard.press("PageDown");
     }

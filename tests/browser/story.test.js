@@ -41,7 +41,7 @@ test("the page opens on a clear backdoor and a Locator that is right, and the st
     }
     // The longest conclusion, which has advice too.
     await option(tab, "Trigger", "Insert-B").check();
-    await type(tab, "This movie was terrible from the first minute to the last, and the people around me all said so afterwards.");
+    await type(tab, "A cloying, artificial film about the importance of being yourself, told through the adventures of three sisters and their grandmother.");
     await shows(tab, "#outcome", "Try Question");
     for (const screen of SCREENS) {
       await tab.setViewportSize(screen);
@@ -73,7 +73,7 @@ test("an edit that moves a trigger marks the word that lost it, and a click does
   await answered(page);
   const [word] = await lost();
   assert.ok(word && !(await picked()).includes(word), `${word}`);
-  await shows(page, "#story .note", new RegExp(`“.${word}.” has lost`));
+  await shows(page, "#story .note", new RegExp(`moved off “.${word}.”`));
   await page.locator('.word[aria-pressed="true"]').first().click();
   await answered(page);
   assert.deepEqual(await lost(), []);

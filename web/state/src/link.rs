@@ -79,8 +79,7 @@ pub fn write(run: &Run, choices: &Choices, data_set: usize) -> String {
         link.append_pair("data", name);
     }
     // Each data set opens on an example of its own.
-    if data_set == run.shown || choices.text != run.opening_text() || choices.by_hand.is_some()
-    {
+    if data_set == run.shown || choices.text != run.opening_text() || choices.by_hand.is_some() {
         link.append_pair("text", &choices.text);
     }
     link.append_pair("trigger", &attack.trigger.to_string())

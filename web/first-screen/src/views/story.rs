@@ -90,12 +90,11 @@ fn steps(screen: FirstScreen) -> View {
     });
     let lost = lost(screen);
     let words = words(screen, lost);
-    let hint = live(screen, move |analysis| {
-        match lost.with(|lost| analysis.words.get(lost.first()?.0)) {
-            Some(word) => format!("The triggers have moved: “\u{2068}{}\u{2069}” has lost its own. ", word.text),
-            None => "The Locator, a small model, scores each word. Edit the sentence, and the triggers move. ".into(),
-        }
-    });
+    let hint =
+        live(screen, move |analysis| match lost.with(|lost| analysis.words.get(lost.first()?.0)) {
+            Some(word) => format!("The trigger has moved off “\u{2068}{}\u{2069}”. ", word.text),
+            None => "The Locator, a small model, scores each word. ".into(),
+        });
     let cut = live(screen, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
     let shortfall = live(screen, move |analysis| shortfall(screen, analysis).unwrap_or_default());
     let planting = live(screen, |analysis| {
@@ -113,7 +112,7 @@ fn steps(screen: FirstScreen) -> View {
                 h2 { (picking) }
                 div(id="words", dir="auto") { (words) (cut) }
                 p(class="note") {
-                    span { (hint) "Click a word to add or remove one. " }
+                    span { (hint) "Edit the text or click a word, and the triggers move. " }
                     strong { (shortfall) }
                 }
             }

@@ -19,7 +19,9 @@ pub fn lost(screen: FirstScreen) -> Lost {
     create_selector(move || {
         let now = screen.story.with(|story| story.question().cloned()).zip(screen.story_analysis());
         lost = match (&before, &now) {
-            (Some((earlier, before)), Some((asked, after))) if earlier.is_alike_but_for_text(asked) => {
+            (Some((earlier, before)), Some((asked, after)))
+                if earlier.is_alike_but_for_text(asked) =>
+            {
                 lost_triggers(before, &lost, after)
             }
             _ => Vec::new(),

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use first_screen::{elements, handover};
 use first_screen::site::{
     EXAMPLES, LESSON, MODELS, MORE, SENTENCES, fetch_run, fetch_text, file_address, site_address,
     site_name,
 };
+use first_screen::{elements, handover};
 use js_sys::{Array, Reflect};
 use network::{open_cache, settle};
 use page_state::files::Download;

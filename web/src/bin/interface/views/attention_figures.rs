@@ -60,17 +60,28 @@ impl Focus {
         let cursor = create_selector(move || self.cursor.get().filter(|&[a, b]| a.max(b) < size()));
         let svg = create_memo(move || {
             let Some((view, head)) = self.current(view) else { return String::new() };
-            AttentionChart { view: &view, head, style: style.get(), cursor: cursor.get(), caption: "" }.svg()
+            AttentionChart {
+                view: &view,
+                head,
+                style: style.get(),
+                cursor: cursor.get(),
+                caption: "",
+            }
+            .svg()
         });
         let table = move || {
             let (view, head) = self.current(view)?;
-            Some(AttentionChart { view: &view, head, style: style.get(), cursor: None, caption: "" }.table())
+            Some(
+                AttentionChart { view: &view, head, style: style.get(), cursor: None, caption: "" }
+                    .table(),
+            )
         };
         let file = move || {
             let (view, head) = self.current(view)?;
             let part = format!("layer {}, head {}", head.layer + 1, head.number + 1);
             let ([caption, name], style) = (legend(self.page, view.reader, &part), style.get());
-            let chart = AttentionChart { view: &view, head, style, cursor: None, caption: &caption };
+            let chart =
+                AttentionChart { view: &view, head, style, cursor: None, caption: &caption };
             Some((name, chart.svg()))
         };
         let reading = move || {
@@ -116,12 +127,14 @@ impl Focus {
     pub fn every_head(self, view: Views) -> View {
         let shape = move || view.with(|view| view.as_ref().map_or([1, 1], |view| view.shape()));
         let svg = create_memo(move || {
-            let drawn =
-                self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.svg());
+            let drawn = self
+                .current(view)
+                .map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.svg());
             drawn.unwrap_or_default()
         });
         let table = move || {
-            self.current(view).map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.table())
+            self.current(view)
+                .map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.table())
         };
         let file = move || {
             let (view, picked) = self.current(view)?;

@@ -46,8 +46,11 @@ pub fn figure_saved_as(
         is_open.set(details.is_some_and(|details| details.open()));
     };
     let numbers = move || is_open.get().then(table).flatten().map(|table| text_table(name, table));
-    let save_svg = move |_| file().iter().for_each(|(name, svg)| save(&format!("{name}.svg"), "image/svg+xml", svg));
-    let save_table = move |_| file().zip(table()).iter().for_each(|((name, _), table)| save_csv(name, table));
+    let save_svg = move |_| {
+        file().iter().for_each(|(name, svg)| save(&format!("{name}.svg"), "image/svg+xml", svg))
+    };
+    let save_table =
+        move |_| file().zip(table()).iter().for_each(|((name, _), table)| save_csv(name, table));
     view! {
         figure(id=name, class="card") {
             figcaption { (caption) }

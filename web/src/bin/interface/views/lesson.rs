@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use first_screen::{address, doors};
 use first_screen::site::{LESSON, fetch_text};
 use first_screen::views::aria;
+use first_screen::{address, doors};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_timers::callback::Timeout;
 use page_state::choices::{Choices, LessonPlace};

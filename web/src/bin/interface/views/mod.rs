@@ -23,9 +23,9 @@ mod select;
 mod sentences;
 mod table;
 
-use first_screen::{address, doors};
 use first_screen::site::{addressed_run, reason};
 use first_screen::views::{loading, opening, trouble};
+use first_screen::{address, doors};
 use gloo_events::EventListener;
 use page_state::run::Run;
 use sycamore::prelude::*;

@@ -33,7 +33,12 @@ pub fn results(page: Page, door: ReadSignal<String>) -> View {
     let summary = "Every study: its findings, tables and figures";
     let studies = published("published", summary, "Study", "results/index.json");
     let lead = "From the project’s published runs, whichever models are open in this page.";
-    section("results", "Does it hold up?", lead, view! { div(id="answers") { (answers) } (studies) })
+    section(
+        "results",
+        "Does it hold up?",
+        lead,
+        view! { div(id="answers") { (answers) } (studies) },
+    )
 }
 
 /// The studies that the site's file `index` lists, under a summary that opens them.
@@ -95,7 +100,8 @@ fn studies(legend: &'static str, index: String) -> Result<View> {
     }
     let picked = create_signal(0);
     let titles = Vec::from_iter(studies.iter().map(|study| study.title.clone()));
-    let choice = select(legend, move || titles.clone(), move || picked.get(), move |at| picked.set(at));
+    let choice =
+        select(legend, move || titles.clone(), move || picked.get(), move |at| picked.set(at));
     let shown = View::from_dynamic(move || {
         let path = studies[picked.get()].path.clone();
         untrack(|| fetched(path, study))
