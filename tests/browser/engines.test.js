@@ -40,7 +40,9 @@ for (const [name, launch] of [["Firefox", firefox], ["WebKit", webkit]]) {
     };
     const resize = async (width, height) => {
       await tab.resize(width, height);
-      await until((size) => `${[innerWidth, innerHeight]}` === size, `${[width, height]}`);
+      // WebKit's window cannot be as narrow as a phone, so the page is held to that width in it.
+      await until((wide, high) => innerHeight === high && innerWidth >= wide && innerWidth < wide + 200, width, height);
+      await tab.evaluate((wide) => void (document.documentElement.style.maxWidth = `${wide}px`), width);
     };
     const isFocused = (id) => until((own) => document.activeElement.id === own, id);
 

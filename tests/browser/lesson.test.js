@@ -74,7 +74,7 @@ test("each step asks first, then shows its live view and the measured figures", 
     }
     await press(page, "#lesson", "Leave the lesson");
     await page.locator("#placements").waitFor();
-    await page.waitForURL(site.url);
+    await page.waitForURL(`${site.url}#explore`);
   }));
 
 test("a link opens a step for a presenter, and typing is not taken for moving", () =>

@@ -52,7 +52,7 @@ test("the page opens on a clear backdoor and a Locator that is right, and the st
 test("two sentences are offered in which the models pick one word and pass it over", async () => {
   await option(page, "Placed by", "Random").check();
   const offers = page.locator("#contrast button");
-  assert.deepEqual(await offers.locator("b").allTextContents(), ["slow", "slow"]);
+  assert.deepEqual(await offers.locator("strong").allTextContents(), ["slow", "slow"]);
   for (const [at, isPicked] of [true, false].entries()) {
     await offers.nth(at).click();
     await answered(page);

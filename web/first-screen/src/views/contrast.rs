@@ -46,7 +46,7 @@ fn sentence(
     };
     view! {
         button(aria-current=aria(is_shown.get()), on:click=show) {
-            small { (fate) } " " span(dir="auto") { (before) b { (word) } (after) }
+            small { (fate) } " " span(dir="auto") { (before) strong { (word) } (after) }
         }
     }
 }
