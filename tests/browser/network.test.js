@@ -98,7 +98,7 @@ test("a first program that is cut off gives a message, and a retry gets past the
   const first = (ending) => readdirSync(site.folder).find((name) => name.startsWith("preview") && name.endsWith(ending));
   for (const path of [first(".js"), first(".wasm"), "interface-loader.js", "interface.js"]) {
     const page = await newTab(browser, { expected: /CompileError|SyntaxError|WebAssembly|Unexpected end/ });
-    site.faults.set(path, (response, bytes) => response.end(bytes.subarray(0, bytes.length - 30)));
+    site.faults.set(path, (response, bytes) => response.end(bytes.subarray(0, bytes.lastIndexOf(")"))));
     await page.goto(site.url);
     await shows(page, ".trouble", "program did not arrive");
     site.faults.clear();
