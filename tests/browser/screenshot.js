@@ -11,8 +11,8 @@ try {
   const screen = { viewport: { width: 1200, height: 800 }, deviceScaleFactor: 1.5 };
   await visit(browser, server.url, screen, async (page) => {
     await settled(page);
-    const { y, height } = await page.locator("#story").boundingBox();
-    await page.screenshot({ path, clip: { x: 0, y: 0, width: 1200, height: y + height + 14 } });
+    const { y, height } = await page.locator("#contrast").boundingBox();
+    await page.screenshot({ path, clip: { x: 0, y: 0, width: 1200, height: y + height + 8 } });
   });
 } finally {
   await Promise.all([browser.close(), server.close()]);
