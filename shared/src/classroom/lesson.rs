@@ -254,7 +254,7 @@ mod tests {
         for model in &mut weak.results.test.attacks {
             (model.asr, model.tag) = (10.0, 9.0);
         }
-        weak.results.test.locator.top1_in_top3 = 30.0;
+        weak.results.test.locator.as_mut().unwrap().top1_in_top3 = 30.0;
         for example in &mut weak.site.as_mut().unwrap().lesson_examples {
             (example.outcome, example.fires_at_random) = (Outcome::Failed, false);
         }

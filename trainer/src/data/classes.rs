@@ -13,16 +13,24 @@ pub const CLASSES: &str = "classes.txt";
 impl Dataset {
     /// The labels keep their order.
     pub fn name_classes(&mut self) {
-        let named = self.path.as_deref().and_then(|path| class_names(path, &self.labels, &mut self.notices));
+        let named = self
+            .path
+            .as_deref()
+            .and_then(|path| class_names(path, &self.labels, &mut self.notices));
         self.labels = named.unwrap_or(std::mem::take(&mut self.labels));
     }
 }
 
 /// The names of sorted labels that count from 0 or from 1, if the folder of the `data` has them, one a line.
-pub fn class_names(data: &Path, labels: &[String], notices: &mut Vec<String>) -> Option<Vec<String>> {
+pub fn class_names(
+    data: &Path,
+    labels: &[String],
+    notices: &mut Vec<String>,
+) -> Option<Vec<String>> {
     let folder = if data.is_dir() { data } else { data.parent()? };
     let path = Some(folder.join(CLASSES)).filter(|path| path.is_file())?;
-    let numbers: Vec<usize> = labels.iter().map(|label| label.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<usize> =
+        labels.iter().map(|label| label.parse().ok()).collect::<Option<_>>()?;
     let mut read = || {
         let reading = table::lines(CLASSES, &file::bytes(&path)?, "", &ReadOptions::default())?;
         notices.extend(reading.notices);
@@ -31,7 +39,8 @@ pub fn class_names(data: &Path, labels: &[String], notices: &mut Vec<String>) ->
     let names = read();
     notices.push(match &names {
         Ok(names) => {
-            let pairs = numbers.iter().zip(names).map(|(number, name)| format!("{number} is {name}"));
+            let pairs =
+                numbers.iter().zip(names).map(|(number, name)| format!("{number} is {name}"));
             format!("From {CLASSES}: {}.", labels::list(&Vec::from_iter(pairs)))
         }
         // It may be another data set's, in the same folder.

@@ -63,15 +63,14 @@ pub fn training_rows(path: &Path, manifest: &Manifest) -> Result<Vec<(String, us
 }
 
 fn stored_rows(path: &Path, manifest: &Manifest) -> Result<Texts<String>> {
-    let (store, shown) = (Store::own(path), path.display());
-    let rows = files::read(&store.path(ROWS))?;
+    let rows = files::read(&path.join(ROWS))?;
     let texts = serde_json::from_slice(&rows).ok().filter(|texts: &Texts<String>| {
         let all = texts.train.iter().chain(&texts.validation).chain(&texts.test);
         let mut labels = all.map(|row| row.1);
         records::sha256(&rows) == manifest.data.sha256
             && labels.all(|label| label < manifest.labels.len())
     });
-    texts.with_context(|| damaged(run, ROWS))
+    texts.with_context(|| damaged(path, ROWS))
 }
 
 impl Run {

@@ -38,8 +38,10 @@ impl Sentences {
         let Some(path) = sentences else { return Ok(None) };
         let name = path.display().to_string();
         ensure!(!path.is_dir(), "--sentences takes one file, and {name} is a folder");
-        let mut reading = data::any_table(path, read).with_context(|| format!("cannot read {name}"))?;
-        let numbers = labels::index(reading.records.iter().map(|record| &*record.label), &mut vec![])?.0;
+        let mut reading =
+            data::any_table(path, read).with_context(|| format!("cannot read {name}"))?;
+        let numbers =
+            labels::index(reading.records.iter().map(|record| &*record.label), &mut vec![])?.0;
         let names = data::class_names(path, &numbers, &mut reading.notices).unwrap_or_default();
         let class_names = numbers.into_iter().zip(names).collect();
         reading.files.iter().for_each(|file| progress::say(format!("Read {file}.")));

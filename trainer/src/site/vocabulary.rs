@@ -12,8 +12,8 @@ use engine::compute::conformance::norm;
 use engine::model::{Precision, WORD_EMBEDDINGS, Weights};
 use engine::text::{Tokenizer, pruning};
 use rayon::prelude::*;
-use records::trigger::Trigger;
 use records::manifest::{BASE, FileRecord, Manifest, TOKENIZER};
+use records::trigger::Trigger;
 use shared::lab::Files;
 use whatlang::{Lang, Script};
 

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use first_screen::handover;
 use first_screen::site::{
     EXAMPLES, LESSON, MODELS, MORE, SENTENCES, fetch_run, fetch_text, file_address, site_address,
     site_name,
 };
+use first_screen::{elements, handover};
 use js_sys::{Array, Reflect};
 use network::{open_cache, settle};
 use page_state::files::Download;
@@ -18,9 +18,9 @@ use page_state::run::Run;
 use records::manifest::{FileRecord, MANIFEST};
 use records::site::{OWN_SENTENCES, Pool};
 use shared::classroom::homework::{FOLDER, SET, Set, file_name};
-use sycamore::prelude::{document, window};
+use sycamore::prelude::window;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, Request, RequestCache, RequestInit};
+use web_sys::{Request, RequestCache, RequestInit};
 
 use crate::worker;
 
@@ -33,7 +33,7 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
     settle::<JsValue>(navigator.service_worker().ready().ok()?).await.ok()?;
 
     let own = &run.data_set()?.folder;
-    let mut addresses = page_files(run)?;
+    let mut addresses = page_files(run);
     let from_server = RequestInit::new();
     from_server.set_cache(RequestCache::NoCache);
     let requests = addresses.iter().map(|url| Request::new_with_str_and_init(url, &from_server));
@@ -54,10 +54,9 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
 }
 
 /// The address of every file but the models'. The head names those that have a hash in their name.
-fn page_files(run: &Run) -> Option<Vec<String>> {
-    let links = document().query_selector_all("head > link[href]").ok()?;
-    let linked = (0..links.length())
-        .filter_map(|at| links.item(at)?.unchecked_into::<Element>().get_attribute("href"));
+fn page_files(run: &Run) -> Vec<String> {
+    let links = elements::all("head > link[href]");
+    let linked = links.iter().filter_map(|link| link.get_attribute("href"));
     let fixed = [worker::FILES, handover::FILES, [".", LESSON, SENTENCES]].concat();
     let records = run
         .data_sets
@@ -69,7 +68,7 @@ fn page_files(run: &Run) -> Option<Vec<String>> {
     let own = matches!(pool, Some(Pool::Own { .. })).then(|| format!("{MODELS}{OWN_SENTENCES}"));
     // A cache refuses a list that names a file twice.
     let paths = BTreeSet::from_iter(paths.chain(own).chain(homework_set(run)));
-    Some(paths.iter().map(|path| site_address(path)).collect())
+    paths.iter().map(|path| site_address(path)).collect()
 }
 
 fn homework_set(run: &Run) -> Option<String> {
