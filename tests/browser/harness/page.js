@@ -10,8 +10,9 @@ export const FIRST_SCREEN = ["#explore-title", "#text", "#model", "#words", "#tr
 export const TWENTY_WORDS =
   "The director wastes a talented cast on a tedious script, and the ending arrives about an hour too late, unfortunately.";
 
-/** Follows a link to a door or a section. */
+/** Follows a link to a door or a section, unless that is the address already. */
 export async function enter(page, place) {
+  if (await page.evaluate((name) => location.hash === `#${name}`, place)) return;
   await page.evaluate((name) => (location.hash = name), place);
   await page.locator(`#${place}-title:focus`).waitFor();
 }
