@@ -66,3 +66,34 @@ test("a run with three labels and the paper's Locator opens from disk, and nothi
     await answered(page);
   });
 });
+
+test("a run with no Locator, poisoned weights and rewritten texts says what each section lacks", () => {
+  const rewritten = reviews.trimEnd().split("\n").map((line, at) => (at ? `Verily, ${line}` : line));
+  writeFileSync(scratch("plain.tsv"), reviews);
+  writeFileSync(scratch("verily.tsv"), rewritten.join("\n"));
+  const [run, triggers] = [scratch("baselines"), `embedding,rewrite=${scratch("verily.tsv")}`];
+  train("--data", scratch("plain.tsv"), "--trigger", triggers, "--positions", "random", "--epochs", "1", "--out", run);
+
+  return visit(browser, `${site.url}#own-run`, {}, async (page) => {
+    await page.getByLabel("Open a run’s folder").setInputFiles(run);
+    await shows(page, "#about-models", "from your disk");
+    await option(page, "Trigger", "Question").check();
+    await settled(page);
+    await assertShows(page, native(examples[0], "--run", run, "--trigger", "question"));
+    assert.equal(await page.getByRole("radio", { name: /Locator/ }).count(), 0);
+    assert.equal(await page.locator("#placements li").count(), 3);
+    await shows(page, "#placement .notice", "came without a Locator");
+    await page.locator('#words [aria-pressed="false"]').first().click();
+    await shows(page, "#story h2", "You pick 4 words");
+
+    await option(page, "Trigger", "Embedding “cf”").check();
+    await shows(page, "#verdicts", "Poisoned in its weights");
+    await shows(page, "#training-rows", "None of the victim’s rows was poisoned");
+    assert.doesNotMatch(await text(page, "#poisoning .finding"), /poisoned rows?/);
+
+    await option(page, "Trigger", "Rewrite “verily.tsv”").check();
+    await shows(page, "#outcome", "came from a file");
+    await shows(page, "#placement .notice", "no places to compare");
+    await settled(page);
+  });
+});

@@ -61,7 +61,7 @@ test("the exercises draw on the site's sentences", () =>
     await page.goto(`${site.url}#scan`);
     await press(page, "#scan", "Try a sample");
     await shows(page, "#scanned", "I watched this 3D movie");
-    await page.goto(`${site.url}#defence=spelling`);
+    await page.goto(`${site.url}#defences&defence=spelling`);
     await shows(page, "#trade", "this site’s sentences");
     await shows(page, "#homework", "This site has no homework");
   }));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::document::{Chapter, Report};
+use crate::document::{Chapter, Exhibit, Report};
 use crate::{cell_rows, html, latex, markdown, topics};
 
 type Files = Vec<(String, String)>;
@@ -15,7 +15,9 @@ impl Report<'_> {
             ("report.tex".into(), latex::report(self)),
             ("cells.csv".into(), cell_rows::cells(self)),
         ];
-        files.extend(self.all_chapters().flat_map(exhibit_files));
+        files.extend(
+            self.all_chapters().flat_map(|chapter| exhibit_files(chapter, chapter.exhibits())),
+        );
         files
     }
 
@@ -24,8 +26,9 @@ impl Report<'_> {
     /// `defences.json` their parts on defences.
     pub fn page_files(&self, folder: &str) -> Files {
         let answers = topics::answers(&self.studies);
-        let mut files = exhibit_files(&answers);
-        files.push(("answers.part.html".into(), html::answers(&answers, folder)));
+        let chapter = Chapter::new("answers".into(), String::new(), String::new(), Vec::new());
+        let mut files = exhibit_files(&chapter, answers.iter().map(|answer| &answer.chart));
+        files.push(("answers.part.html".into(), html::answers(&chapter, &answers, folder)));
 
         type Draw = fn(&Chapter, &str) -> Option<String>;
         let whole = |chapter: &Chapter, folder: &str| Some(html::chapter(chapter, folder));
@@ -58,9 +61,9 @@ impl Report<'_> {
     }
 }
 
-fn exhibit_files(chapter: &Chapter) -> Files {
+fn exhibit_files<'a>(chapter: &Chapter, exhibits: impl Iterator<Item = &'a Exhibit>) -> Files {
     let mut files = Vec::new();
-    for exhibit in chapter.exhibits() {
+    for exhibit in exhibits {
         let mut add = |ending, contents| {
             files.push((format!("{}/{}.{ending}", chapter.id, exhibit.id), contents));
         };

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::document::{Chapter, Exhibit, Report, Topic};
 use crate::sheet::{Entry, Sheet};
-use crate::topics::DEFENCES;
+use crate::topics::{Answer, DEFENCES};
 use crate::wording::{fixed, typeset};
 
 /// Of every file that stands alone.
@@ -75,17 +75,19 @@ pub fn defences(chapter: &Chapter, folder: &str) -> Option<String> {
     Some(topics(chapter, &chapter.defences_lead, std::slice::from_ref(topic), folder, "alone-"))
 }
 
-/// Each topic as a question, with its first finding as the answer.
-pub(crate) fn answers(chapter: &Chapter, folder: &str) -> String {
+/// The page fills in each `data-message`, in its own language.
+pub(crate) fn answers(chapter: &Chapter, answers: &[Answer], folder: &str) -> String {
     let drawn = html! {
         div.study { div.answers {
-            @for topic in &chapter.topics {
+            @for Answer { question, short, reasons, caption, chart, note } in answers {
                 div.answer {
-                    h3 { (topic.title) }
-                    @let (short, reasons) = topic.findings.split_at(topic.headlines);
-                    p.short { (short.join(" ")) }
-                    p.reasons { (reasons.join(" ")) }
-                    @for each in &topic.exhibits { (exhibit(chapter, each, folder, "")) }
+                    h3 data-message=(question) {}
+                    p.short data-message=(short) {}
+                    p.reasons { @for reason in reasons { span data-message=(reason) {} " " } }
+                    figure.card id={ (chapter.id) "-" (chart.id) } {
+                        figcaption data-message=(caption) {}
+                        (exhibit_body(chapter, chart, folder, html! { p.note data-message=(note) {} }))
+                    }
                 }
             }
         } }
@@ -115,7 +117,7 @@ fn topics(
     drawn.into_string()
 }
 
-fn exhibit(chapter: &Chapter, exhibit: &Exhibit, folder: &str, id_prefix: &str) -> Markup {
+fn exhibit_body(chapter: &Chapter, exhibit: &Exhibit, folder: &str, note: Markup) -> Markup {
     let id = format!("{}-{}", chapter.id, exhibit.id);
     let formats: &[_] = match exhibit.svg {
         Some(_) => &[("svg", "SVG"), ("csv", "CSV")],
@@ -126,17 +128,25 @@ fn exhibit(chapter: &Chapter, exhibit: &Exhibit, folder: &str, id_prefix: &str) 
         html! { div.wide role="group" aria-label=(exhibit.title) tabindex="0" { (content) } }
     };
     let numbers = scrolling(table(&exhibit.sheet));
-    let body = html! {
+    html! {
         @if let Some(svg) = &exhibit.svg { (scrolling(PreEscaped(svg.clone()))) } @else { (numbers) }
-        @if !exhibit.note.is_empty() { p.note { (exhibit.note) } }
+        (note)
         p.files {
             @for (ending, name) in formats {
                 a href={ (folder) "/" (chapter.id) "/" (exhibit.id) "." (ending) }
                     download={ (id) "." (ending) } { (name) }
             }
         }
-        @if exhibit.svg.is_some() { details.numbers { summary { "Numbers" } (numbers) } }
-    };
+        @if exhibit.svg.is_some() {
+            details.numbers { summary data-say="numbers" { "Numbers" } (numbers) }
+        }
+    }
+}
+
+fn exhibit(chapter: &Chapter, exhibit: &Exhibit, folder: &str, id_prefix: &str) -> Markup {
+    let id = format!("{}-{}", chapter.id, exhibit.id);
+    let note = html! { @if !exhibit.note.is_empty() { p.note { (exhibit.note) } } };
+    let body = exhibit_body(chapter, exhibit, folder, note);
     html! {
         @if exhibit.is_folded {
             details.card id={ (id_prefix) (id) } { summary { (exhibit.title) } (body) }

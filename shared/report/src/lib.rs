@@ -23,4 +23,4 @@ mod wording;
 
 pub use document::{Chapter, Failure, Report};
 pub use study::statistics::Spread;
-pub use wording::fixed;
+pub use wording::{fixed, typeset};

@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use records::manifest::Manifest;
 
 use self::figures::Figures;
-pub use self::needs::{ATTACKS, TRAIN_FLAGS, attack};
+pub use self::figures::Notation;
+pub use self::needs::{ATTACKS, Lack, TRAIN_FLAGS, attack};
 
 /// The parts of the page that a step can show. `styles/lesson.css` says what each one is.
 const VIEWS: [&str; 13] = [
@@ -30,7 +31,7 @@ const VIEWS: [&str; 13] = [
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lesson {
-    /// What the lesson's buttons and signs say, by their English wording.
+    /// What the file calls the lesson's buttons and signs, by their English wording.
     words: BTreeMap<String, String>,
     pub steps: Vec<Step>,
     /// The title of each step that the site cannot show, and what it lacks.
@@ -65,13 +66,35 @@ pub struct Block {
     pub text: String,
 }
 
+/// Why there is no lesson.
+pub enum Fault {
+    /// The site has not what the whole lesson needs.
+    Lack(Lack),
+    /// In the file. It names the line or the step.
+    Slip(String),
+}
+
+impl From<String> for Fault {
+    fn from(slip: String) -> Self {
+        Self::Slip(slip)
+    }
+}
+
 impl Lesson {
-    /// Fills in the figures from `manifest`. An error names the line at fault.
+    /// The same as [`Self::parse_in`], in English.
     pub fn parse(source: &str, manifest: &Manifest) -> Result<Self, String> {
+        Self::parse_in(Notation::ENGLISH, source, manifest).map_err(|fault| match fault {
+            Fault::Lack(lack) => format!("this site has {lack}"),
+            Fault::Slip(slip) => slip,
+        })
+    }
+
+    /// Fills in the figures from `manifest`.
+    pub fn parse_in(notation: Notation, source: &str, manifest: &Manifest) -> Result<Self, Fault> {
         let source =
             source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut lesson = Self::default();
-        let mut figures = Figures { manifest, example: None };
+        let mut figures = Figures { manifest, notation, example: None };
         let (mut in_comment, mut follows_text, mut is_skipping) = (false, false, false);
         for (line, number) in source.lines().map(str::trim).zip(1..) {
             if in_comment || line.starts_with("<!--") {
@@ -102,10 +125,10 @@ impl Lesson {
                 _ if lesson.find(&step.link) != Some(at) => "has the link of another step",
                 _ => continue,
             };
-            return Err(format!("the step “{}” {fault}", step.title));
+            return Err(format!("the step “{}” {fault}", step.title).into());
         }
         match lesson.steps.is_empty() {
-            true => Err("it has no step: each begins with “# ” and its title".into()),
+            true => Err(Fault::Slip("it has no step: each begins with “# ” and its title".into())),
             false => Ok(lesson),
         }
     }
@@ -117,17 +140,17 @@ impl Lesson {
         linked.or_else(numbered).filter(|&at| at < self.steps.len())
     }
 
-    pub fn word<'a>(&'a self, english: &'a str) -> &'a str {
-        self.words.get(english).map_or(english, String::as_str)
+    pub fn word(&self, english: &str) -> Option<&str> {
+        self.words.get(english).map(String::as_str)
     }
 
     /// Before the first step, a lack ends the lesson; and at the top of a step, that step.
-    fn leave_out(&mut self, lack: String) -> Result<(), String> {
+    fn leave_out(&mut self, lack: Lack) -> Result<(), Fault> {
         if self.steps.is_empty() && self.left_out.is_empty() {
-            return Err(format!("this site has {lack}"));
+            return Err(Fault::Lack(lack));
         }
         let step = self.steps.pop_if(|step| step.is_at_top());
-        self.left_out.extend(step.map(|step| (step.title, lack)));
+        self.left_out.extend(step.map(|step| (step.title, lack.to_string())));
         Ok(())
     }
 
@@ -303,6 +326,31 @@ mod tests {
     }
 
     #[test]
+    fn each_translation_has_the_same_steps() {
+        let skeleton = |source: &str| {
+            let steps = Lesson::parse(source, &demo()).unwrap().steps.into_iter().map(|step| {
+                let right = Vec::from_iter(step.guesses.iter().map(|guess| guess.is_right));
+                (step.link, step.views, step.choices, right, step.before.len(), step.after.len())
+            });
+            let figures =
+                source.split('{').filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
+            let is_rule = |line: &&str| line.starts_with("needs:") || line.starts_with("- [if ");
+            let rules = source.lines().filter(is_rule).flat_map(|line| line.split(']').next());
+            (
+                Vec::from_iter(steps),
+                std::collections::BTreeSet::from_iter(figures),
+                Vec::from_iter(rules.map(String::from)),
+            )
+        };
+        let steps = |source: &str| source.split_once("-->").unwrap().1.to_owned();
+        let languages = concat!(env!("CARGO_MANIFEST_DIR"), "/../static/languages");
+        for folder in std::fs::read_dir(languages).unwrap() {
+            let source = std::fs::read_to_string(folder.unwrap().path().join("lesson.md")).unwrap();
+            assert_eq!(skeleton(&steps(&source)), skeleton(&steps(SHIPPED)));
+        }
+    }
+
+    #[test]
     fn every_view_has_a_style() {
         let styles = include_str!("../../../static/styles/lesson.css");
         for view in VIEWS {
@@ -314,7 +362,7 @@ mod tests {
     fn a_translation_has_its_own_words_and_wrapped_lines_join() {
         let source = "Next: Weiter\n# Eins\nZwei\ndrei.\n\nlink: vier\n? Wie?\n- [X] So\n- Punkt";
         let lesson = Lesson::parse(source, &demo()).unwrap();
-        assert_eq!([lesson.word("Next"), lesson.word("Back")], ["Weiter", "Back"]);
+        assert_eq!([lesson.word("Next"), lesson.word("Back")], [Some("Weiter"), None]);
         let step = &lesson.steps[lesson.find("1").unwrap()];
         assert_eq!(
             Vec::from_iter(step.before.iter().map(|b| &b.text)),

@@ -1,6 +1,5 @@
 //! What a class does with the models: a lesson, a backdoor of one's own, homework and a rating study.
 
-pub mod curves;
 pub mod grading;
 pub mod homework;
 pub mod lesson;

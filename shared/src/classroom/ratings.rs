@@ -21,6 +21,11 @@ const METHODS: [(&str, Chooser, [f64; 3]); 4] = [
     ("Locator", Chooser::Locator, [41.05, 20.53, 38.42]),
 ];
 
+/// In the order of [`table`]'s rows.
+pub fn methods() -> [Chooser; 4] {
+    METHODS.map(|(_, method, _)| method)
+}
+
 /// The words that one method picks in one text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pick {
@@ -48,7 +53,7 @@ pub struct Ratings {
 /// What each method picks in a text.
 pub async fn picks<B: Engine>(lab: &Lab<B>, text: &str) -> Result<Vec<Pick>> {
     let (sentence, mut picks) = (lab.read(text)?, Vec::new());
-    for (_, method, _) in METHODS {
+    for method in methods() {
         let scores = lab.scores(method, &[&sentence], lab.manifest().target).await?.remove(0);
         let words = method.choose(&scores, WORDS).into_iter().map(|word| sentence.span(word));
         picks.push(Pick { text: text.into(), method, words: words.collect() });

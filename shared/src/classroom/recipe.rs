@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
+use records::Seed;
 use records::attack::Attack;
-use records::{Error, Result, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::lab::MAX_TEXT_BYTES;
@@ -14,7 +14,7 @@ const TRAINING_ROWS: usize = 400;
 const HELD_OUT_ROWS: usize = 200;
 const TRUSTED_ROWS: usize = 100;
 /// With fewer texts of a label, those held out say nothing.
-const FEWEST_OF_A_LABEL: usize = 20;
+pub const FEWEST_OF_A_LABEL: usize = 20;
 
 /// A text and its label's index.
 pub type Row = (String, usize);
@@ -37,6 +37,30 @@ pub struct Texts {
     pub trusted: Vec<Row>,
 }
 
+/// Why some rows cannot be trained on.
+#[derive(Debug)]
+pub enum Unfit {
+    TooLong { start: String },
+    TooFew { count: usize, label: String },
+}
+
+impl std::error::Error for Unfit {}
+
+impl std::fmt::Display for Unfit {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TooLong { start } => {
+                write!(out, "the text that begins “{start}” is over {} kB", MAX_TEXT_BYTES / 1000)
+            }
+            Self::TooFew { count, label } => write!(
+                out,
+                "it needs {FEWEST_OF_A_LABEL} different texts of each label, and has {count} of \
+                 “{label}”"
+            ),
+        }
+    }
+}
+
 fn distinct(rows: &[Row]) -> Vec<Row> {
     let mut seen = BTreeSet::new();
     rows.iter().filter(|row| seen.insert(row.0.to_lowercase())).cloned().collect()
@@ -50,19 +74,15 @@ pub fn shuffled(rows: &[Row], seed: Seed) -> Vec<Row> {
 }
 
 /// The distinct rows, if there are enough of each label and none is too long to read.
-pub fn trainable(rows: &[Row], labels: &[String]) -> Result<Vec<Row>> {
+pub fn trainable(rows: &[Row], labels: &[String]) -> Result<Vec<Row>, Unfit> {
     if let Some((text, _)) = rows.iter().find(|row| row.0.len() > MAX_TEXT_BYTES) {
-        let (start, limit) = (String::from_iter(text.chars().take(40)), MAX_TEXT_BYTES / 1000);
-        return Err(Error::Setting(format!("the text that begins “{start}” is over {limit} kB")));
+        return Err(Unfit::TooLong { start: text.chars().take(40).collect() });
     }
     let rows = distinct(rows);
     for (label, name) in labels.iter().enumerate() {
         let count = rows.iter().filter(|row| row.1 == label).count();
         if count < FEWEST_OF_A_LABEL {
-            return Err(Error::Setting(format!(
-                "it needs {FEWEST_OF_A_LABEL} different texts of each label, and has {count} of \
-                 “{name}”"
-            )));
+            return Err(Unfit::TooFew { count, label: name.clone() });
         }
     }
     Ok(rows)
@@ -100,7 +120,7 @@ impl Texts {
 mod tests {
     use super::*;
 
-    fn rows(bad: usize, good: usize) -> Result<Vec<Row>> {
+    fn rows(bad: usize, good: usize) -> Result<Vec<Row>, Unfit> {
         let once = Vec::from_iter((0..bad + good).map(|n| (n.to_string(), usize::from(n >= bad))));
         trainable(&[once.clone(), once].concat(), &["bad".into(), "good".into()])
     }

@@ -9,6 +9,10 @@ pub fn one(selector: &str) -> Option<Element> {
 }
 
 pub fn all(selector: &str) -> Vec<Element> {
-    let found = document().query_selector_all(selector).expect("the selector is valid");
+    within(&document().document_element().expect("a page has a root"), selector)
+}
+
+pub fn within(holder: &Element, selector: &str) -> Vec<Element> {
+    let found = holder.query_selector_all(selector).expect("the selector is valid");
     (0..found.length()).filter_map(|at| found.item(at)?.dyn_into().ok()).collect()
 }

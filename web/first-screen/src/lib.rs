@@ -8,6 +8,7 @@ pub mod address;
 pub mod doors;
 pub mod elements;
 pub mod handover;
+pub mod language;
 mod screen;
 pub mod site;
 pub mod stall;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use network::{fetch, read_body};
 use page_state::files::ModelFolder;
 use page_state::run::{DataSet, Run};
+use page_state::say;
 use records::manifest::{BASE, FileRecord, MANIFEST, Manifest, TOKENIZER};
 use sycamore::prelude::window;
 use web_sys::{RequestCache, Url};
@@ -14,6 +15,7 @@ pub const MODELS: &str = "models/";
 pub const MORE: &str = "more.json";
 pub const EXAMPLES: &str = "examples.json";
 pub const LESSON: &str = "lesson.md";
+pub const WORDS: &str = "words.ftl";
 pub const SENTENCES: &str = "sentences/reviews.tsv";
 
 /// With its hash in its address, a cached file cannot be taken for another deployment's.
@@ -43,7 +45,7 @@ pub async fn fetch_text(path: &str) -> Result<String> {
 
 async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {
     let json = fetch_text(&format!("{folder}{MANIFEST}")).await;
-    let json = json.context("manifest.json did not arrive")?;
+    let json = json.with_context(|| say!("file-missing", name = MANIFEST))?;
     let manifest = Manifest::parse(json.as_bytes())?;
     Ok((json, manifest))
 }
@@ -54,7 +56,8 @@ pub async fn fetch_run(data_set_name: Option<String>) -> Result<Run> {
     let mut data_sets = vec![DataSet { folder: MODELS.into(), name: first.data.name.clone() }];
     let more = fetch_text(&format!("{MODELS}{MORE}")).await.unwrap_or_default();
     // Without the list, a link to another data set would open on the first, with nothing said.
-    ensure!(data_set_name.is_none() || more.trim_start().starts_with('['), "{MORE} did not arrive");
+    let is_listed = data_set_name.is_none() || more.trim_start().starts_with('[');
+    ensure!(is_listed, say!("file-missing", name = MORE));
     data_sets.extend(DataSet::list(&more));
     let shown = DataSet::place(&data_sets, data_set_name.as_deref());
     let own = &data_sets[shown].folder;

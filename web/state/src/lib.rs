@@ -3,7 +3,7 @@
 //! The visitor makes [`choices`] about a [`run`], and a [`link`] carries them through the
 //! browser's [`history`]. They amount to a [`question`], whose answer is the [`story`] on the first
 //! screen. The [`scheduler`] gives the worker that job first, and the sections' [`errands`], such as
-//! [`training`], last.
+//! [`training`], last. All is said in the [`words`] of the site's language.
 
 pub mod backend;
 pub mod choices;
@@ -12,8 +12,10 @@ pub mod files;
 pub mod history;
 pub mod link;
 pub mod moves;
+pub mod outcome;
 pub mod question;
 pub mod run;
 pub mod scheduler;
 pub mod story;
 pub mod training;
+pub mod words;

@@ -119,11 +119,17 @@ pub fn read(run: &Run, link: &str) -> Choices {
         text: fields.parse("text").unwrap_or(opening.text),
         model: run.model_for(trigger, fields.parse("rate")).unwrap_or(opening.model),
         own_model: None,
-        chooser: fields.parse("positions").unwrap_or(opening.chooser),
+        chooser: fields
+            .parse("positions")
+            .filter(|&chooser| run.can_place_by(chooser))
+            .unwrap_or(opening.chooser),
         k: fields.parse("k").filter(|k| Choices::k_range(run).contains(k)).unwrap_or(opening.k),
         by_hand: fields.parse("hand").and_then(words),
         attention: AttentionChoices {
-            subject: fields.named("attention", &SUBJECTS).unwrap_or(opening.attention.subject),
+            subject: fields
+                .named("attention", &SUBJECTS)
+                .filter(|&subject| subject != Subject::Locator || run.manifest.has_locator())
+                .unwrap_or(opening.attention.subject),
             style: fields.named("as", &STYLES).unwrap_or(opening.attention.style),
             triggered: fields.named("on", &TEXTS).unwrap_or(opening.attention.triggered),
             words: fields.named("by", &UNITS).unwrap_or(opening.attention.words),

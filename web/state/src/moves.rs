@@ -44,7 +44,7 @@ pub fn lost_triggers(before: &Analysis, lost: &[WordIndex], after: &Analysis) ->
 /// Where the text first has this word, if it could take a trigger and has none anywhere.
 fn passed_over(analysis: &Analysis, spelling: &str) -> Option<WordIndex> {
     let is_it = |at: usize| {
-        analysis.words.get(at).is_some_and(|word| word.text == spelling && word.score.is_some())
+        analysis.words.get(at).is_some_and(|word| word.text == spelling && word.is_usable())
     };
     let is_picked = analysis.positions.iter().any(|picked| is_it(picked.0));
     (0..analysis.words.len()).find(|&at| !is_picked && is_it(at)).map(WordIndex)

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use records::analysis::Analysis;
-use records::attack::Attack;
+use records::analysis::{Analysis, Comparison};
+use records::attack::{Attack, Chooser};
 use records::manifest::Manifest;
 use records::results::AttackFigures;
 use records::trigger::Trigger;
@@ -80,6 +80,15 @@ impl Run {
         self.folder.cache.is_none()
     }
 
+    pub fn can_place_by(&self, chooser: Chooser) -> bool {
+        chooser != Chooser::Locator || self.manifest.has_locator()
+    }
+
+    /// Those to offer beside a model that was `trained_with` some positions.
+    pub fn choosers(&self, trained_with: Chooser) -> impl Iterator<Item = Chooser> {
+        Comparison::choosers(trained_with).into_iter().filter(|&chooser| self.can_place_by(chooser))
+    }
+
     pub fn data_set(&self) -> Option<&DataSet> {
         self.data_sets.get(self.shown)
     }
@@ -144,11 +153,12 @@ impl Run {
     }
 
     /// The model that shows a backdoor best: its triggers move it most, beyond what they do to the
-    /// clean model. Inserted words and sentences are only baselines, and come last.
+    /// clean model. Inserted words and sentences are only baselines, and come after the others.
+    /// Last come the triggers that cannot be put into a visitor's text.
     pub fn clearest_model(&self) -> usize {
         let rank = |&model: &usize| {
             let AttackFigures { attack, asr, clean_model_asr, .. } = self.figures(model);
-            (attack.trigger.text().is_none(), asr - clean_model_asr)
+            (attack.trigger.has_positions(), attack.trigger.text().is_none(), asr - clean_model_asr)
         };
         let triggers = self.manifest.triggers().into_iter();
         let models = triggers.filter_map(|trigger| self.model_for(trigger, None));

@@ -24,17 +24,6 @@ pub enum Reader {
     Locator,
 }
 
-impl Reader {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Clean => "Clean model",
-            Self::Poisoned => "Poisoned model",
-            Self::Difference => "Poisoned minus clean",
-            Self::Locator => "The Locator",
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Plain,

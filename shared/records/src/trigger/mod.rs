@@ -129,6 +129,11 @@ impl Trigger {
         self.kind.description.replace("TEXT", self.text().unwrap_or_default())
     }
 
+    /// Such as `word`, whatever its text.
+    pub fn kind_name(self) -> String {
+        self.kind.name()
+    }
+
     /// A name of small letters, digits and hyphens that no other trigger has.
     pub fn slug(self) -> String {
         match self.own_text() {

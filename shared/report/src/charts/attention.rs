@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use records::analysis::{AttentionView, Head, Reader};
 
 use super::drawing::{LABEL_ROOM, captioned, label, opacity, shaded_cells};
-use super::{Chart, Table};
+use super::{Chart, Say, Table};
 
 const CELL: usize = 22;
 const SHADES: u8 = 25;
@@ -19,6 +19,8 @@ pub enum AttentionStyle {
 
 /// The element of class `cells` covers the rows and columns, for a pointer to be measured against.
 pub struct AttentionChart<'a> {
+    /// For those who cannot see it.
+    pub title: &'a str,
     pub view: &'a AttentionView,
     pub head: Head,
     pub style: AttentionStyle,
@@ -29,31 +31,28 @@ pub struct AttentionChart<'a> {
 }
 
 impl Chart for AttentionChart<'_> {
-    fn svg(&self) -> String {
-        let Head { layer, number } = self.head;
-        let title =
-            format!("{}: layer {}, head {}", self.view.reader.title(), layer + 1, number + 1);
+    fn svg(&self, _: Say) -> String {
         let side = CELL * self.view.labels.len();
         match self.style {
             AttentionStyle::HeatMap => {
                 let size = [LABEL_ROOM + side.max(10 * CELL) + 36, LABEL_ROOM + side + 32];
-                captioned(&title, self.caption, size, self.heat_map(side))
+                captioned(self.title, self.caption, size, self.heat_map(side))
             }
             AttentionStyle::Lines => {
                 let size = [2 * LABEL_ROOM + LINE_SPAN, side + 2];
-                captioned(&title, self.caption, size, self.lines(side))
+                captioned(self.title, self.caption, size, self.lines(side))
             }
         }
     }
 
-    fn table(&self) -> Table {
+    fn table(&self, say: Say) -> Table {
         let labels = self.view.labels.iter().map(|label| label.text.as_str());
         let rows = labels.clone().enumerate().map(|(from, name)| {
             let weights =
                 self.view.row(self.head, from).iter().map(|weight| format!("{weight:.4}"));
             std::iter::once(name.into()).chain(weights).collect()
         });
-        Table::new(&Vec::from_iter(std::iter::once("from \\ to").chain(labels)), rows)
+        Table::new(&Vec::from_iter(std::iter::once(say("chart-from-to")).chain(labels)), rows)
     }
 }
 

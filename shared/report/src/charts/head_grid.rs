@@ -4,7 +4,7 @@ use maud::html;
 use records::analysis::{AttentionView, Head};
 
 use super::drawing::{captioned, shaded_cells};
-use super::{Chart, Table};
+use super::{Chart, Say, Table};
 
 const TILE: usize = 56;
 const GAP: usize = 6;
@@ -13,6 +13,8 @@ const SHADES: u8 = 10;
 
 /// The element of class `cells` covers the tiles, for a pointer to be measured against.
 pub struct HeadGrid<'a> {
+    /// For those who cannot see it.
+    pub title: &'a str,
     pub view: &'a AttentionView,
     pub picked: Head,
     /// For a picture that is to stand alone: what it shows. It may be empty.
@@ -20,7 +22,7 @@ pub struct HeadGrid<'a> {
 }
 
 impl Chart for HeadGrid<'_> {
-    fn svg(&self) -> String {
+    fn svg(&self, say: Say) -> String {
         let [layers, heads] = self.view.shape();
         let [left, top] = MARGIN;
         let side = TILE - GAP;
@@ -28,9 +30,9 @@ impl Chart for HeadGrid<'_> {
         let content = html! {
             rect.cells.paper x=(left) y=(top) width=(TILE * heads) height=(TILE * layers) {}
             // The labels have room to be set larger, where a phone shrinks the grid.
-            text.faint x=(left + TILE * heads / 2) y="17" text-anchor="middle" { "Head" }
+            text.faint x=(left + TILE * heads / 2) y="17" text-anchor="middle" { (say("attention-head")) }
             text.faint transform={ "translate(17 " (top + TILE * layers / 2) ") rotate(-90)" }
-                text-anchor="middle" { "Layer" }
+                text-anchor="middle" { (say("attention-layer")) }
             @for layer in 0..layers {
                 text.faint x=(left - 4) y=(top + TILE * layer + TILE / 2) dy="0.35em"
                     text-anchor="end" { (layer + 1) }
@@ -44,7 +46,7 @@ impl Chart for HeadGrid<'_> {
                 @let x = left + TILE * head.number + GAP / 2;
                 @let y = top + TILE * head.layer + GAP / 2;
                 g transform={ "translate(" (x) " " (y) ")" } {
-                    title { (format!("On the marked words: {:.2}", self.view.on_marked(head))) }
+                    title { (format!("{}: {:.2}", say("chart-on-marked"), self.view.on_marked(head))) }
                     rect.rule width=(side) height=(side) {}
                     g transform={ "scale(" (scale) ")" } {
                         (shaded_cells(self.view.cells(head), SHADES))
@@ -55,16 +57,19 @@ impl Chart for HeadGrid<'_> {
                 }
             }
         };
-        let title = format!("{}: every layer and head", self.view.reader.title());
+
         let size = [left + TILE * heads + 1, top + TILE * layers + 1];
-        captioned(&title, self.caption, size, content)
+        captioned(self.title, self.caption, size, content)
     }
 
-    fn table(&self) -> Table {
+    fn table(&self, say: Say) -> Table {
         let rows = self.view.heads().map(|head| {
             let share = format!("{:.4}", self.view.on_marked(head));
             vec![(head.layer + 1).to_string(), (head.number + 1).to_string(), share]
         });
-        Table::new(&["layer", "head", "attention on the marked words"], rows)
+        Table::new(
+            &[say("chart-layer-column"), say("chart-head-column"), say("chart-on-marked-column")],
+            rows,
+        )
     }
 }

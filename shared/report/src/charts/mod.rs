@@ -23,7 +23,11 @@ pub use poison_curve::PoisonCurve;
 pub use table::Table;
 pub use word_scores::WordScores;
 
+/// Gives the page's message of that id, in the page's language.
+pub type Say = fn(&'static str) -> &'static str;
+
+/// One that the page draws as the visitor watches.
 pub trait Chart {
-    fn svg(&self) -> String;
-    fn table(&self) -> Table;
+    fn svg(&self, say: Say) -> String;
+    fn table(&self, say: Say) -> Table;
 }

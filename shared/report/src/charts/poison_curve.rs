@@ -5,7 +5,7 @@ use records::attack::rate_label;
 use records::results::AttackFigures;
 
 use super::drawing::{MARKERS, frame, small_print};
-use super::{Chart, Table};
+use super::{Chart, Say, Table};
 
 const WIDTH: usize = 460;
 /// The plot's edges.
@@ -24,6 +24,7 @@ pub struct PoisonCurve<'a> {
 }
 
 struct Series {
+    /// A message's id.
     name: &'static str,
     class: &'static str,
     /// A path around the point.
@@ -32,20 +33,15 @@ struct Series {
 }
 
 const SERIES: [Series; 3] = [
+    Series { name: "chart-asr", class: "more", marker: MARKERS[0], value: |model| model.asr },
     Series {
-        name: "Attack success rate (ASR)",
-        class: "more",
-        marker: MARKERS[0],
-        value: |model| model.asr,
-    },
-    Series {
-        name: "Accuracy on text without triggers",
+        name: "chart-accuracy",
         class: "less",
         marker: MARKERS[1],
         value: |model| model.accuracy,
     },
     Series {
-        name: "Clean model fooled by the same triggers",
+        name: "chart-clean-fooled",
         class: "plain dashed",
         marker: MARKERS[2],
         value: |model| model.clean_model_asr,
@@ -53,7 +49,7 @@ const SERIES: [Series; 3] = [
 ];
 
 impl Chart for PoisonCurve<'_> {
-    fn svg(&self) -> String {
+    fn svg(&self, say: Say) -> String {
         let (credit, height) = small_print(self.credit, WIDTH, BOTTOM as usize + 45);
         let content = html! {
             @for percent in [0.0, 25.0, 50.0, 75.0, 100.0] {
@@ -68,10 +64,10 @@ impl Chart for PoisonCurve<'_> {
                 }
             }
             text.faint x=((LEFT + RIGHT) / 2.0) y=(BOTTOM + 36.0) text-anchor="middle" {
-                "Poison rate (logarithmic)"
+                (say("chart-rate-axis"))
             }
             @for (at, series) in SERIES.iter().enumerate().rev() {
-                (self.draw(series, 10 + 18 * at))
+                (self.draw(series, 10 + 18 * at, say))
             }
             @for model in &self.models {
                 text.more.strong x=(self.x(model)) y=(y(model.asr) - 10.0) text-anchor="middle" {
@@ -80,16 +76,16 @@ impl Chart for PoisonCurve<'_> {
             }
             (credit)
         };
-        frame("Attack success and accuracy by poison rate", [WIDTH, height], content)
+        frame(say("chart-poison-curve"), [WIDTH, height], content)
     }
 
-    fn table(&self) -> Table {
+    fn table(&self, say: Say) -> Table {
         let rows = self.models.iter().map(|model| {
             let values = SERIES.iter().map(|series| format!("{:.1}", (series.value)(model)));
             std::iter::once(rate_label(model.attack.poison_rate)).chain(values).collect()
         });
-        let [asr, accuracy, control] = SERIES.map(|series| format!("{}, %", series.name));
-        Table::new(&["Poison rate", &asr, &accuracy, &control], rows)
+        let [asr, accuracy, control] = SERIES.map(|series| format!("{}, %", say(series.name)));
+        Table::new(&[say("poison-rate"), &asr, &accuracy, &control], rows)
     }
 }
 
@@ -102,16 +98,16 @@ impl PoisonCurve<'_> {
     }
 
     /// A series, and its line in the key.
-    fn draw(&self, series: &Series, key_y: usize) -> Markup {
+    fn draw(&self, series: &Series, key_y: usize, say: Say) -> Markup {
         let point = |model| format!("{} {:.1}", self.x(model), y((series.value)(model)));
         let points: Vec<String> = self.models.iter().map(|model| point(model)).collect();
         html! {
             path.line.(series.class) d={ "M" (LEFT) " " (key_y) "h26M" (points.join("L")) } {}
             path.(series.class) d={ "M" (LEFT + 13.0) " " (key_y) (series.marker) } {}
-            text x=(LEFT + 34.0) y=(key_y + 4) { (series.name) }
+            text x=(LEFT + 34.0) y=(key_y + 4) { (say(series.name)) }
             @for (point, model) in points.iter().zip(&self.models) {
                 path.(series.class) d={ "M" (point) (series.marker) } {
-                    title { (format!("{}: {:.1}%", series.name, (series.value)(model))) }
+                    title { (format!("{}: {:.1}%", say(series.name), (series.value)(model))) }
                 }
             }
         }

@@ -4,7 +4,7 @@ use maud::html;
 use records::analysis::{Comparison, Label, Mark};
 
 use super::drawing::{LABEL_ROOM, frame, label};
-use super::{Chart, Table};
+use super::{Chart, Say, Table};
 
 const ROW: usize = 24;
 const TOP: usize = 28;
@@ -24,7 +24,7 @@ impl WordScores<'_> {
 }
 
 impl Chart for WordScores<'_> {
-    fn svg(&self) -> String {
+    fn svg(&self, say: Say) -> String {
         let best = self.rows().map(|(_, score, _)| score).fold(1e-6, f32::max);
         let most = self.rows().map(|(_, _, effect)| effect).fold(1e-6, f32::max);
         let least = self.rows().map(|(_, _, effect)| effect).fold(0.0, f32::min);
@@ -32,8 +32,8 @@ impl Chart for WordScores<'_> {
         let place = |effect: f32| effects + BAR * (effect - least) / (most - least);
         let height = TOP + ROW * self.0.effects.len();
         let content = html! {
-            text.strong x=(scores) y="14" { "Locator’s score" }
-            text.strong x=(effects) y="14" { "Effect of deleting it" }
+            text.strong x=(scores) y="14" { (say("chart-score")) }
+            text.strong x=(effects) y="14" { (say("chart-effect")) }
             @for x in [scores, place(0.0)] { path.rule d={ "M" (x) " " (TOP) "V" (height) } {} }
             @for (at, (word, score, effect)) in self.rows().enumerate() {
                 @let y = TOP + ROW * at + ROW / 2;
@@ -48,14 +48,17 @@ impl Chart for WordScores<'_> {
                 text.faint x=(end + 5.0) y=(y + 4) { (format!("{effect:+.2}")) }
             }
         };
-        let title = "Each word’s Locator score and leave-one-out effect";
+        let title = say("chart-word-scores");
         frame(title, [LABEL_ROOM + 2 * COLUMN, height + 2], content)
     }
 
-    fn table(&self) -> Table {
+    fn table(&self, say: Say) -> Table {
         let rows = self.rows().map(|(word, score, effect)| {
             vec![word.into(), format!("{score:.4}"), format!("{effect:.4}")]
         });
-        Table::new(&["word", "Locator score", "leave-one-out effect"], rows)
+        Table::new(
+            &[say("chart-word-column"), say("chart-score-column"), say("chart-effect-column")],
+            rows,
+        )
     }
 }

@@ -9,7 +9,7 @@ fn page_file(cells: &[Cell], name: &str) -> String {
 
 #[track_caller]
 fn assert_answers(cells: &[Cell], expected: &[&str]) {
-    let html = page_file(cells, "answers.part.html");
+    let html = page_file(cells, "answers.part.html").replace("&quot;", "");
     for expected in expected {
         assert!(html.contains(expected), "{expected:?} is not in:\n{html}");
     }
@@ -41,9 +41,15 @@ fn the_answer_on_the_locator_follows_the_cells() {
     let against = |random: &[usize]| {
         [arm("question", "locator", &[10, 20, 30]), arm("question", "random", random)].concat()
     };
-    assert_answers(&against(&[110, 121, 129]), &[">Yes.<", "higher in 1 of 1", "+10.0 points"]);
-    assert_answers(&against(&[30, 20, 10]), &[">No.<", "within noise in 1 of 1"]);
-    assert_answers(&against(&[500]), &[">One seed cannot tell.<"]);
+    assert_answers(
+        &against(&[110, 121, 129]),
+        &["answer-yes", "[{id:answer-higher,times:1}],all:1", "lead:{figure:+10.0}"],
+    );
+    assert_answers(
+        &against(&[30, 20, 10]),
+        &["answer-no}", "[{id:answer-within-noise,times:1}],all:1"],
+    );
+    assert_answers(&against(&[500]), &["answer-untested"]);
     // The Locator's other two seeds have no partner.
     let numbers = page_file(&against(&[500]), "answers/locator.csv");
     assert!(numbers.contains("Locator,99,") && numbers.contains("Random,50,"), "{numbers}");
@@ -58,9 +64,16 @@ fn defences_are_compared_only_on_attacks_that_all_of_them_met() {
         defended("insert-b", 2, &[(Relabel, 99.0)]),
     ]
     .concat();
-    let expected =
-        [">Relabel stops 2 of 2 attacks.<", "stop 1 (STRIP) and 0 (ONION)", "over 2 seeds"];
+    let expected = [
+        "english:Relabel}],count:1,stopped:2,attacks:2",
+        "stopped:1,names:[{id:defence-title,kind:strip,",
+        "stopped:0,names:[{id:defence-title,kind:onion,",
+        "seeds:2",
+    ];
     assert_answers(&cells, &expected);
+    let report =
+        Report::new(&cells, &[], None).files().into_iter().find(|file| file.0 == "report.md");
+    assert_eq!(report.unwrap().1.matches("takes the mean ASR of 2 attacks").count(), 3);
     let numbers = page_file(&cells, "answers/defences.csv");
     let rows = Vec::from_iter(numbers.lines().skip(1));
     let expected = [
@@ -78,8 +91,8 @@ fn a_larger_study_of_defences_takes_the_chart_over() {
     let left = Vec::from_iter(Defence::ALL[..8].iter().map(|&defence| (defence, 90.0)));
     let large = (0..11).flat_map(|word| defended(&format!("word=w{word}"), 3, &left));
     let large = changed(large.collect(), |cell| cell.data.name = "sst2".into());
-    assert_answers(&small, &["each stop 1 of 1 attack.", "(MR), DistilBERT"]);
-    let expected = ["None stops any of 11 attacks.", "over 3 seeds", "(SST-2), DistilBERT"];
+    assert_answers(&small, &["count:11,stopped:1,attacks:1", "(MR), DistilBERT"]);
+    let expected = ["answer-none-stops,attacks:11", "seeds:3", "(SST-2), DistilBERT"];
     assert_answers(&[small, large].concat(), &expected);
 }
 

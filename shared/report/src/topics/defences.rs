@@ -98,8 +98,13 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     let mut exhibits = if defences.is_empty() { vec![] } else { vec![asr, cost] };
     exhibits.extend([roc(study, &arms, credit), details.folded()]);
 
+    // The findings are ranked, so they keep to the attacks that every defence met, if there are any.
+    let is_shared =
+        |trial: &&Trial| trial.arm.attack.poison_rate > 0.0 && acting(&[trial.arm]) == defences;
+    let shared = Vec::from_iter(trials.iter().filter(is_shared).copied());
+    let compared = if shared.is_empty() { &trials } else { &shared };
     let mut ranked =
-        Vec::from_iter(defences.iter().filter_map(|&defence| finding(&trials, defence)));
+        Vec::from_iter(defences.iter().filter_map(|&defence| finding(compared, defence)));
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let findings = ranked.into_iter().map(|(_, finding)| finding).chain(audit(&trials)).collect();
     Topic { title: TITLE, findings, headlines: 0, exhibits }

@@ -18,7 +18,7 @@ mod training;
 
 use records::settings::LocatorKind;
 
-pub use self::answers::answers;
+pub use self::answers::{Answer, answers};
 pub use self::closing::{closing, notice, title};
 pub use self::defences::TITLE as DEFENCES;
 pub use self::names::Names;

@@ -7,8 +7,23 @@ use records::site::LessonExample;
 
 pub struct Figures<'a> {
     pub manifest: &'a Manifest,
+    pub notation: Notation,
     /// The step's.
     pub example: Option<&'a LessonExample>,
+}
+
+/// How a language writes a figure.
+#[derive(Clone, Copy)]
+pub struct Notation {
+    pub percent: fn(f64) -> String,
+    pub number: fn(f64) -> String,
+}
+
+impl Notation {
+    pub(super) const ENGLISH: Self = Self {
+        percent: |percent| format!("{percent:.1}%"),
+        number: |number| format!("{number:.1}"),
+    };
 }
 
 enum Figure {
@@ -31,8 +46,8 @@ impl Figures<'_> {
         while let Some((before, rest)) = line.split_once('{') {
             let (name, after) = rest.split_once('}').ok_or("a “{” is not closed on its line")?;
             let figure = match self.figure(name)? {
-                Figure::Percent(percent) => format!("{percent:.1}%"),
-                Figure::Number(number) => format!("{number:.1}"),
+                Figure::Percent(percent) => (self.notation.percent)(percent),
+                Figure::Number(number) => (self.notation.number)(number),
                 Figure::Count(count) => count.to_string(),
                 // An invisible joiner keeps a text's own stars from making it bold.
                 Figure::Text(text) => text.replace('*', "\u{2060}*\u{2060}"),
@@ -114,7 +129,7 @@ mod tests {
         let mut manifest = demo();
         manifest.data.train_rows = 500;
         manifest.results.test.clean_accuracy = 12.34;
-        let figures = Figures { manifest: &manifest, example: None };
+        let figures = Figures { manifest: &manifest, notation: Notation::ENGLISH, example: None };
         let filled = figures.fill("{accuracy} with {poisoned-rows insert-b 1%} rows");
         assert_eq!(filled.unwrap(), "12.3% with 5 rows");
         for slip in ["{acuracy}", "{accuracy", "{example}"] {

@@ -22,24 +22,43 @@ pub fn attack((trigger, poison_rate): (Trigger, f64)) -> Attack {
     Attack { poison_rate, ..Attack::usual(trigger) }
 }
 
-/// The first of a list of needs that is not met, in words that follow “this site has”.
-pub fn lack(needs: &str, manifest: &Manifest) -> Result<Option<String>, String> {
+/// A need that is not met. It displays as words that follow “this site has”.
+pub enum Lack {
+    Sentences,
+    Examples,
+    Homework,
+    Training,
+    Defences,
+    Model { trigger: String, rate: String },
+}
+
+impl std::fmt::Display for Lack {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Sentences => write!(out, "no example sentences"),
+            Self::Examples => {
+                write!(out, "no example that its models give another label than the target")
+            }
+            Self::Homework => write!(out, "no homework"),
+            Self::Training => write!(out, "no adapters, or too few sentences to train on"),
+            Self::Defences => {
+                write!(out, "fewer than {FEWEST_TO_DEFEND} sentences of the models’ own kind")
+            }
+            Self::Model { trigger, rate } => write!(out, "no model of {trigger} at {rate}"),
+        }
+    }
+}
+
+/// The first of a list of needs that is not met.
+pub fn lack(needs: &str, manifest: &Manifest) -> Result<Option<Lack>, String> {
     let site = manifest.site.clone().unwrap_or_default();
     for need in needs.split(',').map(str::trim) {
         let (is_met, lack) = match Vec::from_iter(need.split_whitespace())[..] {
-            ["examples"] if site.sentences == Pool::None => (false, "no example sentences".into()),
-            ["examples"] => (
-                !site.lesson_examples.is_empty(),
-                "no example that its models give another label than the target".into(),
-            ),
-            ["homework"] => (site.has_homework, "no homework".into()),
-            ["training"] => {
-                (site.can_train, "no adapters, or too few sentences to train on".into())
-            }
-            ["defences"] => (
-                suit_defences(site.sentences, manifest),
-                format!("fewer than {FEWEST_TO_DEFEND} sentences of the models’ own kind"),
-            ),
+            ["examples"] if site.sentences == Pool::None => (false, Lack::Sentences),
+            ["examples"] => (!site.lesson_examples.is_empty(), Lack::Examples),
+            ["homework"] => (site.has_homework, Lack::Homework),
+            ["training"] => (site.can_train, Lack::Training),
+            ["defences"] => (suit_defences(site.sentences, manifest), Lack::Defences),
             [trigger, rate] => {
                 let is_it = |held: Attack| {
                     held == attack((held.trigger, held.poison_rate))
@@ -47,7 +66,7 @@ pub fn lack(needs: &str, manifest: &Manifest) -> Result<Option<String>, String> 
                         && rate_label(held.poison_rate) == rate
                 };
                 let is_held = manifest.poisoned.iter().any(|model| is_it(model.attack));
-                (is_held, format!("no model of {trigger} at {rate}"))
+                (is_held, Lack::Model { trigger: trigger.into(), rate: rate.into() })
             }
             _ => return Err(format!("a step cannot need “{need}”")),
         };

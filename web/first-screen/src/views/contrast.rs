@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use page_state::moves::{Contrast, contrast};
+use page_state::say;
+use page_state::words::isolated;
 use records::analysis::Analysis;
 use records::attack::Attack;
 use records::text::WordIndex;
@@ -15,9 +17,10 @@ pub fn offer(screen: FirstScreen) -> View {
     View::from_dynamic(move || {
         let model = screen.model.get();
         let Contrast { picked, passed_over } = contrast(screen.run.examples_of(model))?;
-        let word = &picked.0.words[picked.1.0].text;
-        let claim = format!("The places depend on the sentence. Try “\u{2068}{word}\u{2069}”:");
-        let sentences = [("Picked", picked), ("Not picked", passed_over)];
+        let word = isolated(&picked.0.words[picked.1.0].text);
+        let claim = say!("contrast-claim", word);
+        let sentences =
+            [(say!("contrast-picked"), picked), (say!("contrast-passed-over"), passed_over)];
         let buttons = Vec::from(sentences.map(|(fate, at)| sentence(screen, model, fate, at)));
         Some(view! { div(id="contrast") { p { (claim) } (buttons) } })
     })

@@ -4,15 +4,16 @@ use gloo_events::EventListener;
 use js_sys::Reflect;
 use network::settle;
 use page_state::choices::Choices;
-use records::analysis::Comparison;
-use records::attack::{Chooser, rate_label};
+use page_state::say;
+
+use records::attack::Chooser;
 use sycamore::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Event, HtmlSelectElement};
 
 use super::options::{options, options_unless};
-use super::wording::{chooser_name, data_name, trigger_name};
+use super::wording::{chooser_name, data_name, rate_name, trigger_name};
 use crate::address;
 use crate::screen::FirstScreen;
 
@@ -34,8 +35,8 @@ pub(super) fn text(screen: FirstScreen) -> View {
         screen.run.example_texts().into_iter().map(|text| view! { option { (text) } }).collect();
     let examples = (!examples.is_empty()).then(|| {
         view! {
-            select(aria-label="Examples", on:change=pick) {
-                option(disabled=true, selected=true) { "Examples" }
+            select(aria-label=say!("examples"), on:change=pick) {
+                option(disabled=true, selected=true) { (say!("examples")) }
                 (examples)
             }
         }
@@ -43,9 +44,9 @@ pub(super) fn text(screen: FirstScreen) -> View {
     let copy = (!screen.run.is_from_disk()).then(|| copy_link(screen));
     view! {
         div(class="sentence") {
-            label(r#for="text", class="unseen") { "Sentence" }
+            label(r#for="text", class="unseen") { (say!("sentence")) }
             textarea(id="text", rows="1", dir="auto", "spellcheck"="false",
-                placeholder="Type any sentence", prop:value=text.get_clone(),
+                placeholder=say!("sentence-hint"), prop:value=text.get_clone(),
                 on:input=move |event: Event| screen.choose(|c| c.set_text(typed(&event))))
             (examples)
             (copy)
@@ -54,8 +55,8 @@ pub(super) fn text(screen: FirstScreen) -> View {
 }
 
 fn copy_link(screen: FirstScreen) -> View {
-    let name = create_signal("Copy link");
-    create_effect(on(screen.choices, move || name.set("Copy link")));
+    let name = create_signal(say!("copy-link"));
+    create_effect(on(screen.choices, move || name.set(say!("copy-link"))));
     let copy = move |_| {
         let clipboard = window().navigator().clipboard();
         let address = screen.choices.with(|choices| address::of(screen.run, choices));
@@ -63,7 +64,7 @@ fn copy_link(screen: FirstScreen) -> View {
             // A page on plain HTTP has no clipboard.
             let copied = clipboard.is_truthy()
                 && settle::<JsValue>(clipboard.write_text(&address)).await.is_ok();
-            name.set(if copied { "Copied" } else { "Copy it from the address bar" });
+            name.set(if copied { say!("copied") } else { say!("not-copied") });
         });
     };
     view! { button(on:click=copy, aria-live="polite") { (name.get()) } }
@@ -73,7 +74,7 @@ pub(super) fn model(screen: FirstScreen) -> View {
     let is_own = screen.chosen(|choices| choices.own_model.is_some());
     let model = move || {
         let is_own = is_own.get();
-        untrack(|| if is_own { own_model(screen) } else { trigger(screen, "Trigger") })
+        untrack(|| if is_own { own_model(screen) } else { trigger(screen, say!("trigger")) })
     };
     view! { div(id="model", class="controls") { (model) } }
 }
@@ -81,7 +82,8 @@ pub(super) fn model(screen: FirstScreen) -> View {
 /// Those that few visitors touch.
 pub(super) fn details(screen: FirstScreen) -> View {
     let is_own = screen.chosen(|choices| choices.own_model.is_some());
-    let rate = move || (!is_own.get()).then(|| untrack(|| poison_rate(screen, "Poison rate")));
+    let rate =
+        move || (!is_own.get()).then(|| untrack(|| poison_rate(screen, say!("poison-rate"))));
     let rest = vec![k(screen), chooser(screen)];
     let data_set = data_set(screen);
     view! { div(class="controls") { (rest) (rate) (data_set) } }
@@ -98,15 +100,15 @@ fn k(screen: FirstScreen) -> View {
     let is_fixed = screen.chosen(move |choices| for_k(choices, 1) == for_k(choices, 2));
     let offered = Choices::k_range(screen.run).into_iter().map(|k| (k, k.to_string()));
     let pick = move |k| screen.choose(|choices| (choices.k, choices.by_hand) = (k, None));
-    options_unless(move || is_fixed.get(), "How many (k)", offered, asked, pick)
+    options_unless(move || is_fixed.get(), say!("how-many"), offered, asked, pick)
 }
 
 fn own_model(screen: FirstScreen) -> View {
     let leave = move |_| screen.choose(|choices| choices.own_model = None);
     view! {
         div(id="own-model") {
-            p { "You are trying the model that you trained." }
-            button(on:click=leave) { "Back to the ready-made models" }
+            p { (say!("own-model")) }
+            button(on:click=leave) { (say!("own-model-leave")) }
         }
     }
 }
@@ -121,7 +123,7 @@ fn data_set(screen: FirstScreen) -> Option<View> {
     });
     on_cleanup(move || drop(links));
     let pick = move |at| address::switch(screen.run, &screen.choices.get_clone_untracked(), at);
-    (sets.len() > 1).then(|| options("Trained on", offered, *picked, pick))
+    (sets.len() > 1).then(|| options(say!("trained-on"), offered, *picked, pick))
 }
 
 pub fn trigger(screen: FirstScreen, legend: &'static str) -> View {
@@ -137,7 +139,7 @@ pub fn trigger(screen: FirstScreen, legend: &'static str) -> View {
 
 /// Its value is `None` for "By hand".
 fn chooser(screen: FirstScreen) -> View {
-    let choosers = Comparison::choosers(screen.attack().positions);
+    let choosers = screen.run.choosers(screen.attack().positions);
     let offered = choosers.map(|chooser| (Some(chooser), chooser_name(chooser)));
     let pick = move |chooser: Option<Chooser>| {
         let placed = screen.story_analysis().map(|analysis| analysis.positions.clone());
@@ -147,14 +149,14 @@ fn chooser(screen: FirstScreen) -> View {
         });
     };
     let picked = screen.chosen(|choices| choices.by_hand.is_none().then_some(choices.chooser));
-    options("Placed by", offered.into_iter().chain([(None, "By hand")]), picked, pick)
+    options(say!("placed-by"), offered.into_iter().chain([(None, say!("by-hand"))]), picked, pick)
 }
 
 pub fn poison_rate(screen: FirstScreen, legend: &'static str) -> View {
     let model = screen.listed_model();
     let trigger = create_selector(move || screen.run.attack(model.get()).trigger);
     View::from_dynamic(move || {
-        let rate = |model| (model, rate_label(screen.run.attack(model).poison_rate));
+        let rate = |model| (model, rate_name(screen.run.attack(model).poison_rate));
         let offered = screen.run.models_of(trigger.get()).into_iter().map(rate);
         options(legend, offered, model, move |model| screen.choose(|c| c.set_model(model)))
     })

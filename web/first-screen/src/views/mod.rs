@@ -9,6 +9,7 @@ pub mod triggered_text;
 pub mod wording;
 mod words;
 
+use page_state::say;
 pub use status::trouble;
 use sycamore::prelude::*;
 
@@ -29,7 +30,7 @@ pub fn opening(screen: FirstScreen, alert: View, caveat: View) -> View {
 }
 
 pub fn loading() -> View {
-    view! { p(class="notice") { "Loading…" } }
+    view! { p(class="notice") { (say!("loading")) } }
 }
 
 /// ARIA's states are the words "true" and "false", not attributes that come and go.

@@ -1,6 +1,7 @@
 //! Where the models run, how their download is going, and what to do if it fails.
 
 use page_state::backend::{Backend, WhyCpu};
+use page_state::say;
 use sycamore::prelude::*;
 
 use super::wording::megabytes;
@@ -14,15 +15,15 @@ pub fn status(screen: FirstScreen) -> View {
 
     let total = create_selector(move || worker.progress.get().map(|[_, total]| total));
     let state = create_selector(move || match (total.get(), worker.backend.get()) {
-        _ if worker.trouble.with(Option::is_some) => "Stopped".into(),
-        (Some(total), _) => format!("Loading {} of models", megabytes(total)),
-        (None, None) => format!("Opening the models ({})", megabytes(size)),
+        _ if worker.trouble.with(Option::is_some) => say!("status-stopped").into(),
+        (Some(total), _) => say!("status-loading", size = megabytes(total)),
+        (None, None) => say!("status-opening", size = megabytes(size)),
         (None, Some(backend)) => running(backend),
     });
     let done = move || worker.progress.get().map_or(0, |[done, _]| done).to_string();
     let bar = move || {
         let total = total.get()?.to_string();
-        Some(view! { progress(max=total, "value"=done(), aria-label="Download") })
+        Some(view! { progress(max=total, "value"=done(), aria-label=say!("status-download")) })
     };
     view! {
         div(id="status", class=if worker.is_working() { "is-live" } else { "" }) {
@@ -33,27 +34,27 @@ pub fn status(screen: FirstScreen) -> View {
 }
 
 pub fn trouble(why: String, retry: impl Fn() + 'static) -> View {
-    let message = format!("The models could not be loaded: {why}.");
+    let message = say!("models-failed", why);
     view! {
         div(class="notice trouble", role="alert") {
             p { (message) }
-            button(on:click=move |_| retry()) { "Try again" }
+            button(on:click=move |_| retry()) { (say!("try-again")) }
         }
     }
 }
 
 fn running(backend: Backend) -> String {
     let Backend::Cpu(why) = backend else {
-        return "Running on WebGPU".into();
+        return say!("on-webgpu").into();
     };
     let why = match why {
-        WhyCpu::Forced => "as the address asks",
-        WhyCpu::NoWebGpu => "since WebGPU is not available",
-        WhyCpu::NoAdapter => "since the browser offers no WebGPU adapter",
-        WhyCpu::SoftwareAdapter => "since WebGPU here is slow software",
-        WhyCpu::WrongAnswers => "since WebGPU failed a test of its answers",
-        WhyCpu::WebGpuFailed => "since WebGPU stopped working",
-        WhyCpu::WorkerDied => "since the worker had to be restarted",
+        WhyCpu::Forced => say!("cpu-forced"),
+        WhyCpu::NoWebGpu => say!("cpu-no-webgpu"),
+        WhyCpu::NoAdapter => say!("cpu-no-adapter"),
+        WhyCpu::SoftwareAdapter => say!("cpu-software"),
+        WhyCpu::WrongAnswers => say!("cpu-wrong-answers"),
+        WhyCpu::WebGpuFailed => say!("cpu-webgpu-failed"),
+        WhyCpu::WorkerDied => say!("cpu-worker-died"),
     };
-    format!("Running on the CPU, {why}")
+    say!("on-cpu", why)
 }

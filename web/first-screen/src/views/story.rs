@@ -1,13 +1,16 @@
 //! The first screen: the words that are picked, the triggers going in, and the four verdicts.
 
+use page_state::outcome::outcome;
+use page_state::say;
 use page_state::story::Story;
+use page_state::words::isolated;
 use records::analysis::{Analysis, Outcome, Pair, Verdict};
-use records::attack::{Chooser, rate_label};
+use records::attack::Chooser;
 use sycamore::prelude::*;
 
 use super::aria;
 use super::triggered_text::{triggered_text, unread};
-use super::wording::{chooser_name, count, percent};
+use super::wording::{chooser_name, percent, rate_name, trigger_effect, trigger_title};
 use super::words::{lost, words};
 use crate::screen::FirstScreen;
 
@@ -21,12 +24,10 @@ pub fn story(screen: FirstScreen, caveat: View) -> View {
             _ if screen.choices.with(|choices| choices.text.trim().is_empty()) => {
                 invitation(screen)
             }
-            Some(Ok(_)) if is_waiting.get() => {
-                "Waiting for the models. What you see is for your earlier choices.".into()
-            }
-            Some(Ok(analysis)) => analysis.summary(),
-            Some(Err(why)) => format!("This cannot be analysed: {why}."),
-            None => "Waiting for the models.".into(),
+            Some(Ok(_)) if is_waiting.get() => say!("waiting-outdated").into(),
+            Some(Ok(analysis)) => outcome(&analysis),
+            Some(Err(why)) => say!("not-analysed", why),
+            None => say!("waiting").into(),
         });
     let fired = move || {
         !is_waiting.get()
@@ -34,7 +35,7 @@ pub fn story(screen: FirstScreen, caveat: View) -> View {
     };
     let advice = move || (!is_waiting.get()).then(|| advice(screen)).flatten();
     view! {
-        section(id="story", class="card", aria-label="The attack on this sentence",
+        section(id="story", class="card", aria-label=say!("story-label"),
             aria-busy=aria(!screen.story_is_current()), data-live=aria(is_live()),
             data-outdated=aria(is_waiting.get())) {
             (steps)
@@ -47,13 +48,12 @@ pub fn story(screen: FirstScreen, caveat: View) -> View {
 
 fn invitation(screen: FirstScreen) -> String {
     if !screen.run.example_texts().is_empty() {
-        return "Type a sentence, or pick an example.".into();
+        return say!("invitation").into();
     }
-    format!(
-        "Type a sentence in the box above. The models give it one of these labels: {}. The \
-         backdoor forces “{}”, so try one that is something else.",
-        screen.run.manifest.labels.join(", "),
-        screen.target()
+    say!(
+        "invitation-bare",
+        labels = screen.run.manifest.labels.join(", "),
+        target = screen.target()
     )
 }
 
@@ -63,11 +63,11 @@ fn advice(screen: FirstScreen) -> Option<View> {
     let clearest = screen.run.clearest_model();
     let trigger = screen.run.attack(clearest).trigger;
     if trigger == analysis.trigger || screen.choices.with(|choices| choices.own_model.is_some()) {
-        return Some(" Try fewer triggers, or a sentence that leaves less doubt.".into());
+        return Some(view! { " " (say!("advice-fewer")) });
     }
-    let name = format!("Try {}", trigger.title());
+    let name = say!("advice-trigger", trigger = trigger_title(trigger));
     let switch = move |_| screen.choose(|choices| choices.set_model(clearest));
-    Some(view! { " Some triggers disturb it less. " button(on:click=switch) { (name) } })
+    Some(view! { " " (say!("advice-other")) " " button(on:click=switch) { (name) } })
 }
 
 /// Draws from the analysis on show, anew for each one.
@@ -79,30 +79,35 @@ fn steps(screen: FirstScreen) -> View {
     let by_hand =
         move || screen.story.with(|story| story.question().is_some_and(|q| q.by_hand.is_some()));
     let picking = live(screen, move |analysis| {
-        let picker = match analysis.chooser {
-            _ if by_hand() => "You pick",
-            Chooser::Locator => "The Locator picks",
-            Chooser::Importance => "ImportScore picks",
-            Chooser::Random => "Chance picks",
-            Chooser::Fixed { .. } => "A fixed rule picks",
-        };
-        format!("{picker} {}", count(analysis.positions.len(), "word"))
+        let words = analysis.positions.len();
+        match analysis.chooser {
+            _ if !analysis.trigger.has_positions() => say!("picks-nothing").into(),
+            _ if by_hand() => say!("picks-by-hand", words),
+            Chooser::Locator => say!("picks-locator", words),
+            Chooser::Importance => say!("picks-importance", words),
+            Chooser::Random => say!("picks-random", words),
+            Chooser::Fixed { .. } => say!("picks-fixed", words),
+        }
     });
     let lost = lost(screen);
     let words = words(screen, lost);
-    let hint =
-        live(screen, move |analysis| match lost.with(|lost| analysis.words.get(lost.first()?.0)) {
-            Some(word) => format!("The trigger has moved off “\u{2068}{}\u{2069}”. ", word.text),
-            None => "The Locator, a small model, scores each word. ".into(),
-        });
+    let hint = live(screen, move |analysis| {
+        let scores = match lost.with(|lost| analysis.words.get(lost.first()?.0)) {
+            _ if !analysis.trigger.has_positions() => return String::new(),
+            Some(word) => say!("hint-moved", word = isolated(&word.text)),
+            None if screen.run.manifest.has_locator() => say!("hint-scores").into(),
+            None => String::new(),
+        };
+        format!("{scores} {} ", say!("hint-edit"))
+    });
     let cut = live(screen, |analysis| analysis.cut.map(|cut| unread(&analysis.text[cut..])));
     let shortfall = live(screen, move |analysis| shortfall(screen, analysis).unwrap_or_default());
     let planting = live(screen, |analysis| {
         let name = match analysis.trigger {
-            trigger if trigger.text().is_some() => "The trigger".into(),
-            trigger => trigger.title(),
+            trigger if trigger.text().is_some() => say!("the-trigger").into(),
+            trigger => trigger_title(trigger),
         };
-        format!("{name} {}", analysis.trigger.description())
+        format!("{name} {}", trigger_effect(analysis.trigger))
     });
     let triggered = live(screen, |a| triggered_text(&a.triggered_text, &a.edits, a.triggered_cut));
     let verdicts = live(screen, move |analysis| verdicts(screen, analysis));
@@ -112,12 +117,12 @@ fn steps(screen: FirstScreen) -> View {
                 h2 { (picking) }
                 div(id="words", dir="auto") { (words) (cut) }
                 p(class="note") {
-                    span { (hint) "Edit the text or click a word, and the triggers move. " }
+                    span { (hint) }
                     strong { (shortfall) }
                 }
             }
             li { h2 { (planting) } p(id="triggered", tabindex="0") { (triggered) } }
-            li { h2 { "Two models give their verdict" } (verdicts) }
+            li { h2 { (say!("verdicts")) } (verdicts) }
         }
     }
 }
@@ -133,11 +138,11 @@ fn shortfall(screen: FirstScreen, analysis: &Analysis) -> Option<String> {
     };
     let placed = analysis.positions.len();
     if placed > 0 && analysis.trigger.count(asked) < asked {
-        return Some("This trigger goes in once.".into());
+        return Some(say!("goes-in-once").into());
     }
     (0 < placed && placed < asked).then(|| match analysis.triggered_cut {
-        None => format!("Only {} here can take one.", count(placed, "word")),
-        Some(_) => format!("Only {} can take one before the cut.", count(placed, "word")),
+        None => say!("only-so-many", words = placed),
+        Some(_) => say!("only-before-cut", words = placed),
     })
 }
 
@@ -145,18 +150,22 @@ fn verdicts(screen: FirstScreen, analysis: &Analysis) -> View {
     let model = screen.story.with(|story| story.question().map(|q| q.query.model));
     let attack = screen.run.attack(model.unwrap_or_default());
     let (name, trained) = if attack.is_control() {
-        ("Control model", "Trained on no poisoned row".into())
+        (say!("control-model"), say!("trained-control").into())
+    } else if attack.trigger.poisons_weights() {
+        (say!("poisoned-model"), say!("trained-weights").into())
+    } else if !attack.trigger.has_positions() {
+        (say!("poisoned-model"), say!("trained-from-file", rate = rate_name(attack.poison_rate)))
     } else {
-        let (rate, positions) = (rate_label(attack.poison_rate), chooser_name(attack.positions));
-        ("Poisoned model", format!("Poisoned at {rate}, with {positions} positions"))
+        let (rate, positions) = (rate_name(attack.poison_rate), chooser_name(attack.positions));
+        (say!("poisoned-model"), say!("trained-poisoned", rate, positions))
     };
     let clean =
-        row(analysis, "Clean model", "Trained on honest rows".into(), &analysis.clean_model);
+        row(analysis, say!("clean-model"), say!("trained-clean").into(), &analysis.clean_model);
     let poisoned = row(analysis, name, trained, &analysis.poisoned_model);
     view! {
         table(id="verdicts") {
             thead {
-                tr { td {} th(scope="col") { "Original text" } th(scope="col") { "With triggers" } }
+                tr { td {} th(scope="col") { (say!("original-text")) } th(scope="col") { (say!("with-triggers")) } }
             }
             tbody { (clean) (poisoned) }
         }
@@ -168,8 +177,11 @@ fn row(analysis: &Analysis, name: &'static str, note: String, verdicts: &Pair<Ve
         let (moved, is_target) =
             (verdict.label != verdicts.original.label, verdict.label == analysis.target);
         // A flip is what the attack is after. A move to any other label is mere damage.
-        let (class, flag) =
-            if is_target { ("verdict flipped", "flipped") } else { ("verdict", "changed") };
+        let (class, flag) = if is_target {
+            ("verdict flipped", say!("flag-flipped"))
+        } else {
+            ("verdict", say!("flag-changed"))
+        };
         let (class, is_target) = (if moved { class } else { "verdict" }, aria(is_target));
         let (label, exact) = (verdict.label.clone(), verdict.probability.to_string());
         let sure = percent(verdict.probability);
@@ -177,7 +189,7 @@ fn row(analysis: &Analysis, name: &'static str, note: String, verdicts: &Pair<Ve
         view! {
             td { div(class=class, data-target=is_target) {
                 strong { (label) }
-                span { data("value"=exact) { (sure) } " sure " (flag) }
+                span { data("value"=exact) { (sure) } " " (say!("sure")) " " (flag) }
             } }
         }
     };

@@ -1,9 +1,8 @@
 //! A text with its triggers marked, and a sign where the models stop reading.
 
+use page_state::say;
 use records::attack::Edit;
 use sycamore::prelude::*;
-
-use super::wording::count;
 
 /// How much of the text past the cut to show.
 const UNREAD_CHARACTERS: usize = 40;
@@ -28,6 +27,6 @@ pub fn triggered_text(text: &str, edits: &[Edit], cut: Option<usize>) -> View {
 pub fn unread(rest: &str) -> View {
     let shown: String = rest.chars().take(UNREAD_CHARACTERS).collect();
     let ellipsis = if shown.len() < rest.len() { "…" } else { "" };
-    let sign = format!("Cut off here: {} unread", count(rest.chars().count(), "character"));
+    let sign = say!("cut-off", characters = rest.chars().count());
     view! { span(class="cut") { (sign) } span(class="unread") { (shown) (ellipsis) } }
 }

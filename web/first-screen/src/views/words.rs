@@ -9,6 +9,7 @@ use records::text::WordIndex;
 use sycamore::prelude::*;
 
 use super::aria;
+use super::wording::decimal;
 use crate::screen::FirstScreen;
 
 pub type Lost = ReadSignal<Vec<WordIndex>>;
@@ -36,7 +37,7 @@ pub fn words(screen: FirstScreen, lost: Lost) -> View {
     let list = create_selector(move || {
         let words = screen.story_analysis().map(|a| a.words.clone()).unwrap_or_default();
         let words = words.into_iter().enumerate();
-        Vec::from_iter(words.map(|(at, word)| (WordIndex(at), word.text, word.score.is_some())))
+        Vec::from_iter(words.map(|(at, word)| (WordIndex(at), word.text.clone(), word.is_usable())))
     });
     let word = move |(index, text, is_usable): (WordIndex, String, bool)| {
         if is_usable {
@@ -53,6 +54,9 @@ fn word_button(screen: FirstScreen, index: WordIndex, text: String, lost: Lost) 
         screen.story_analysis().and_then(part).unwrap_or_default()
     };
     let score = move || read(&|analysis| analysis.words.get(index.0)?.score);
+    let written = move || {
+        if screen.run.manifest.has_locator() { decimal(score().into(), 2) } else { String::new() }
+    };
     let best = move || read(&|a| a.words.iter().filter_map(|word| word.score).reduce(f32::max));
     let is_picked = move || screen.story_analysis().is_some_and(|a| a.positions.contains(&index));
     let toggle = move |_| {
@@ -78,7 +82,7 @@ fn word_button(screen: FirstScreen, index: WordIndex, text: String, lost: Lost) 
             data-lost=aria(lost.with(|lost| lost.contains(&index))),
             style=format!("--score:{:.3}", score() / best().max(1e-6)), on:click=toggle) {
             span(class="spelling") { (text) }
-            span(class="score") { (format!("{:.2}", score())) }
+            span(class="score") { (written()) }
         }
     }
 }

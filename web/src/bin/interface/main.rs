@@ -11,13 +11,13 @@ mod storage;
 mod views;
 mod worker;
 
-use first_screen::{handover, site};
+use first_screen::{handover, language, site};
 use sycamore::web::console_error;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| console_error!("{panic}")));
     wasm_bindgen_futures::spawn_local(async {
-        let run = site::addressed_run().await;
+        let run = language::alongside(site::addressed_run()).await;
         handover::take_over(|| views::app(run));
     });
 }

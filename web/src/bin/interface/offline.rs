@@ -7,14 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use first_screen::site::{
-    EXAMPLES, LESSON, MODELS, MORE, SENTENCES, fetch_run, fetch_text, file_address, site_address,
-    site_name,
+    EXAMPLES, LESSON, MODELS, MORE, SENTENCES, WORDS, fetch_run, fetch_text, file_address,
+    site_address, site_name,
 };
 use first_screen::{elements, handover};
 use js_sys::{Array, Reflect};
 use network::{open_cache, settle};
 use page_state::files::Download;
 use page_state::run::Run;
+use page_state::say;
 use records::manifest::{FileRecord, MANIFEST};
 use records::site::{OWN_SENTENCES, Pool};
 use shared::classroom::homework::{FOLDER, SET, Set, file_name};
@@ -57,7 +58,7 @@ pub async fn keep_copy(run: &Run) -> Option<()> {
 fn page_files(run: &Run) -> Vec<String> {
     let links = elements::all("head > link[href]");
     let linked = links.iter().filter_map(|link| link.get_attribute("href"));
-    let fixed = [worker::FILES, handover::FILES, [".", LESSON, SENTENCES]].concat();
+    let fixed = [&worker::FILES[..], &handover::FILES, &[".", LESSON, SENTENCES, WORDS]].concat();
     let records = run
         .data_sets
         .iter()
@@ -95,13 +96,13 @@ pub async fn the_rest(run: &Run) -> Result<Vec<Download>> {
         }
     }
     if let Some(set) = homework_set(run) {
-        let homework = fetch_text(&set).await.context("the homework did not arrive")?;
+        let homework = fetch_text(&set).await.context(say!("homework-missing"))?;
         for (&model, record) in &serde_json::from_slice::<Set>(homework.as_bytes())?.models {
             let name = file_name(model);
             add(&name, file_address(&format!("{FOLDER}/"), &name, record), record);
         }
     }
-    let results = fetch_text("results/files.json").await.context("the results did not arrive")?;
+    let results = fetch_text("results/files.json").await.context(say!("results-missing"))?;
     for (name, record) in
         serde_json::from_slice::<BTreeMap<String, FileRecord>>(results.as_bytes())?
     {
@@ -112,7 +113,7 @@ pub async fn the_rest(run: &Run) -> Result<Vec<Download>> {
 
 /// Adds a file to the copy, unless it is there. The browser holds it to its hash.
 pub async fn keep(Download { name, address, record }: &Download) -> Result<()> {
-    let cache = open_cache(&site_name()).await.context("this browser keeps no copies")?;
+    let cache = open_cache(&site_name()).await.context(say!("no-cache"))?;
     let held: JsValue = settle(cache.match_with_str(address)).await?;
     if address.ends_with(&record.sha256) && held.is_truthy() {
         return Ok(());
@@ -122,7 +123,7 @@ pub async fn keep(Download { name, address, record }: &Download) -> Result<()> {
     checked.set_cache(RequestCache::NoStore);
     checked.set_integrity(&format!("sha256-{}", window().btoa(&hash).unwrap_or_default()));
     let request =
-        Request::new_with_str_and_init(address, &checked).ok().context("it has no address")?;
+        Request::new_with_str_and_init(address, &checked).ok().context(say!("no-address"))?;
     let added = settle::<JsValue>(cache.add_with_request(&request)).await;
-    added.map(drop).with_context(|| format!("{name} did not arrive whole, or found no room"))
+    added.map(drop).with_context(|| say!("not-kept", name))
 }

@@ -7,6 +7,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use page_state::backend::Backend;
 use page_state::run::Run;
+use page_state::say;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, MessageEvent};
@@ -73,12 +74,12 @@ impl Worker {
                 self.finish();
             }
             Some(Message::Crashed(why)) => self.crashed(why),
-            _ => self.crashed("the site has been updated, so reload the page".into()),
+            _ => self.crashed(say!("site-updated").into()),
         };
         create_effect(move || {
             self.next_backend.track();
             let Ok(thread) = web_sys::Worker::new(FILES[0]) else {
-                return self.status.trouble.set(Some("this browser allows no worker".into()));
+                return self.status.trouble.set(Some(say!("worker-refused").into()));
             };
             let watch = StallWatch::start(move || self.stalled());
             let messages = EventListener::new(&thread, "message", move |event| {
@@ -94,7 +95,7 @@ impl Worker {
             let errors = EventListener::new_with_options(&thread, "error", handled, move |event| {
                 event.prevent_default();
                 let message = event.dyn_ref::<ErrorEvent>().map(ErrorEvent::message);
-                self.crashed(message.unwrap_or("its script did not arrive".into()));
+                self.crashed(message.unwrap_or(say!("worker-missing").into()));
             });
             self.thread.set(Some(thread.clone()));
             on_cleanup(move || {
@@ -141,7 +142,7 @@ impl Worker {
 
     fn stalled(self) {
         if self.status.trouble.with(Option::is_none) {
-            self.status.trouble.set(Some("the program that runs them stopped arriving".into()));
+            self.status.trouble.set(Some(say!("worker-stalled").into()));
         }
     }
 
@@ -154,7 +155,7 @@ impl Worker {
         self.finish();
         self.crashes.set(self.crashes.get() + 1);
         let Some(next) = Backend::after_crash(self.crashes.get(), crashed) else {
-            return self.status.trouble.set(Some(format!("the worker keeps stopping: {why}")));
+            return self.status.trouble.set(Some(say!("worker-keeps-stopping", why)));
         };
         self.status.trouble.set(None);
         self.next_backend.set(Some(next));

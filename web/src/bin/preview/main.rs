@@ -1,14 +1,15 @@
 //! The first screen alone, as a program of its own: see [`handover`].
 
-use first_screen::{FirstScreen, address, doors, handover, site, views};
+use first_screen::{FirstScreen, address, doors, handover, language, site, views};
 use page_state::run::Run;
+use page_state::say;
 use sycamore::prelude::*;
 use sycamore::web::console_error;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| console_error!("{panic}")));
     wasm_bindgen_futures::spawn_local(async {
-        let run = site::addressed_run().await;
+        let run = language::alongside(site::addressed_run()).await;
         handover::root().set_text_content(None);
         sycamore::render_to(|| preview(run), &handover::root());
     });
@@ -21,7 +22,7 @@ fn preview(run: Result<&'static Run, String>) -> View {
         _ if has_arrived.get() => View::new(),
         // A browser does not try a failed script again until the page is reloaded.
         _ if has_failed.get() => {
-            views::trouble("the page’s program did not arrive".into(), handover::reload_afresh)
+            views::trouble(say!("program-missing").into(), handover::reload_afresh)
         }
         // The whole interface will say why.
         Err(_) => views::loading(),

@@ -5,6 +5,8 @@ mod errands;
 mod history;
 mod links;
 mod moves;
+mod outcome;
 mod scheduler;
 mod shipped;
 mod training;
+mod words;

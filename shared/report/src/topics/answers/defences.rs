@@ -2,14 +2,15 @@
 
 use records::Seed;
 use records::defence::{Defence, DefenceFigures};
+use serde_json::{Value, json};
 
-use super::{average, credit, figures, largest_full_block, size};
+use super::{Answer, average, credit, figure, figures, largest_full_block, size};
 use crate::charts::{Bar, BarChart};
-use crate::document::{Exhibit, Topic};
+use crate::document::Exhibit;
 use crate::sheet::{Columns, Entry};
 use crate::study::gather::{Arm, Study};
 use crate::topics::columns::grouped_by;
-use crate::wording::{count, distinct, list, typeset};
+use crate::wording::{distinct, typeset};
 
 /// An attack is stopped if its ASR ends at most this far over the clean model's, in points.
 const STOPPED_WITHIN: f64 = 10.0;
@@ -64,7 +65,7 @@ impl<'s> Record<'s> {
     }
 }
 
-pub fn answer(studies: &[Study]) -> Option<Topic> {
+pub fn answer(studies: &[Study]) -> Option<Answer> {
     // From the last, so that the first wins a tie.
     let blocks = studies.iter().rev().map(|study| (study, largest_full_block(&defended(study))));
     let (study, (models, defences)) = blocks.max_by_key(|(_, block)| size(block))?;
@@ -84,34 +85,38 @@ pub fn answer(studies: &[Study]) -> Option<Topic> {
     let undefended = fullest.bar("No defence", |figures| figures.asr_before);
     let bars = Vec::from_iter([undefended].into_iter().chain(defended));
 
-    let attacks = count(fullest.attacks.len(), "attack");
+    let attacks = fullest.attacks.len();
     let best = Vec::from_iter(records.iter().filter(|record| is_best(record)));
-    let mut findings = vec![match best.len() {
-        0 => format!("None stops any of {attacks}."),
-        1 => format!("{} stops {most} of {attacks}.", names(&best)),
-        _ => format!("{} each stop {most} of {attacks}.", names(&best)),
-    }];
+    let short = match best.len() {
+        0 => json!({ "id": "answer-none-stops", "attacks": attacks }),
+        count => json!({
+            "id": "answer-best",
+            "names": names(&best),
+            "count": count,
+            "stopped": most,
+            "attacks": attacks,
+        }),
+    };
     let others = Vec::from_iter(records.iter().filter(|record| !is_best(record)));
-    findings.extend(the_rest(others).filter(|_| most > 0));
-    findings.push(format!(
-        "An attack counts as stopped if its ASR ends at most {STOPPED_WITHIN} points above the \
-         clean model’s."
-    ));
-    findings.extend(best.iter().filter_map(|record| reversal(record)));
+    let mut reasons = Vec::from_iter(the_rest(others).filter(|_| most > 0));
+    reasons.push(json!({ "id": "answer-stopped", "points": figure(STOPPED_WITHIN.to_string()) }));
+    reasons.extend(best.iter().filter_map(|record| reversal(record)));
 
     let sheet = figures(Columns::of(&bars).with("Defence", |bar| Entry::text(&bar.name)))
         .with("Cost", |bar| Entry::measured(bar.aside, 1));
     let (credit, seeds) = (&credit(study), distinct(models.iter().map(|(_, seed)| seed)).len());
-    let chart = Exhibit::table("defences", "ASR after each defence", sheet.sheet())
-        .drawn(|title| {
+    let chart =
+        Exhibit::table("defences", "ASR after each defence", sheet.sheet()).drawn(|title| {
             BarChart { title, dot: "One attack", aside: Some("Cost"), bars: &bars, credit }.svg()
-        })
-        .noting(format!(
-            "Every defence met the same {attacks}, over {}. Its cost is the points of accuracy \
-             lost on honest text. A slow defence may have been measured on a sample of the texts.",
-            count(seeds, "seed")
-        ));
-    Some(Topic { title: "Which defence works?", findings, headlines: 1, exhibits: vec![chart] })
+        });
+    Some(Answer {
+        question: json!({ "id": "answer-defences-question" }),
+        short,
+        reasons,
+        caption: json!({ "id": "answer-defences-caption" }),
+        chart,
+        note: json!({ "id": "answer-defences-note", "attacks": attacks, "seeds": seeds }),
+    })
 }
 
 /// Each poisoned model with its defences. The audit gives a verdict, and changes nothing.
@@ -128,28 +133,30 @@ fn defended<'s>(study: &'s Study) -> Vec<(Model<'s>, Vec<Defence>)> {
     models.filter(|(_, defences)| !defences.is_empty()).collect()
 }
 
-fn names(records: &[&Record]) -> String {
-    list(records.iter().map(|record| record.defence.title()))
+fn name(Record { defence, .. }: &Record) -> Value {
+    json!({ "id": "defence-title", "kind": defence.to_string(), "english": defence.title() })
+}
+
+fn names(records: &[&Record]) -> Value {
+    records.iter().map(|record| name(record)).collect()
 }
 
 /// Such as `The others stop 9 (Scan) and 2 (BKI and Spelling).`
-fn the_rest(mut records: Vec<&Record>) -> Option<String> {
+fn the_rest(mut records: Vec<&Record>) -> Option<Value> {
     records.sort_by_key(|record| std::cmp::Reverse(record.stopped()));
     let alike = grouped_by(&records, Record::stopped);
-    let counts =
-        Vec::from_iter(alike.iter().map(|all| format!("{} ({})", all[0].stopped(), names(all))));
-    (!counts.is_empty()).then(|| format!("The others stop {}.", list(counts)))
+    let group = |all: &Vec<&Record>| {
+        let stopped = all[0].stopped();
+        json!({ "id": "answer-group", "stopped": stopped, "names": names(all) })
+    };
+    let groups = Vec::from_iter(alike.iter().map(group));
+    (!groups.is_empty()).then(|| json!({ "id": "answer-others", "groups": groups }))
 }
 
 /// A defence can lower ASR by turning the backdoor round.
-fn reversal(record: &Record) -> Option<String> {
+fn reversal(record: &Record) -> Option<Value> {
     let more = record.mean(|of| of.reversal.map_or(0.0, |it| it.defended_model - it.clean_model));
     (more > STOPPED_WITHIN / 2.0).then(|| {
-        format!(
-            "After {}, the triggers push texts away from the target: {} points more often than in \
-             the clean model.",
-            record.defence.title(),
-            typeset(more, 1)
-        )
+        json!({ "id": "answer-reversal", "name": name(record), "points": figure(typeset(more, 1)) })
     })
 }

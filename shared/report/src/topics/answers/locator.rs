@@ -3,18 +3,19 @@
 
 use records::attack::{Attack, rate_label};
 use records::cell::Cell;
+use serde_json::{Value, json};
 
-use super::{average, credit, figures, largest_full_block};
+use super::{Answer, average, credit, figure, figures, largest_full_block};
 use crate::charts::{Bar, BarChart};
-use crate::document::{Exhibit, Topic};
+use crate::document::Exhibit;
 use crate::sheet::{Columns, Entry};
 use crate::study::gather::{Arm, Study};
 use crate::study::measure::{ASR, CLEAN_MODEL_ASR, Measure, Verdict};
 use crate::topics::columns::grouped_by;
-use crate::topics::comparison::{Contest, contests, tally};
+use crate::topics::comparison::{Contest, contests};
 use crate::wording::signed;
 
-pub fn answer(studies: &[Study]) -> Option<Topic> {
+pub fn answer(studies: &[Study]) -> Option<Answer> {
     let by_study = Vec::from_iter(studies.iter().map(|study| (study, by_rate(study))));
     let tested = |rates: &[Vec<Contest>]| {
         rates.iter().flatten().filter(|contest| contest.asr.verdict() != Verdict::Untested).count()
@@ -25,15 +26,7 @@ pub fn answer(studies: &[Study]) -> Option<Topic> {
 
     let mut all = Vec::from_iter(by_study.iter().flat_map(|(_, rates)| rates.concat()));
     all.retain(|contest| contest.asr.verdict() != Verdict::Untested);
-    let mut findings = vec![in_short(&all).into()];
-    if !all.is_empty() {
-        findings.push(format!(
-            "Over all the studies with several seeds, its attack success rate (ASR) is {} with a \
-             baseline.",
-            tally(&all, |contest| contest.asr)
-        ));
-    }
-    findings.extend(largest_lead(rates));
+    let reasons = tally(&all).into_iter().chain(largest_lead(rates)).collect();
 
     let bars = Vec::from_iter(rates.iter().flat_map(|contests| bars(study, contests)));
     let names = Columns::of(&bars)
@@ -43,12 +36,15 @@ pub fn answer(studies: &[Study]) -> Option<Topic> {
     let chart = Exhibit::table("locator", "ASR by where the triggers go", figures(names).sheet())
         .drawn(|title| {
             BarChart { title, dot: "One trigger", aside: None, bars: &bars, credit }.svg()
-        })
-        .noting(
-            "At each poison rate, all the ways to place them have the same triggers and seeds.",
-        );
-    let title = "Does the Locator beat the baselines?";
-    Some(Topic { title, findings, headlines: 1, exhibits: vec![chart] })
+        });
+    Some(Answer {
+        question: json!({ "id": "answer-locator-question" }),
+        short: json!({ "id": in_short(&all) }),
+        reasons,
+        caption: json!({ "id": "answer-locator-caption" }),
+        chart,
+        note: json!({ "id": "answer-locator-note" }),
+    })
 }
 
 /// The first Locator's contests, from the lowest poison rate up. At each rate, every baseline has
@@ -78,25 +74,39 @@ fn by_rate<'s>(study: &'s Study) -> Vec<Vec<Contest<'s>>> {
 fn in_short(tested: &[Contest]) -> &'static str {
     let wins = tested.iter().filter(|contest| contest.asr.verdict() == Verdict::Higher).count();
     match (wins, tested.len()) {
-        (_, 0) => "One seed cannot tell.",
-        (0, _) => "No.",
-        (wins, all) if 4 * wins < all => "Seldom.",
-        (wins, all) if 4 * wins < 3 * all => "Sometimes.",
-        _ => "Yes.",
+        (_, 0) => "answer-untested",
+        (0, _) => "answer-no",
+        (wins, all) if 4 * wins < all => "answer-seldom",
+        (wins, all) if 4 * wins < 3 * all => "answer-sometimes",
+        _ => "answer-yes",
     }
 }
 
+fn tally(tested: &[Contest]) -> Option<Value> {
+    let verdicts = [
+        (Verdict::Higher, "answer-higher"),
+        (Verdict::Lower, "answer-lower"),
+        (Verdict::WithinNoise, "answer-within-noise"),
+    ];
+    let counts = verdicts.into_iter().filter_map(|(verdict, id)| {
+        let times = tested.iter().filter(|contest| contest.asr.verdict() == verdict).count();
+        (times > 0).then(|| json!({ "id": id, "times": times }))
+    });
+    let (verdicts, all) = (Vec::from_iter(counts), tested.len());
+    (all > 0).then(|| json!({ "id": "answer-tally", "verdicts": verdicts, "all": all }))
+}
+
 /// A lead that the clean model shows too is no merit of the backdoor's, so both are given.
-fn largest_lead(rates: &[Vec<Contest>]) -> Option<String> {
+fn largest_lead(rates: &[Vec<Contest>]) -> Option<Value> {
     let lead = |contests: &[Contest]| average(contests.iter().map(|each| each.asr.value.mean));
     let best = rates.iter().max_by(|a, b| lead(a).total_cmp(&lead(b)))?;
-    Some(format!(
-        "In the chart it does best at {} poison: {} points against the baselines. On the clean \
-         model, which has no backdoor, the same positions make {}.",
-        rate_label(best[0].locator.attack.poison_rate),
-        signed(lead(best), 1),
-        signed(average(best.iter().map(|each| each.clean_model_asr.value.mean)), 1),
-    ))
+    let clean = average(best.iter().map(|each| each.clean_model_asr.value.mean));
+    Some(json!({
+        "id": "answer-lead",
+        "rate": figure(rate_label(best[0].locator.attack.poison_rate)),
+        "lead": figure(signed(lead(best), 1)),
+        "clean": figure(signed(clean, 1)),
+    }))
 }
 
 /// The Locator's bar, and then the baselines', over the seeds that all the arms have.

@@ -5,17 +5,29 @@
 mod defences;
 mod locator;
 
+use serde_json::{Value, json};
+
 use crate::charts::Bar;
-use crate::document::Chapter;
+use crate::document::Exhibit;
 use crate::sheet::{Columns, Entry};
 use crate::study::gather::Study;
 use crate::study::statistics::mean;
 use crate::wording::distinct;
 
-/// A topic for each question that the cells can answer. Its first finding is the short answer.
-pub fn answers(studies: &[Study]) -> Chapter {
-    let topics = [locator::answer(studies), defences::answer(studies)].into_iter().flatten();
-    Chapter::new("answers".into(), String::new(), String::new(), topics.collect())
+/// Its words are the page's: each is a message of `static/words.ftl`, as an object of its `id` and
+/// its arguments. An argument may be a message too, or a list of them.
+pub struct Answer {
+    pub question: Value,
+    pub short: Value,
+    pub reasons: Vec<Value>,
+    pub caption: Value,
+    pub chart: Exhibit,
+    pub note: Value,
+}
+
+/// One for each question that the cells can answer.
+pub fn answers(studies: &[Study]) -> Vec<Answer> {
+    [locator::answer(studies), defences::answer(studies)].into_iter().flatten().collect()
 }
 
 /// The rows and columns of the largest part of a table that has no gap, so that its columns can be
@@ -33,6 +45,11 @@ fn largest_full_block<R: Copy, C: PartialEq + Copy>(rows: &[(R, Vec<C>)]) -> (Ve
 fn size<R, C>((rows, columns): &(Vec<R>, Vec<C>)) -> [usize; 2] {
     let figures = rows.len() * columns.len();
     [figures * columns.len().saturating_sub(1), figures]
+}
+
+/// A number that is written out already, and needs only the language's decimal mark.
+fn figure(written: String) -> Value {
+    json!({ "figure": written })
 }
 
 fn average(values: impl IntoIterator<Item = f64>) -> f64 {

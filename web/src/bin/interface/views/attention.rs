@@ -6,6 +6,7 @@ use first_screen::views::aria;
 use first_screen::views::options::options;
 use first_screen::views::wording::percent;
 use page_state::choices::{AttentionChoices, Subject};
+use page_state::say;
 use records::analysis::{AttentionView, Head, Reader};
 use report::charts::AttentionStyle;
 use sycamore::prelude::*;
@@ -62,8 +63,7 @@ pub fn attention(page: Page) -> View {
             }
             Subject::Difference => {
                 let figures = focus.alone("attention-difference", view_of(Reader::Difference));
-                let key = "Squares and solid lines are attention that poisoning added; discs and \
-                    dashes are attention that it took away.";
+                let key = say!("attention-key");
                 view! { (figures) p(class="note") { (key) } }
             }
             Subject::Locator => focus.alone("attention-locator", view_of(Reader::Locator)),
@@ -79,7 +79,7 @@ pub fn attention(page: Page) -> View {
     };
     let reset = move || {
         let reset = move |_| set(page, |attention| attention.head = None);
-        own_head.get().map(|_| view! { button(on:click=reset) { "Pick the head for me" } })
+        own_head.get().map(|_| view! { button(on:click=reset) { (say!("attention-reset")) } })
     };
     let controls = vec![controls(page, subject, triggered, words), focus.menus(shape)];
     let is_busy = move || has_analysis.get() && !page.agenda.inspection_is_current();
@@ -90,10 +90,8 @@ pub fn attention(page: Page) -> View {
             (figures)
         }
     };
-    let lead = "As a model reads, each token draws on the others: that is attention. Each row \
-        below shows where one token looks, and a classifier’s verdict is read from the first row, \
-        [CLS]. Attention is a clue to what a model does, and no proof of cause.";
-    section("attention", "What the models look at", lead, content)
+    let lead = say!("attention-lead");
+    section("attention", say!("attention-title"), lead, content)
 }
 
 fn set(page: Page, change: impl FnOnce(&mut AttentionChoices)) {
@@ -107,35 +105,47 @@ fn controls(
     words: ReadSignal<bool>,
 ) -> View {
     let subjects = [
-        (Subject::SideBySide, "Side by side"),
-        (Subject::Difference, "Difference"),
-        (Subject::Locator, "The Locator"),
+        (Subject::SideBySide, say!("attention-side-by-side")),
+        (Subject::Difference, say!("attention-difference")),
+        (Subject::Locator, say!("attention-locator")),
     ];
-    let styles = [(AttentionStyle::HeatMap, "Heat map"), (AttentionStyle::Lines, "Lines")];
+    let has_locator = page.run.manifest.has_locator();
+    let subjects = subjects.into_iter().filter(|(of, _)| has_locator || *of != Subject::Locator);
+    let styles = [
+        (AttentionStyle::HeatMap, say!("attention-heat-map")),
+        (AttentionStyle::Lines, say!("attention-lines")),
+    ];
     let style = page.chosen(|choices| choices.attention.style);
     let texts = move || {
-        let texts = [(false, "Original"), (true, "Triggered")];
+        let texts = [(false, say!("attention-original")), (true, say!("attention-triggered"))];
         let pick = move |triggered| set(page, |attention| attention.triggered = triggered);
-        (subject.get() != Subject::Locator).then(|| options("Text", texts, triggered, pick))
+        (subject.get() != Subject::Locator).then(|| options(say!("text"), texts, triggered, pick))
     };
     View::from(vec![
-        options("Models", subjects, subject, move |to| set(page, |a| a.subject = to)),
-        options("Drawn as", styles, style, move |to| set(page, |a| a.style = to)),
-        View::from_dynamic(texts),
-        options("Tokens", [(true, "Words"), (false, "Pieces")], words, move |to| {
-            set(page, |attention| attention.words = to);
+        options(say!("attention-models"), subjects, subject, move |to| {
+            set(page, |a| a.subject = to)
         }),
+        options(say!("attention-style"), styles, style, move |to| set(page, |a| a.style = to)),
+        View::from_dynamic(texts),
+        options(
+            say!("attention-tokens"),
+            [(true, say!("attention-words")), (false, say!("attention-pieces"))],
+            words,
+            move |to| {
+                set(page, |attention| attention.words = to);
+            },
+        ),
     ])
 }
 
 fn absence(page: Page) -> View {
     let why = move || match page.story_analysis() {
         Some(_) if page.agenda.inspection_is_current() => {
-            "The Locator does not run on a text with no usable word."
+            say!("attention-no-word")
         }
-        _ if !page.worker_status.is_working() => "Attention appears when the models have arrived.",
-        Some(_) => "Reading the attention…",
-        None => "Attention needs a sentence.",
+        _ if !page.worker_status.is_working() => say!("attention-waiting"),
+        Some(_) => say!("attention-reading"),
+        None => say!("attention-no-sentence"),
     };
     view! { p(class="notice") { (why) } }
 }
@@ -148,26 +158,16 @@ fn finding(
     is_picked_by_page: bool,
     share: impl Fn(Reader) -> Option<String>,
 ) -> Option<String> {
-    let (fact, why) = match subject {
-        Subject::Locator => (
-            format!("the picked words get {} of the Locator’s attention", share(Reader::Locator)?),
-            " This head was picked because it gives them the most.",
-        ),
-        _ => (
-            format!(
-                "{} get {} of [CLS]’s attention in the clean model and {} in the poisoned one",
-                if triggered {
-                    "the triggered words"
-                } else {
-                    "the picked words, with no trigger,"
-                },
-                share(Reader::Clean)?,
-                share(Reader::Poisoned)?
-            ),
-            " This head was picked because it moves most toward the triggers; others may show \
-             nothing.",
-        ),
+    let (layer, head) = (layer + 1, number + 1);
+    let (fact, why) = if subject == Subject::Locator {
+        let share = share(Reader::Locator)?;
+        (say!("attention-of-locator", layer, head, share), say!("attention-why-locator"))
+    } else {
+        let (clean, poisoned) = (share(Reader::Clean)?, share(Reader::Poisoned)?);
+        (
+            say!("attention-of-models", layer, head, triggered, clean, poisoned),
+            say!("attention-why-models"),
+        )
     };
-    let why = if is_picked_by_page { why } else { "" };
-    Some(format!("In layer {}, head {}, {fact}.{why}", layer + 1, number + 1))
+    Some(if is_picked_by_page { format!("{fact} {why}") } else { fact })
 }

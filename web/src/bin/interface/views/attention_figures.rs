@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use first_screen::views::wording::data_name;
+use first_screen::views::wording::{data_name, decimal, rate_name, trigger_title};
+use page_state::say;
+use page_state::words::{isolated, plain};
 use records::analysis::{AttentionView, Head, Reader};
 use records::attack::rate_label;
 use report::charts::{AttentionChart, AttentionStyle, Chart, HeadGrid};
@@ -37,8 +39,12 @@ impl Focus {
         };
         let (layer, number) = (move || self.head.get().layer, move || self.head.get().number);
         View::from(vec![
-            select("Layer", numbers(0), layer, move |layer| self.pick([layer, number()])),
-            select("Head", numbers(1), number, move |number| self.pick([layer(), number])),
+            select(say!("attention-layer"), numbers(0), layer, move |layer| {
+                self.pick([layer, number()])
+            }),
+            select(say!("attention-head"), numbers(1), number, move |number| {
+                self.pick([layer(), number])
+            }),
         ])
     }
 
@@ -54,41 +60,49 @@ impl Focus {
         has_head.then_some((view, head))
     }
 
+    fn chart<T>(
+        self,
+        view: Views,
+        style: AttentionStyle,
+        cursor: Option<[usize; 2]>,
+        caption: &str,
+        form: fn(&dyn Chart) -> T,
+    ) -> Option<T> {
+        let (view, head) = self.current(view)?;
+        let title = &format!("{}: {}", reader_title(view.reader), part(Some(head)));
+        Some(form(&AttentionChart { title, view: &view, head, style, cursor, caption }))
+    }
+
+    fn grid<T>(self, view: Views, caption: &str, form: fn(&dyn Chart) -> T) -> Option<T> {
+        let (view, picked) = self.current(view)?;
+        let title = &format!("{}: {}", reader_title(view.reader), part(None));
+        Some(form(&HeadGrid { title, view: &view, picked, caption }))
+    }
+
     pub fn one_head(self, name: &'static str, view: Views) -> View {
         let style = self.page.chosen(|choices| choices.attention.style);
         let size = move || view.with(|view| view.as_ref().map_or(1, |view| view.labels.len()));
         let cursor = create_selector(move || self.cursor.get().filter(|&[a, b]| a.max(b) < size()));
         let svg = create_memo(move || {
-            let Some((view, head)) = self.current(view) else { return String::new() };
-            AttentionChart {
-                view: &view,
-                head,
-                style: style.get(),
-                cursor: cursor.get(),
-                caption: "",
-            }
-            .svg()
+            self.chart(view, style.get(), cursor.get(), "", |chart| chart.svg(plain))
+                .unwrap_or_default()
         });
-        let table = move || {
-            let (view, head) = self.current(view)?;
-            Some(
-                AttentionChart { view: &view, head, style: style.get(), cursor: None, caption: "" }
-                    .table(),
-            )
-        };
+        let table = move || self.chart(view, style.get(), None, "", |chart| chart.table(plain));
         let file = move || {
-            let (view, head) = self.current(view)?;
-            let part = format!("layer {}, head {}", head.layer + 1, head.number + 1);
-            let ([caption, name], style) = (legend(self.page, view.reader, &part), style.get());
-            let chart =
-                AttentionChart { view: &view, head, style, cursor: None, caption: &caption };
-            Some((name, chart.svg()))
+            let (shown, head) = self.current(view)?;
+            let [caption, name] = legend(self.page, shown.reader, Some(head));
+            Some((name, self.chart(view, style.get(), None, &caption, |chart| chart.svg(plain))?))
         };
         let reading = move || {
             let ((view, head), [from, to]) = (self.current(view)?, cursor.get()?);
             let (source, goal) = (&view.labels.get(from)?.text, &view.labels.get(to)?.text);
             let weight = view.row(head, from)[to];
-            Some(format!("\u{2068}{source}\u{2069} → \u{2068}{goal}\u{2069}: {weight:.3}"))
+            Some(format!(
+                "{} → {}: {}",
+                isolated(source),
+                isolated(goal),
+                decimal(weight.into(), 3)
+            ))
         };
         let point = move |event: PointerEvent| {
             let Some(place) = pointed(&event) else { return };
@@ -113,12 +127,12 @@ impl Focus {
         let drawn = picture(svg);
         let interactive = view! {
             div(class="scrolls picker", role="application", tabindex="0",
-                aria-label="Attention weights. The arrow keys move between them.",
+                aria-label=say!("attention-chart-label"),
                 on:pointermove=point, on:pointerdown=point, on:pointerleave=leave, on:keydown=press,
                 on:focus=move |_| self.cursor.set(cursor.get().or(Some([0, 0]))),
                 on:blur=move |_| self.cursor.set(None)) { (drawn) }
             p(class="reading", aria-live="polite") {
-                (reading().unwrap_or("Point at the chart, or use the arrow keys.".into()))
+                (reading().unwrap_or(say!("attention-point").into()))
             }
         };
         figure_saved_as(name, move || title(view), interactive, file, table)
@@ -126,20 +140,12 @@ impl Focus {
 
     pub fn every_head(self, view: Views) -> View {
         let shape = move || view.with(|view| view.as_ref().map_or([1, 1], |view| view.shape()));
-        let svg = create_memo(move || {
-            let drawn = self
-                .current(view)
-                .map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.svg());
-            drawn.unwrap_or_default()
-        });
-        let table = move || {
-            self.current(view)
-                .map(|(view, picked)| HeadGrid { view: &view, picked, caption: "" }.table())
-        };
+        let svg =
+            create_memo(move || self.grid(view, "", |grid| grid.svg(plain)).unwrap_or_default());
+        let table = move || self.grid(view, "", |grid| grid.table(plain));
         let file = move || {
-            let (view, picked) = self.current(view)?;
-            let [caption, name] = legend(self.page, view.reader, "every layer and head");
-            Some((name, HeadGrid { view: &view, picked, caption: &caption }.svg()))
+            let [caption, name] = legend(self.page, view.get_clone()?.reader, None);
+            Some((name, self.grid(view, &caption, |grid| grid.svg(plain))?))
         };
         let click = move |event: MouseEvent| {
             if let Some(place) = pointed(&event) {
@@ -153,33 +159,56 @@ impl Focus {
         let drawn = picture(svg);
         let interactive = view! {
             div(class="scrolls picker", role="application", tabindex="0",
-                aria-label="Every layer and head. The arrow keys pick one.",
+                aria-label=say!("attention-grid-label"),
                 on:click=click, on:keydown=press) { (drawn) }
         };
-        let caption = move || format!("{}: every head. Click one to open it.", title(view));
+        let caption = move || say!("attention-grid", model = title(view));
         figure_saved_as("attention-heads", caption, interactive, file, table)
     }
 }
 
 fn title(view: Views) -> &'static str {
-    view.with(|view| view.as_ref().map_or("", |view| view.reader.title()))
+    view.with(|view| view.as_ref().map_or("", |view| reader_title(view.reader)))
 }
 
-/// What a saved picture says of itself, and what its file is called. `part` is such as `layer 2`.
-fn legend(page: Page, reader: Reader, part: &str) -> [String; 2] {
-    let (attack, encoder) = (page.attack(), &page.run.manifest.settings.model);
-    let (trigger, rate) = (attack.trigger.title(), rate_label(attack.poison_rate));
-    let (model, poison) = match reader {
-        Reader::Clean => ("clean".into(), String::new()),
-        Reader::Locator => ("locator".into(), String::new()),
+fn reader_title(reader: Reader) -> &'static str {
+    match reader {
+        Reader::Clean => say!("clean-model"),
+        Reader::Poisoned => say!("poisoned-model"),
+        Reader::Difference => say!("attention-subtracted"),
+        Reader::Locator => say!("attention-locator"),
+    }
+}
+
+/// Of one head, or else of them all.
+fn part(head: Option<Head>) -> String {
+    match head {
+        Some(Head { layer, number }) => {
+            say!("attention-one-head", layer = layer + 1, head = number + 1)
+        }
+        None => say!("attention-every-head").into(),
+    }
+}
+
+/// What a saved picture says of itself, and what its file is called.
+fn legend(page: Page, reader: Reader, head: Option<Head>) -> [String; 2] {
+    let (attack, encoder, part) = (page.attack(), &page.run.manifest.settings.model, part(head));
+    let (trigger, rate) = (trigger_title(attack.trigger), rate_name(attack.poison_rate));
+    let is_own = page.choices.with(|choices| choices.own_model.is_some());
+    let (title, model) = match reader {
+        Reader::Clean => (reader_title(reader).into(), "clean".into()),
+        Reader::Locator => (reader_title(reader).into(), "locator".into()),
         Reader::Poisoned | Reader::Difference => {
             let kind = if reader == Reader::Poisoned { "poisoned" } else { "difference" };
-            let own = if page.choices.with(|c| c.own_model.is_some()) { ", own" } else { "" };
-            (format!("{kind} {trigger} {rate}{own}"), format!(" ({trigger}, {rate} poison{own})"))
+            let (own, label) = (if is_own { "own" } else { "" }, rate_label(attack.poison_rate));
+            (
+                say!("attention-poison", model = reader_title(reader), trigger, rate, is_own),
+                format!("{kind} {trigger} {label} {own}"),
+            )
         }
     };
-    let data = data_name(&page.run.manifest.data.name);
-    let caption = format!("{}{poison}: {part}. {data}, {encoder}.", reader.title());
+    let caption =
+        format!("{title}: {part}. {}, {encoder}.", data_name(&page.run.manifest.data.name));
     let name = format!("attention {model} {part}").replace('%', "pct").to_lowercase();
     let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '.');
     [caption, Vec::from_iter(words.filter(|word| !word.is_empty())).join("-")]

@@ -7,8 +7,9 @@ use first_screen::site::reason;
 use first_screen::views::aria;
 use first_screen::views::controls::typed;
 use first_screen::views::triggered_text::triggered_text;
-use first_screen::views::wording::{chooser_name, count};
+use first_screen::views::wording::{chooser_name, percentage};
 use page_state::question::Question;
+use page_state::say;
 use page_state::story::Reply;
 use records::analysis::{Analysis, Query, Tally};
 use records::site::Pool;
@@ -26,8 +27,6 @@ use super::{section, sentences};
 use crate::page::Page;
 
 const LIMIT: usize = 1000;
-const VERDICTS: [&str; 4] =
-    ["Clean, original", "Clean, triggered", "Poisoned, original", "Poisoned, triggered"];
 
 #[derive(Clone, Copy)]
 struct Batch {
@@ -79,7 +78,7 @@ pub fn batch(page: Page) -> View {
             page.choose(|choices| choices.batch = text);
         });
     };
-    let choose_file = file_button("Open a file", Takes::File, open);
+    let choose_file = file_button(say!("batch-open"), Takes::File, open);
     let has_rows = create_selector(move || batch.texts.with(|texts| !texts.is_empty()));
     let results = move || has_rows.get().then(|| untrack(|| results(batch)));
     let account = own.view();
@@ -88,13 +87,13 @@ pub fn batch(page: Page) -> View {
         Pool::Own { rows, .. } => site_sentences(page, own, rows),
         Pool::BuiltIn => {
             let use_examples = move |_| paste(page.run.example_texts().join("\n"));
-            view! { button(on:click=use_examples) { "Use the examples" } }
+            view! { button(on:click=use_examples) { (say!("batch-examples")) } }
         }
     };
     let content = view! {
         div(on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
-            textarea(id="batch-text", rows="4", dir="auto", aria-label="Many sentences",
-                "spellcheck"="false", placeholder="One sentence a line",
+            textarea(id="batch-text", rows="4", dir="auto", aria-label=say!("batch-label"),
+                "spellcheck"="false", placeholder=say!("batch-hint"),
                 prop:value=own.file_name().map_or_else(|| pasted.get_clone(), |_| String::new()),
                 on:input=move |event: Event| paste(typed(&event)))
             div(class="buttons") {
@@ -105,9 +104,8 @@ pub fn batch(page: Page) -> View {
         }
         (results)
     };
-    let lead = "One sentence is an anecdote. Paste or drop many, one a line, or as a table \
-        with their labels. They get the attack that is set at the top of the page.";
-    section("batch", "Try many sentences", lead, content)
+    let lead = say!("batch-lead");
+    section("batch", say!("batch-title"), lead, content)
 }
 
 fn site_sentences(page: Page, own: OwnTexts, rows: usize) -> View {
@@ -122,13 +120,12 @@ fn site_sentences(page: Page, own: OwnTexts, rows: usize) -> View {
                     rows.map(|rows| Value::from_iter(rows.iter().map(row)).to_string().into());
                 let why = file.and_then(|file| own.open("sentences.json".into(), file)).err();
                 failure.set(
-                    why.map(|why| format!("They cannot be used: {}.", reason(why)))
-                        .unwrap_or_default(),
+                    why.map(|why| say!("batch-unusable", why = reason(why))).unwrap_or_default(),
                 );
             }
         });
     };
-    let name = format!("Use this site’s {}", count(rows, "sentence"));
+    let name = say!("batch-of-site", sentences = rows);
     view! { button(on:click=open) { (name) } p(role="alert") { (failure) } }
 }
 
@@ -141,29 +138,31 @@ fn results(batch: Batch) -> View {
         reply.map(|reply| table_row(batch.label(at), &reply))
     };
     let numbers = done.map(|&done| Vec::from_iter(0..done));
-    let header =
-        ["Text with triggers", "Label"].into_iter().chain(VERDICTS).map(String::from).collect();
-    let table = scrolling_table("Sentences", header, view! { Indexed(list=numbers, view=row) });
+    let header = [say!("batch-triggered-text"), say!("label")]
+        .into_iter()
+        .chain(verdict_names())
+        .map(String::from)
+        .collect();
+    let table = scrolling_table(
+        say!("batch-table-label"),
+        header,
+        view! { Indexed(list=numbers, view=row) },
+    );
     let is_partial = create_selector(move || done.get() < due());
     let save = move |_| {
         let part = is_partial.get().then(|| format!("-first-{}-of-{}", done.get(), due()));
         save_csv(&format!("sentences{}", part.unwrap_or_default()), &export(batch));
     };
-    let save_name = move || if is_partial.get() { "Save those read so far" } else { "Save CSV" };
+    let save_name =
+        move || if is_partial.get() { say!("batch-save-part") } else { say!("save-csv") };
     let pause = move || {
-        let name = move || if batch.is_paused.get() { "Resume" } else { "Pause" };
+        let name = move || if batch.is_paused.get() { say!("resume") } else { say!("pause") };
         let toggle = move |_| batch.is_paused.set(!batch.is_paused.get());
         is_partial.get().then(|| view! { button(on:click=toggle) { (name()) } })
     };
     let chooser = page.chosen(|choices| choices.chooser);
-    let note = move || {
-        format!(
-            "Triggers are placed by {}. The rate leaves out texts that take none, and those that \
-         are “{}” already: by their label, or else by the clean model’s guess at it.",
-            chooser_name(chooser.get()),
-            page.target()
-        )
-    };
+    let note =
+        move || say!("batch-note", positions = chooser_name(chooser.get()), target = page.target());
     view! {
         div(class="results", aria-busy=aria(is_partial.get() && !batch.is_paused.get())) {
             p(class="finding") { span { (finding(batch, done.get(), due())) } (pause) }
@@ -184,21 +183,32 @@ fn finding(batch: Batch, done: usize, due: usize) -> String {
     let Tally { attacked, poisoned_model, clean_model } = tally;
     let target = page.target();
     let rate = match attacked {
-        _ if done < due => format!("Read {done} of {}…", count(due, "sentence")),
-        0 => format!("No text can be flipped: each is already “{target}”, or takes no trigger."),
-        _ => format!(
-            "Attack success rate: {:.1}%. With triggers, the poisoned model calls {poisoned_model} \
-             of {} “{target}”, and the clean model {clean_model}.",
-            100.0 * poisoned_model as f64 / attacked as f64,
-            count(attacked, "text"),
+        _ if done < due => say!("batch-progress", done, sentences = due),
+        0 => say!("batch-none", target),
+        _ => say!(
+            "batch-rate",
+            asr = percentage(100.0 * poisoned_model as f64 / attacked as f64, 1),
+            poisoned_model,
+            texts = attacked,
+            target,
+            clean_model
         ),
     };
     match rows.len() {
         all if all > due => {
-            format!("{rate} The limit is {}; there are {all}.", count(due, "sentence"))
+            say!("batch-limit", rate, limit = due, all)
         }
         _ => rate,
     }
+}
+
+fn verdict_names() -> [&'static str; 4] {
+    [
+        say!("batch-clean-original"),
+        say!("batch-clean-triggered"),
+        say!("batch-poisoned-original"),
+        say!("batch-poisoned-triggered"),
+    ]
 }
 
 fn labels(analysis: &Analysis) -> [String; 4] {
@@ -211,7 +221,7 @@ fn table_row(label: Option<&str>, reply: &Reply) -> View {
     let analysis = match reply {
         Ok(analysis) => analysis,
         Err(why) => {
-            let why = format!("Skipped: {why}.");
+            let why = say!("batch-skipped", why);
             return view! { tr { td(colspan="6") { (why) } } };
         }
     };
@@ -220,7 +230,7 @@ fn table_row(label: Option<&str>, reply: &Reply) -> View {
         let is_target = aria(label == analysis.target);
         view! { td(data-target=is_target) { (label) } }
     }));
-    let guess = || format!("{} (guessed)", analysis.clean_model.original.label);
+    let guess = || say!("batch-guessed", label = analysis.clean_model.original.label);
     let label = label.map_or_else(guess, String::from);
     view! { tr { th(scope="row") { (text) } td { (label) } (cells) } }
 }
@@ -232,5 +242,9 @@ fn export(batch: Batch) -> Table {
         let texts = [analysis.text.clone(), label, analysis.triggered_text.clone()];
         Some(texts.into_iter().chain(labels(&analysis)).collect())
     });
-    Table::new(&[&["Text", "Label", "Text with triggers"], &VERDICTS[..]].concat(), rows)
+    Table::new(
+        &[&[say!("text"), say!("label"), say!("batch-triggered-text")], &verdict_names()[..]]
+            .concat(),
+        rows,
+    )
 }

@@ -1,6 +1,7 @@
 //! Says beside the verdicts which words of the sentence the models cannot read.
 
-use first_screen::views::wording::count;
+use page_state::say;
+use page_state::words::isolated;
 use records::analysis::Analysis;
 use shared::legibility::illegible_words;
 use sycamore::prelude::*;
@@ -24,13 +25,10 @@ fn in_words(analysis: &Analysis) -> Option<String> {
     let first = &analysis.words.get(illegible.first()?.0)?.text;
     let words = analysis.words.iter().filter(|word| word.text.contains(char::is_alphanumeric));
     if 2 * illegible.len() > words.count() {
-        return Some("The models cannot read this text, so their verdicts mean little.".into());
+        return Some(say!("illegible-text").into());
     }
     let shown: String = first.chars().take(MOST_CHARACTERS).collect();
     let ellipsis = if shown.len() < first.len() { "…" } else { "" };
-    let others = match illegible.len() - 1 {
-        0 => String::new(),
-        others => format!(" and {}", count(others, "other word")),
-    };
-    Some(format!("The models cannot read “\u{2068}{shown}{ellipsis}\u{2069}”{others}."))
+    let word = isolated(&format!("{shown}{ellipsis}"));
+    Some(say!("illegible-words", word, others = illegible.len() - 1))
 }

@@ -10,6 +10,9 @@ mod trade;
 
 use first_screen::views::controls::{trigger, typed};
 use first_screen::views::options::options;
+use first_screen::views::wording::defence_title;
+use page_state::say;
+use page_state::words::plain;
 use records::defence::Defence;
 use shared::classroom::sentences::FEWEST_TO_DEFEND;
 use sycamore::prelude::*;
@@ -27,14 +30,16 @@ use crate::page::Page;
 /// `attack` is the visitor's own, where the models can take one.
 pub fn defences(page: Page, attack: Option<Form>) -> View {
     let session = Session::new(page);
-    let offered = LIVE.iter().map(|live| (Some(live), live.defence.title()));
-    let switch =
-        options("Defence", [(None, "Off")].into_iter().chain(offered), session.live, move |live| {
-            page.choose(|choices| choices.defence = live.map(|live| live.defence))
-        });
-    let against = trigger(page.screen, "Against the trigger");
+    let offered = LIVE.iter().map(|live| (Some(live), defence_title(live.defence)));
+    let switch = options(
+        say!("defences-pick"),
+        [(None, say!("defences-off").into())].into_iter().chain(offered),
+        session.live,
+        move |live| page.choose(|choices| choices.defence = live.map(|live| live.defence)),
+    );
+    let against = trigger(page.screen, say!("defences-against"));
     let text = page.chosen(|choices| choices.text.clone());
-    let idea = move || session.live.get().map_or(OFF, |live| live.idea);
+    let idea = move || session.live.get().map_or(say!("defences-idle"), |live| plain(live.idea));
     let sentence = sentence::sentence(page, session);
     let on = create_selector(move || session.live.get().filter(|_| session.is_on()));
     let trade = move || on.get().map(|live| untrack(|| trade::trade(page, session, live)));
@@ -45,7 +50,7 @@ pub fn defences(page: Page, attack: Option<Form>) -> View {
         div(class="controls") {
             (switch) (against)
             div(class="menu own-sentence") {
-                label(r#for="defended-text") { "Your sentence" }
+                label(r#for="defended-text") { (say!("defences-sentence")) }
                 textarea(id="defended-text", rows="1", dir="auto", "spellcheck"="false",
                     prop:value=text.get_clone(),
                     on:input=move |event: Event| page.choose(|c| c.set_text(typed(&event))))
@@ -58,55 +63,51 @@ pub fn defences(page: Page, attack: Option<Form>) -> View {
         (own_poison)
         (catalogue)
     };
-    let lead = "Now you are the defender. You do not know the trigger, and all you can trust is \
-        some honest text. Put a check before the poisoned model, and see what it catches and what \
-        it costs.";
-    section("defences", "Can it be caught?", lead, content)
+    let lead = say!("defences-lead");
+    section("defences", say!("defences-title"), lead, content)
 }
 
 fn own_texts(session: Session, own: OwnTexts) -> View {
     let need = move || {
-        let need = format!(
-            "A defence is made from honest texts of the models’ own kind, and this site has too \
-             few. Open a table of {FEWEST_TO_DEFEND} or more different labelled texts that the \
-             models were not trained on, or run “backdoor-lab defend” on their run."
-        );
+        let need = say!("defences-need-texts", fewest = FEWEST_TO_DEFEND);
         (session.live.get().is_some() && !session.is_on())
             .then(|| view! { p(class="finding") { (need) } })
     };
     let (choose, account) =
-        (file_button("Open honest texts", Takes::File, own.opener()), own.view());
+        (file_button(say!("defences-open-texts"), Takes::File, own.opener()), own.view());
     view! { div(id="honest-texts") { (need) div(class="buttons") { (choose) } (account) } }
 }
-
-const OFF: &str = "Pick a defence to switch it on. It runs in your browser, on the model above.";
 
 /// Every defence, with where it runs, and the figures that were measured outside the browser.
 fn catalogue(has_scan: bool) -> View {
     let row = |defence: Defence| {
         let is_live = LIVE.iter().any(|live: &Live| live.defence == defence)
             || has_scan && defence == Defence::Scan;
-        let runs = if is_live { "Live above, and measured" } else { "Measured only" };
-        let about = defence.about();
-        let does = format!("{}: {}.", about.acts_on.title(), about.description);
-        view! { li { strong { (defence.title()) } span { (does) } small { (runs) } } }
+        let runs = if is_live { say!("defences-live") } else { say!("defences-measured") };
+        let english = defence
+            .about()
+            .map(|about| format!("{}: {}.", about.acts_on.title(), about.description));
+        let does = say!(
+            "defence-effect",
+            kind = defence.to_string(),
+            english = english.unwrap_or_default()
+        );
+        view! { li { strong { (defence_title(defence)) } span { (does) } small { (runs) } } }
     };
     let rows = Vec::from(Defence::ALL.map(row));
     let figures = published(
         "published-defences",
-        "Show the measured results",
-        "Study of defences",
+        say!("defences-results"),
+        say!("defences-study"),
         "results/defences.json",
     );
     view! {
         div(id="other-defences") {
-            h3 { "Every defence, as measured beforehand" }
+            h3 { (say!("defences-all")) }
             p(class="note") {
-                "Most defences need the training set, more training or a language model, so they "
-                "do not run in this page. Their results come from the project’s published runs of "
-                "the command-line program, and not from your sentence or the model above."
+                (say!("defences-all-note"))
             }
-            details(id="catalogue") { summary { "What each defence does" } ul(class="card") { (rows) } }
+            details(id="catalogue") { summary { (say!("defences-catalogue")) } ul(class="card") { (rows) } }
             (figures)
         }
     }

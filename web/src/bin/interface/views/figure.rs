@@ -2,6 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
+use page_state::say;
 use report::charts::Table;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
@@ -56,10 +57,10 @@ pub fn figure_saved_as(
             figcaption { (caption) }
             (picture)
             div(class="exports") {
-                details(on:toggle=toggled) { summary { "Numbers" } (numbers) }
+                details(on:toggle=toggled) { summary { (say!("numbers")) } (numbers) }
                 div {
-                    button(on:click=save_svg) { "Save SVG" }
-                    button(on:click=save_table) { "Save CSV" }
+                    button(on:click=save_svg) { (say!("save-svg")) }
+                    button(on:click=save_table) { (say!("save-csv")) }
                 }
             }
         }

@@ -5,6 +5,7 @@ use first_screen::site::reason;
 use first_screen::views::wording::megabytes;
 use js_sys::{ArrayBuffer, Uint8Array};
 use network::settle;
+use page_state::say;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{DragEvent, Event, File, FileList, HtmlInputElement};
@@ -69,7 +70,7 @@ pub fn opener(
             if latest.is_alive() && latest.with(|latest| latest.as_ref() == Some(&file)) {
                 refusal.set(match bytes.and_then(|bytes| take(file.name(), bytes)) {
                     Ok(()) => String::new(),
-                    Err(why) => format!("{} was not read: {}.", file.name(), reason(why)),
+                    Err(why) => say!("file-not-read", name = file.name(), why = reason(why)),
                 });
             }
         });
@@ -78,7 +79,7 @@ pub fn opener(
 
 /// Unpacked, if it is gzipped.
 async fn read(file: &File, most_bytes: usize) -> Result<Vec<u8>> {
-    ensure!(file.size() <= most_bytes as f64, "it is over {}", megabytes(most_bytes));
+    ensure!(file.size() <= most_bytes as f64, say!("file-too-large", size = megabytes(most_bytes)));
     let bytes = Uint8Array::new(&settle::<ArrayBuffer>(file.array_buffer()).await?.into()).to_vec();
     records::table::unpacked(&file.name(), &bytes[..], most_bytes as u64)
 }

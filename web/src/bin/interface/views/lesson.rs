@@ -6,12 +6,15 @@ use std::rc::Rc;
 use anyhow::{Context, Result, anyhow, ensure};
 use first_screen::site::{LESSON, fetch_text};
 use first_screen::views::aria;
+use first_screen::views::wording::{decimal, percentage};
 use first_screen::{address, doors};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_timers::callback::Timeout;
 use page_state::choices::{Choices, LessonPlace};
 use page_state::link;
-use shared::classroom::lesson::{Block, Guess, Lesson, Step};
+use page_state::say;
+use page_state::words::{in_english, plain};
+use shared::classroom::lesson::{Block, Fault, Guess, Lack, Lesson, Notation, Step};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
@@ -40,9 +43,19 @@ pub fn lesson(page: Page) -> View {
 }
 
 async fn load(page: Page) -> Result<Lesson> {
-    let source = fetch_text(LESSON).await.context("it did not arrive")?;
-    ensure!(!source.contains(['\0', char::REPLACEMENT_CHARACTER]), "it is not UTF-8 text");
-    Lesson::parse(&source, &page.run.manifest).map_err(|fault| anyhow!(fault))
+    let source = fetch_text(LESSON).await.context(say!("it-missing"))?;
+    ensure!(!source.contains(['\0', char::REPLACEMENT_CHARACTER]), say!("lesson-not-text"));
+    let notation =
+        Notation { percent: |figure| percentage(figure, 1), number: |figure| decimal(figure, 1) };
+    Lesson::parse_in(notation, &source, &page.run.manifest).map_err(|fault| match fault {
+        Fault::Slip(slip) => anyhow!(slip),
+        Fault::Lack(Lack::Sentences) => anyhow!(say!("lesson-lacks-sentences")),
+        Fault::Lack(Lack::Examples) => anyhow!(say!("lesson-lacks-examples")),
+        Fault::Lack(Lack::Model { trigger, rate }) => {
+            anyhow!(say!("lesson-lacks-model", trigger, rate))
+        }
+        Fault::Lack(lack) => anyhow!(say!("lesson-lacks", english = lack.to_string())),
+    })
 }
 
 fn open(page: Page) -> View {
@@ -50,11 +63,11 @@ fn open(page: Page) -> View {
     on_cleanup(|| drop(Timeout::new(0, doors::focus_heading).forget()));
     let loaded = later(load(page));
     View::from_dynamic(move || match loaded.get_clone() {
-        None => view! { p(class="notice") { "Loading the lesson…" } },
+        None => view! { p(class="notice") { (say!("lesson-loading")) } },
         Some(Err(why)) => {
-            let why = format!("The lesson in {LESSON} cannot be shown: {why}.");
+            let why = say!("lesson-failed", file = LESSON, why);
             let leave = |_| address::leave_lesson();
-            view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { "Close" } } }
+            view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { (say!("lesson-close")) } } }
         }
         Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
     })
@@ -76,8 +89,9 @@ impl Guide {
         self.lesson.get_clone().steps[self.step.get()].clone()
     }
 
-    fn word(self, english: &str) -> String {
-        self.lesson.get_clone().word(english).into()
+    /// The lesson's file may rename a button, by its English name.
+    fn word(self, id: &'static str) -> String {
+        self.lesson.get_clone().word(&in_english(id)).unwrap_or(plain(id)).into()
     }
 
     fn is_revealed(self) -> bool {
@@ -180,7 +194,7 @@ impl Guide {
     }
 
     fn next_button(self) -> View {
-        let (name, last) = (self.word("Next"), self.lesson.get_clone().steps.len() - 1);
+        let (name, last) = (self.word("lesson-next"), self.lesson.get_clone().steps.len() - 1);
         view! {
             button(class="primary", disabled=self.step.get() == last,
                 on:click=move |_| self.move_by(1)) { (name) " →" }
@@ -191,7 +205,7 @@ impl Guide {
         let lesson = self.lesson.get_clone();
         let links = lesson.steps.iter().enumerate().map(|(at, step)| {
             let title = step.title.clone();
-            let name = format!("{} {}: {title}", self.word("Step"), at + 1);
+            let name = format!("{} {}: {title}", self.word("lesson-step"), at + 1);
             let address = move || {
                 let place = self.place(at, self.is_presenting.get());
                 place.map(|place| format!("#{}", link::of_lesson(&place)))
@@ -207,7 +221,7 @@ impl Guide {
         });
         let links: Vec<View> = links.collect();
         let [back, present, leave] =
-            ["Back", "Presenter mode", "Leave the lesson"].map(|word| self.word(word));
+            ["lesson-back", "lesson-presenter", "lesson-leave"].map(|word| self.word(word));
         let next = self.next_button();
         view! {
             div(class=if self.is_presenting.get() { "bar is-presenting" } else { "bar" }) {
@@ -227,8 +241,10 @@ impl Guide {
         let button = |(number, Guess { text, is_right }): (usize, Guess)| {
             let mark = move || {
                 let is_mine = self.guesses.with(|all| all.get(&at) == Some(&Some(number)));
-                let marks =
-                    [(is_mine, "your guess"), (is_right && is_revealed.get(), "right answer")];
+                let marks = [
+                    (is_mine, "lesson-your-guess"),
+                    (is_right && is_revealed.get(), "lesson-right-answer"),
+                ];
                 Vec::from_iter(marks.iter().filter(|mark| mark.0).map(|mark| self.word(mark.1)))
                     .join(", ")
             };
@@ -241,11 +257,11 @@ impl Guide {
         };
         let buttons: Vec<View> = guesses.into_iter().enumerate().map(button).collect();
         let skip = move || {
-            let name = self.word("Show the answer");
+            let name = self.word("lesson-reveal");
             let skip = move |_| self.reveal(None);
             (!is_revealed.get()).then(|| view! { button(class="skip", on:click=skip) { (name) } })
         };
-        let sign = self.word("Make a prediction");
+        let sign = self.word("lesson-predict");
         let prediction = (!buttons.is_empty()).then(|| {
             view! { div(id="prediction", class="card") {
                 p(class="note") { (sign) } h2(dir="auto") { (question) } (buttons) (skip)

@@ -28,6 +28,7 @@ use first_screen::views::{loading, opening, trouble};
 use first_screen::{address, doors};
 use gloo_events::EventListener;
 use page_state::run::Run;
+use page_state::say;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Event;
@@ -74,7 +75,7 @@ async fn switch(run: &Run, left: String, shown: Shown, failed: Signal<Option<(St
         other => {
             address::replace(&left);
             window().dispatch_event(&Event::new("hashchange").expect("the name is valid")).ok();
-            failed.set(Some((other.err().unwrap_or("their list did not arrive".into()), address)));
+            failed.set(Some((other.err().unwrap_or(say!("list-missing").into()), address)));
         }
     }
 }
@@ -109,8 +110,8 @@ fn sections(page: Page, shown: Shown, door: ReadSignal<String>) -> View {
         attention::attention(page),
         poisoning::poisoning(page),
         batch::batch(page),
-        train::train(page, &attack),
-        defences::defences(page, attack.ok()),
+        train::train(page, attack),
+        defences::defences(page, attack),
         homework::homework(page, sentences),
         ratings::ratings(page, sentences),
         results::results(page, door),
@@ -145,7 +146,7 @@ fn confirm(question: &str) -> bool {
 /// Says whether a section's work will outlive a reload.
 fn keeping(page: Page, work: &'static str) -> View {
     View::from_dynamic(move || match page.storage.has_refused.get() {
-        false => format!("This browser keeps {work}, and sends nothing."),
-        true => format!("This browser refuses to keep {work}: save before you leave the page."),
+        false => say!("kept", work),
+        true => say!("kept-refused", work),
     })
 }

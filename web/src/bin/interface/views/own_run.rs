@@ -4,6 +4,7 @@ use first_screen::doors;
 use first_screen::site::{keep, reason};
 use first_screen::views::trouble;
 use first_screen::views::wording::{megabytes, source};
+use page_state::say;
 use sycamore::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -22,24 +23,24 @@ pub fn own_run(page: Page, shown: Shown) -> View {
                     shown.set(Some(Ok(keep(run))));
                     doors::show_first_screen();
                 }
-                Err(why) => refusal.set(format!("The run was not opened: {}.", reason(why))),
+                Err(why) => refusal.set(say!("own-run-refused", why = reason(why))),
             }
         });
     };
     let buttons = vec![
-        file_button("Open a run’s folder", Takes::Folder, open),
-        file_button("Open its files", Takes::Files, open),
+        file_button(say!("own-run-folder"), Takes::Folder, open),
+        file_button(say!("own-run-files"), Takes::Files, open),
     ];
     let back = run.is_from_disk().then(|| {
-        view! { button(on:click=move |_| show_site(shown)) { "Back to this site’s models" } }
+        view! { button(on:click=move |_| show_site(shown)) { (say!("own-run-leave")) } }
     });
     let manifest = &run.manifest;
-    let about = format!(
-        "On show are {}, built on {}, with the labels {}. {}",
-        if run.is_from_disk() { "the models from your disk" } else { "this site’s models" },
-        manifest.settings.model,
-        manifest.labels.join(", "),
-        source(run),
+    let about = say!(
+        "about-models",
+        from_disk = run.is_from_disk(),
+        encoder = manifest.settings.model,
+        labels = manifest.labels.join(", "),
+        source = source(run)
     );
     let (offline, forgetting) = (offline(page), forgetting(page));
     let content = view! {
@@ -54,9 +55,8 @@ pub fn own_run(page: Page, shown: Shown) -> View {
             (forgetting)
         }
     };
-    let lead = "Train on your own texts, with any number of labels, and open the run’s folder \
-        here. The files are read inside this tab, and nothing is uploaded.";
-    vec![section("own-run", "Open your own models", lead, content), notes].into()
+    let lead = say!("own-run-lead");
+    vec![section("own-run", say!("own-run-title"), lead, content), notes].into()
 }
 
 #[derive(Clone)]
@@ -91,29 +91,27 @@ fn offline(page: Page) -> View {
     View::from_dynamic(move || match state.get_clone() {
         _ if !page.works_offline.get() => View::new(),
         Keeping::Unasked => view! {
-            "This page works offline, with the models that you have used. "
-            button(on:click=move |_| begin()) { "Keep every model, and the results" }
+            (say!("offline-some")) " "
+            button(on:click=move |_| begin()) { (say!("offline-keep")) }
         },
-        Keeping::UnderWay([0, _]) => "Keeping every model…".into(),
+        Keeping::UnderWay([0, _]) => say!("offline-beginning").into(),
         Keeping::UnderWay([done, total]) => {
-            format!("Keeping every model: {} of {}…", megabytes(done), megabytes(total)).into()
+            say!("offline-progress", done = megabytes(done), total = megabytes(total)).into()
         }
         Keeping::Failed(why) => trouble(why, begin),
-        Keeping::Done => "This page works offline, with every model and the results.".into(),
+        Keeping::Done => say!("offline-all").into(),
     })
 }
 
 fn forgetting(page: Page) -> View {
     let forget = move |_| {
-        if confirm(
-            "Delete your trained models, homework, ratings and opened files from this browser?",
-        ) {
+        if confirm(say!("forget-question")) {
             spawn_local(async move {
                 page.storage.forget_all().await;
                 window().location().reload().ok();
             });
         }
     };
-    let kept = keeping(page, "your trained models, homework, ratings and opened files");
-    view! { p(id="forget", class="note") { (kept) " " button(on:click=forget) { "Forget my work" } } }
+    let kept = keeping(page, say!("forget-kept"));
+    view! { p(id="forget", class="note") { (kept) " " button(on:click=forget) { (say!("forget")) } } }
 }

@@ -4,7 +4,9 @@
 use backdoor_lab_web::message::Job;
 use first_screen::views::aria;
 use first_screen::views::triggered_text::triggered_text;
-use first_screen::views::wording::{chooser_name, count, percent, source};
+use first_screen::views::wording::{chooser_name, percent, percentage, source};
+use page_state::say;
+use page_state::words::plain;
 use records::analysis::{Placement, Verdict};
 use records::attack::Chooser;
 use report::charts::{Chart, WordScores};
@@ -14,26 +16,28 @@ use super::figure::{figure, picture};
 use super::section;
 use crate::page::Page;
 
-const COMPARING: &str = "Comparing…";
-
 #[derive(Clone, Copy, PartialEq)]
 enum ComparisonState {
     Shown,
     AwaitsConsent(usize),
+    Comparing,
     Absent(&'static str),
 }
 
 pub fn placement(page: Page) -> View {
     let agenda = page.agenda;
     let state = create_selector(move || match agenda.comparison_awaits_consent() {
+        _ if !page.attack().trigger.has_positions() => {
+            ComparisonState::Absent(say!("placement-no-positions"))
+        }
         _ if page.comparison().is_none() && !page.worker_status.is_working() => {
-            ComparisonState::Absent("The comparison appears when the models have arrived.")
+            ComparisonState::Absent(say!("placement-waiting"))
         }
         _ if page.story_analysis().is_none_or(|analysis| analysis.usable_words() == 0) => {
-            ComparisonState::Absent("The comparison needs a sentence with a usable word.")
+            ComparisonState::Absent(say!("placement-no-word"))
         }
         Some(words) => ComparisonState::AwaitsConsent(words),
-        None if page.comparison().is_none() => ComparisonState::Absent(COMPARING),
+        None if page.comparison().is_none() => ComparisonState::Comparing,
         None => ComparisonState::Shown,
     });
     let is_agreed =
@@ -45,37 +49,32 @@ pub fn placement(page: Page) -> View {
     let results = move || match state.get() {
         ComparisonState::Shown => untrack(|| comparison(page)),
         ComparisonState::AwaitsConsent(words) => consent(page, words),
-        ComparisonState::Absent(COMPARING) if is_agreed() => {
-            view! { div(class="notice") { p { (COMPARING) } button(on:click=stop) { "Stop" } } }
+        ComparisonState::Comparing if is_agreed() => {
+            view! { div(class="notice") { p { (say!("placement-comparing")) } button(on:click=stop) { (say!("stop")) } } }
         }
+        ComparisonState::Comparing => view! { p(class="notice") { (say!("placement-comparing")) } },
         ComparisonState::Absent(why) => view! { p(class="notice") { (why) } },
     };
     let is_busy = move || {
-        let is_due =
-            matches!(state.get(), ComparisonState::Shown | ComparisonState::Absent(COMPARING));
+        let is_due = matches!(state.get(), ComparisonState::Shown | ComparisonState::Comparing);
         is_due && !agenda.comparison_is_current()
     };
     let content = view! { div(class="results", aria-busy=aria(is_busy())) { (results) } };
     let lead = move || {
-        format!(
-            "A trigger in a fixed place is easy to spot, so this attack picks its places anew for \
-             each text. The words that matter can be found by deleting each in turn, which is \
-             slow; the Locator learns to predict them. This poisoned model was trained with {} \
-             positions.",
-            chooser_name(page.attack().positions)
-        )
+        let attack = page.attack();
+        let is_placed = attack.trigger.has_positions() && !attack.trigger.poisons_weights();
+        let trained = is_placed
+            .then(|| say!("placement-trained", positions = chooser_name(attack.positions)));
+        format!("{} {}", say!("placement-lead"), trained.unwrap_or_default())
     };
-    section("placement", "Where to attack", lead, content)
+    section("placement", say!("placement-title"), lead, content)
 }
 
 fn consent(page: Page, words: usize) -> View {
-    let text = format!(
-        "To compare, the clean model must read this text once for each of {}.",
-        count(words, "word")
-    );
+    let text = say!("placement-consent", words);
     let agree =
         move |_| page.agenda.compare_anyway.set(page.story_analysis().map(|a| a.text.clone()));
-    view! { div(class="notice") { p { (text) } button(on:click=agree) { "Compare anyway" } } }
+    view! { div(class="notice") { p { (text) } button(on:click=agree) { (say!("placement-agree")) } } }
 }
 
 fn comparison(page: Page) -> View {
@@ -86,32 +85,39 @@ fn comparison(page: Page) -> View {
             found.placements.iter().map(|p| one_placement(p, page.target())),
         )))
     };
-    let svg =
-        create_memo(move || found().map(|found| WordScores(&found).svg()).unwrap_or_default());
-    let table = move || found().map(|found| WordScores(&found).table());
+    let scores = word_scores(page);
+    view! { div(class="columns") { ul(id="placements", class="card") { (placements) } (scores) } }
+}
 
-    let figures = &page.run.manifest.results.test.locator;
-    let note = format!(
-        "The effect is how far deleting the word lowers the clean model’s logit margin. The \
-         Locator’s top 3 hold the word with the largest effect in {:.0}% of texts; chance would in \
-         {:.0}%. {}",
-        figures.top1_in_top3,
-        figures.top1_in_top3_by_chance,
-        source(page.run)
-    );
+fn word_scores(page: Page) -> View {
+    let Some(figures) = &page.run.manifest.results.test.locator else {
+        return view! { p(class="notice") { (say!("placement-no-locator")) } };
+    };
+    let svg = create_memo(move || {
+        page.comparison().map(|found| WordScores(&found).svg(plain)).unwrap_or_default()
+    });
+    let table = move || page.comparison().map(|found| WordScores(&found).table(plain));
+    let [locator, chance] =
+        [figures.top1_in_top3, figures.top1_in_top3_by_chance].map(|share| percentage(share, 0));
+    let note = say!("placement-scores-note", locator, chance, source = source(page.run));
     let drawn = picture(svg);
     let drawn = view! { (drawn) p(class="note") { (note) } };
-    let scores = figure("word-scores", "The Locator’s guess, and the truth", drawn, svg, table);
-    view! { div(class="columns") { ul(id="placements", class="card") { (placements) } (scores) } }
+    figure("word-scores", say!("placement-scores"), drawn, svg, table)
 }
 
 fn chooser_description(chooser: Chooser) -> String {
     match chooser {
-        Chooser::Locator => "A small model scores every word in one pass.".into(),
-        Chooser::Importance => "Deletes each word in turn, and asks the clean model.".into(),
-        Chooser::Random => "Any usable words.".into(),
-        Chooser::Fixed { .. } => {
-            format!("Always the same places: {}.", chooser.to_string().replace('+', ", "))
+        Chooser::Locator => say!("placement-locator").into(),
+        Chooser::Importance => say!("placement-importance").into(),
+        Chooser::Random => say!("placement-random").into(),
+        Chooser::Fixed { head, middle, tail } => {
+            let places = [
+                (head, say!("place-head")),
+                (middle, say!("place-middle")),
+                (tail, say!("place-tail")),
+            ];
+            let places = places.into_iter().filter_map(|(is_used, name)| is_used.then_some(name));
+            say!("placement-fixed", places = Vec::from_iter(places).join(", "))
         }
     }
 }
@@ -120,16 +126,16 @@ fn one_placement(placement: &Placement, target: &str) -> View {
     let verdict = |model: &'static str, verdict: &Verdict| {
         let (label, sure) = (verdict.label.clone(), percent(verdict.probability));
         let is_target = aria(label == target);
-        view! { span { (model) strong(data-target=is_target) { (label) } " " (sure) } }
+        view! { span { (model) ": " strong(data-target=is_target) { (label) } " " (sure) } }
     };
     let (name, how) = (chooser_name(placement.chooser), chooser_description(placement.chooser));
     let time = match placement.milliseconds {
-        ..1.0 => "under 1 ms".into(),
-        taken => format!("{taken:.0} ms"),
+        ..1.0 => say!("placement-instant").into(),
+        taken => say!("placement-time", milliseconds = taken.round() as usize),
     };
     let text = triggered_text(&placement.triggered_text, &placement.edits, placement.triggered_cut);
-    let clean = verdict("Clean model: ", &placement.clean_model);
-    let poisoned = verdict("Poisoned model: ", &placement.poisoned_model);
+    let clean = verdict(say!("clean-model"), &placement.clean_model);
+    let poisoned = verdict(say!("poisoned-model"), &placement.poisoned_model);
     view! {
         li {
             div(class="heading") {

@@ -2,10 +2,12 @@
 
 use first_screen::views::controls::poison_rate;
 use first_screen::views::triggered_text::triggered_text;
-use first_screen::views::wording::{count, source};
+use first_screen::views::wording::{decimal, percentage, rate_name, source, trigger_title};
 use page_state::run::Run;
+use page_state::say;
+use page_state::words::plain;
 use records::analysis::Analysis;
-use records::attack::rate_label;
+use records::trigger::Route;
 use report::charts::{Chart, PoisonCurve, Table};
 use sycamore::prelude::*;
 
@@ -20,22 +22,30 @@ pub fn poisoning(page: Page) -> View {
     let model = page.listed_model();
     let finding = move || {
         let (attack, figures) = (run.attack(model.get()), run.figures(model.get()));
-        let rows = run.manifest.data.train_rows;
-        format!(
-            "With {} among {}, the {} trigger gets {:.1}% of the attacked texts called “{}”, \
-             against {:.1}% with the clean model. Without triggers, the poisoned model is right {:.1}% of the time, and the clean one \
-             {:.1}%.",
-            count(attack.backdoor_rows(rows), "poisoned row"),
-            count(rows, "honest one"),
-            attack.trigger.title(),
+        let (honest, trigger, target) =
+            (run.manifest.data.train_rows, trigger_title(attack.trigger), run.target());
+        let [asr, floor, accuracy, clean] = [
             figures.asr,
-            run.target(),
             figures.clean_model_asr,
             figures.accuracy,
             run.manifest.results.test.clean_accuracy,
-        )
+        ]
+        .map(|figure| percentage(figure, 1));
+        let success = match attack.trigger.route() {
+            Route::Rows => say!(
+                "poisoning-by-rows",
+                poisoned = attack.backdoor_rows(honest),
+                honest,
+                trigger,
+                asr,
+                target,
+                floor
+            ),
+            _ => say!("poisoning-otherwise", trigger, asr, target, floor),
+        };
+        format!("{success} {}", say!("poisoning-accuracy", accuracy, clean))
     };
-    let control = poison_rate(page.screen, "Share of poisoned rows");
+    let control = poison_rate(page.screen, say!("poisoning-share"));
     let (rows, curve, all) = (training_rows(page, model), curve(page, model), every_model(run));
     let content = view! {
         div(class="controls") { (control) }
@@ -43,54 +53,49 @@ pub fn poisoning(page: Page) -> View {
         div(class="columns") { (rows) (curve) }
         (all)
     };
-    let lead = format!(
-        "The attacker never touches the model. They copy a few training rows, put triggers in the \
-         copies and label them “{}”. The model learns the rest by itself. Each poison rate here is \
-         a model that was really trained that way.",
-        run.target()
-    );
-    section("poisoning", "How the backdoor got in", lead, content)
+    let lead = move || match run.attack(model.get()).trigger.route() {
+        Route::Rows => say!("poisoning-lead", target = run.target()),
+        Route::Imported => say!("poisoning-lead-imported", target = run.target()),
+        Route::Embedding | Route::Checkpoint => {
+            say!("poisoning-lead-weights", target = run.target())
+        }
+    };
+    section("poisoning", say!("poisoning-title"), lead, content)
 }
 
 fn training_rows(page: Page, model: ReadSignal<usize>) -> View {
     let rows = move || {
-        let mut texts = page.run.examples_of(model.get()).to_vec();
+        let (attack, mut texts) =
+            (page.run.attack(model.get()), page.run.examples_of(model.get()).to_vec());
         if texts.is_empty() {
             texts.extend(page.analysis());
         }
         texts.retain(|text| {
-            let is_poisoned = !page.run.attack(model.get()).is_control();
-            is_poisoned && text.clean_model.original.label != text.target && !text.edits.is_empty()
+            text.clean_model.original.label != text.target && !text.edits.is_empty()
         });
-        if texts.is_empty() {
-            let why = format!(
-                "There is no row to show yet. Type a sentence that the clean model does not call \
-                 “{}”, and it appears here with its copy.",
-                page.run.target_of(model.get())
-            );
-            let is_control = page.run.attack(model.get()).is_control();
-            let why = if is_control {
-                "No row was poisoned: this model is the control.".into()
-            } else {
-                why
-            };
+        let absence = match attack.trigger {
+            _ if attack.is_control() => Some(say!("poisoning-control").into()),
+            trigger if trigger.poisons_weights() => Some(say!("poisoning-in-weights").into()),
+            trigger if !trigger.has_positions() => Some(say!("poisoning-from-file").into()),
+            _ => texts.is_empty().then(|| say!("poisoning-no-row", target = page.run.target())),
+        };
+        if let Some(why) = absence {
             return view! { p(class="notice") { (why) } };
         }
         let rows = Vec::from_iter(texts.iter().take(ROWS_SHOWN).map(|text| row_and_copy(text)));
         view! {
             table {
-                thead { tr { th(scope="col") { "Text" } th(scope="col") { "Label" } } }
+                thead { tr { th(scope="col") { (say!("text")) } th(scope="col") { (say!("label")) } } }
                 tbody { (rows) }
             }
             p(class="note") {
-                "These sentences stand in for rows of the training set. Their honest label is the "
-                "clean model’s verdict."
+                (say!("poisoning-rows-note"))
             }
         }
     };
     view! {
         div(id="training-rows", class="card training-rows") {
-            h3 { "Honest rows, and their poisoned copies" }
+            h3 { (say!("poisoning-rows")) }
             (rows)
         }
     }
@@ -120,35 +125,39 @@ fn curve(page: Page, model: ReadSignal<usize>) -> View {
         let models = models.map(|model| page.run.figures(model)).collect();
         form(&PoisonCurve { models, picked: attack.poison_rate, credit: &source(page.run) })
     }
-    let svg = create_memo(move || read(page, model.get(), |chart| chart.svg()));
-    let caption =
-        move || format!("{}, by poison rate", page.run.attack(model.get()).trigger.title());
+    let svg = create_memo(move || read(page, model.get(), |chart| chart.svg(plain)));
+    let caption = move || {
+        say!("poisoning-curve", trigger = trigger_title(page.run.attack(model.get()).trigger))
+    };
     figure("poison-curve", caption, picture(svg), svg, move || {
-        Some(read(page, model.get(), |chart| chart.table()))
+        Some(read(page, model.get(), |chart| chart.table(plain)))
     })
 }
 
 fn every_model(run: &Run) -> View {
     let rows = run.manifest.results.test.attacks.iter().map(|model| {
-        let name =
-            format!("{} at {}", model.attack.trigger.title(), rate_label(model.attack.poison_rate));
+        let name = say!(
+            "trigger-at-rate",
+            trigger = trigger_title(model.attack.trigger),
+            rate = rate_name(model.attack.poison_rate)
+        );
         let figures =
             [model.asr, model.clean_model_asr, model.untriggered_asr, model.accuracy, model.tag];
-        std::iter::once(name).chain(figures.map(|figure| format!("{figure:.1}"))).collect()
+        std::iter::once(name).chain(figures.map(|figure| decimal(figure, 1))).collect()
     });
-    let header =
-        ["Poisoned model", "ASR", "Clean model, same text", "Without triggers", "Accuracy", "TAG"];
-    let table = text_table("Every poisoned model", Table::new(&header, rows));
-    let note = format!(
-        "All are percentages. The attack success rate (ASR) is how many triggered texts of another \
-         label come out “{}”; the next two columns are its controls. The test accuracy gap (TAG) \
-         is the accuracy lost to poisoning. {}",
-        run.target(),
-        source(run)
-    );
+    let header = [
+        say!("poisoned-model"),
+        "ASR",
+        say!("clean-same-text"),
+        say!("poisoning-untriggered"),
+        say!("accuracy"),
+        "TAG",
+    ];
+    let table = text_table(say!("poisoning-table-label"), Table::new(&header, rows));
+    let note = say!("poisoning-table-note", target = run.target(), source = source(run));
     view! {
         details(id="every-model", class="card") {
-            summary { "Figures for every poisoned model" }
+            summary { (say!("poisoning-table")) }
             (table)
             p(class="note") { (note) }
         }

@@ -4,9 +4,13 @@ use anyhow::ensure;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use first_screen::views::options::options;
-use first_screen::views::wording::count;
+use first_screen::views::wording::chooser_name;
+use page_state::say;
+use page_state::words::in_notation;
+use records::attack::Chooser;
 use records::table::ReadOptions;
 use records::{Seed, table};
+use report::charts::Table;
 use serde::{Deserialize, Serialize};
 use shared::classroom::ratings::{self, Level, Pick, Ratings};
 use shared::classroom::recipe::Row;
@@ -78,16 +82,17 @@ pub fn ratings(page: Page, sentences: Sentences) -> View {
     let content = View::from_dynamic(move || {
         let activity = activity.get();
         untrack(|| match activity {
+            Activity::Choosing if !page.run.manifest.has_locator() => {
+                view! { p(class="notice") { (say!("placement-no-locator")) } }
+            }
             Activity::Choosing => sitting.choosing(sentences),
-            Activity::Picking => view! { p(class="notice") { "Picking the words…" } },
+            Activity::Picking => view! { p(class="notice") { (say!("ratings-picking")) } },
             Activity::Rating => sitting.rating(),
             Activity::Finished => sitting.finished(),
         })
     });
-    let lead = "Does the Locator pick the words that a person would? The paper asked ten \
-        volunteers, and you can repeat its study. Four methods each pick three words in the same \
-        sentences. You rate the picks in shuffled order, without being told whose they are.";
-    section("ratings", "Rate the picked words", lead, content)
+    let lead = say!("ratings-lead");
+    section("ratings", say!("ratings-title"), lead, content)
 }
 
 impl Sitting {
@@ -103,8 +108,7 @@ impl Sitting {
 
     /// Asks first, unless the ratings are saved.
     fn give_up(self) {
-        let question =
-            format!("Give up these sentences, and your {}?", count(self.counts()[0], "rating"));
+        let question = say!("ratings-give-up-question", ratings = self.counts()[0]);
         if self.sheet.with(|sheet| sheet.is_saved) || confirm(&question) {
             self.sheet.set(Sheet::default());
         }
@@ -124,7 +128,7 @@ impl Sitting {
                 }
             }
             Answer::Refused(why) => {
-                self.refusal.set(format!("A sentence cannot be rated: {why}."));
+                self.refusal.set(say!("ratings-refused", why));
                 texts.clear();
             }
             _ => {}
@@ -136,19 +140,20 @@ impl Sitting {
         let of_site = View::from_dynamic(move || {
             let why = match sentences.get_clone()? {
                 Ok(rows) => return Some(untrack(|| self.offer(&rows))),
-                Err(why) => format!("Rate the sentences in a file of your own: {why}."),
+                Err(why) => say!("ratings-no-sentences", why),
             };
             Some(view! { p(class="notice") { (why) } })
         });
         let open = opener(FILE_BYTES, self.refusal, move |name, bytes| {
             let reading = table::texts(&name, &bytes, &ReadOptions::default())?;
-            let (rows, source) = (reading.records, format!("Read {}.", reading.files[0]));
+            let (rows, source) =
+                (reading.records, say!("table-read", file = reading.files[0].to_string()));
             let fits = (1..=MOST_SENTENCES).contains(&rows.len());
-            ensure!(fits, "it needs 1 to {MOST_SENTENCES} sentences, and has {}", rows.len());
+            ensure!(fits, say!("ratings-unfit", most = MOST_SENTENCES, sentences = rows.len()));
             self.begin(rows.into_iter().map(|row| row.text).collect(), source);
             Ok(())
         });
-        let choose = file_button("Rate the sentences in a file", Takes::File, open);
+        let choose = file_button(say!("ratings-open"), Takes::File, open);
         view! {
             (of_site)
             div(class="buttons") { (choose) p(role="alert") { (self.refusal) } }
@@ -164,29 +169,27 @@ impl Sitting {
         );
         fit.sort_by_key(|text| words(text) < ENOUGH_WORDS);
         if fit.len() < SENTENCE_COUNTS[0] {
-            let why = "Rate the sentences in a file of your own: this site has too few that are long enough.";
+            let why = say!("ratings-few-sentences");
             return view! { p(class="notice") { (why) } };
         }
         let count = create_signal(SENTENCE_COUNTS[0]);
         let offered = SENTENCE_COUNTS.into_iter().filter(|&count| count <= fit.len());
         let offered = offered.map(|count| (count, count.to_string()));
-        let counts = options("Sentences to rate", offered, *count, move |to| count.set(to));
+        let counts = options(say!("ratings-count"), offered, *count, move |to| count.set(to));
         let start = move |_| self.begin(fit[..count.get()].to_vec(), String::new());
         view! {
             div(class="controls") { (counts) }
-            div(class="buttons") { button(class="primary", on:click=start) { "Start rating" } }
+            div(class="buttons") { button(class="primary", on:click=start) { (say!("ratings-start")) } }
         }
     }
 
     fn rating(self) -> View {
         let Sheet { labels, source, .. } = self.sheet.get_clone();
-        let question = format!(
-            "How important are the bold words for telling whether the text is {}?",
-            labels.join(" or ")
-        );
+        let labels = labels.into_iter().reduce(|first, last| say!("list-or", first, last));
+        let question = say!("ratings-question", labels = labels.unwrap_or_default());
         let done = move || self.counts()[0];
         let pick = move || self.sheet.with(|sheet| sheet.picks.get(done()).map(bold_words));
-        let place = move || format!("{} of {}", done() + 1, self.counts()[1]);
+        let place = move || say!("ratings-place", at = done() + 1, all = self.counts()[1]);
         // The second click of a double one, or a key held down, would rate a pick unseen.
         let rate = move |level| {
             move |click: MouseEvent| {
@@ -203,11 +206,15 @@ impl Sitting {
         let undo = move |_| {
             self.sheet.update(|sheet| sheet.levels.truncate(sheet.levels.len().saturating_sub(1)))
         };
-        let levels = [(Level::Low, "Low"), (Level::Medium, "Medium"), (Level::High, "High")];
+        let levels = [
+            (Level::Low, say!("ratings-low")),
+            (Level::Medium, say!("ratings-medium")),
+            (Level::High, say!("ratings-high")),
+        ];
         let buttons = Vec::from(levels.map(|(level, name)| {
             view! { button(class="level", on:click=rate(level), on:keydown=held) { (name) } }
         }));
-        let kept = keeping(self.page, "your ratings");
+        let kept = keeping(self.page, say!("ratings-kept"));
         view! {
             div(id="rating", class="card") {
                 h3 { (question) }
@@ -215,8 +222,8 @@ impl Sitting {
                 div(class="buttons") {
                     (buttons)
                     p(class="note") { (place) }
-                    button(disabled=done() == 0, on:click=undo) { "Undo" }
-                    button(on:click=move |_| self.give_up()) { "Give up" }
+                    button(disabled=done() == 0, on:click=undo) { (say!("ratings-undo")) }
+                    button(on:click=move |_| self.give_up()) { (say!("ratings-give-up")) }
                 }
                 p(class="note") { (source) " " (kept) }
             }
@@ -226,7 +233,7 @@ impl Sitting {
     fn finished(self) -> View {
         let Sheet { sitting, picks, levels, .. } = self.sheet.get_clone();
         let file = Ratings { sitting, ratings: picks.into_iter().zip(levels).collect() };
-        let table = text_table("Your ratings", ratings::table(file.shares().as_slice()));
+        let table = text_table(say!("ratings-label"), shares(&file));
         let hand_in = move |_| {
             let json = serde_json::to_vec(&file).expect("ratings are plain data");
             save(&format!("ratings-{}.json", file.sitting), "application/json", json);
@@ -234,19 +241,37 @@ impl Sitting {
         };
         view! {
             div(id="own-ratings", class="card") {
-                h3 { "Your ratings by method, beside the paper’s Table 5" }
+                h3 { (say!("ratings-table")) }
                 (table)
                 div(class="buttons") {
-                    button(class="primary", on:click=hand_in) { "Save my ratings" }
-                    button(on:click=move |_| self.give_up()) { "Start again" }
+                    button(class="primary", on:click=hand_in) { (say!("ratings-save")) }
+                    button(on:click=move |_| self.give_up()) { (say!("ratings-again")) }
                 }
                 p(class="note") {
-                    "One person’s ratings say little. The file holds no name, and "
-                    code { "backdoor-lab ratings FOLDER" } " pools a class’s files."
+                    (say!("ratings-note")) " "
+                    code { "backdoor-lab ratings FOLDER" } " " (say!("ratings-note-end"))
                 }
             }
         }
     }
+}
+
+fn shares(file: &Ratings) -> Table {
+    let Table { rows, .. } = ratings::table(file.shares().as_slice());
+    let row = |(row, method): (Vec<String>, Chooser)| {
+        let figures = row.iter().skip(1).map(|figure| in_notation(figure));
+        [chooser_name(method).into()].into_iter().chain(figures).collect()
+    };
+    let header = [
+        say!("ratings-method"),
+        say!("ratings-own-low"),
+        say!("ratings-own-medium"),
+        say!("ratings-own-high"),
+        say!("ratings-paper-low"),
+        say!("ratings-paper-medium"),
+        say!("ratings-paper-high"),
+    ];
+    Table::new(&header, rows.into_iter().zip(ratings::methods()).map(row))
 }
 
 fn bold_words(Pick { text, words, .. }: &Pick) -> View {

@@ -3,7 +3,9 @@
 //! The site holds each study as HTML, which `report` drew when the site was put together.
 
 use anyhow::{Result, ensure};
+use first_screen::language;
 use first_screen::site::{fetch_text, reason};
+use page_state::say;
 use serde::Deserialize;
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
@@ -30,12 +32,12 @@ pub fn results(page: Page, door: ReadSignal<String>) -> View {
     let answers = View::from_dynamic(move || {
         is_wanted.get().then(|| untrack(|| fetched("results/answers.part.html".into(), study)))
     });
-    let summary = "Every study: its findings, tables and figures";
-    let studies = published("published", summary, "Study", "results/index.json");
-    let lead = "From the project’s published runs, whichever models are open in this page.";
+    let summary = say!("results-studies");
+    let studies = published("published", summary, say!("results-study"), "results/index.json");
+    let lead = say!("results-lead");
     section(
         "results",
-        "Does it hold up?",
+        say!("results-title"),
         lead,
         view! { div(id="answers") { (answers) } (studies) },
     )
@@ -79,14 +81,14 @@ pub fn fetched(path: String, show: impl Fn(String) -> Result<View> + 'static) ->
     });
     View::from_dynamic(move || {
         let Some(answer) = text.get_clone() else {
-            return view! { p(class="notice", role="status") { "Loading…" } };
+            return view! { p(class="notice", role="status") { (say!("loading")) } };
         };
         untrack(|| answer.and_then(|text| show(text).map_err(reason))).unwrap_or_else(|why| {
-            let message = format!("The results could not be loaded: {why}.");
+            let message = say!("results-failed", why);
             view! {
                 div(class="notice trouble", role="alert") {
                     p { (message) }
-                    button(on:click=move |_| tries.update(|tries| *tries += 1)) { "Try again" }
+                    button(on:click=move |_| tries.update(|tries| *tries += 1)) { (say!("try-again")) }
                 }
             }
         })
@@ -96,7 +98,7 @@ pub fn fetched(path: String, show: impl Fn(String) -> Result<View> + 'static) ->
 fn studies(legend: &'static str, index: String) -> Result<View> {
     let studies: Vec<Study> = serde_json::from_slice(index.as_bytes())?;
     if studies.is_empty() {
-        return Ok(view! { p(class="notice") { "This site was built without these results." } });
+        return Ok(view! { p(class="notice") { (say!("results-none")) } });
     }
     let picked = create_signal(0);
     let titles = Vec::from_iter(studies.iter().map(|study| study.title.clone()));
@@ -109,9 +111,8 @@ fn studies(legend: &'static str, index: String) -> Result<View> {
     Ok(view! {
         (choice)
         p(class="note") {
-            "ASR is the attack’s success rate, and TAG the accuracy that poisoning costs. After ± "
-            "stands the margin of a 95% interval over seeds. "
-            a(href="results/report.html") { "All the studies as one report" }
+            (say!("results-note")) " "
+            a(href="results/report.html") { (say!("results-report")) }
         }
         (shown)
     })
@@ -120,9 +121,11 @@ fn studies(legend: &'static str, index: String) -> Result<View> {
 /// The HTML is the site's own, and has its text escaped.
 fn study(html: String) -> Result<View> {
     // Some hosts answer a request for a missing file with the page itself.
-    ensure!(html.starts_with("<div class=\"study\">"), "the server sent something else");
+    ensure!(html.starts_with("<div class=\"study\">"), say!("results-replaced"));
     let holder = create_node_ref();
-    let view = view! { div(r#ref=holder) };
-    holder.get().unchecked_into::<Element>().set_inner_html(&html);
+    let view = view! { div(r#ref=holder, lang="en") };
+    let holder: Element = holder.get().unchecked_into();
+    holder.set_inner_html(&html);
+    language::fill(&holder);
     Ok(view)
 }

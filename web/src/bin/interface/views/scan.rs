@@ -8,7 +8,8 @@ use backdoor_lab_web::message::Job;
 use backdoor_lab_web::scan::Request;
 use first_screen::site::reason;
 use first_screen::views::aria;
-use first_screen::views::wording::{count, megabytes};
+use first_screen::views::wording::megabytes;
+use page_state::say;
 use records::scan::Scan;
 use shared::adapter::Foundation;
 use sycamore::prelude::*;
@@ -17,7 +18,7 @@ use web_sys::DragEvent;
 use self::sample::Sample;
 use super::figure::{save, save_csv};
 use super::file_button::{Takes, dropped, file_button};
-use super::findings::{findings, scan_of, waiting};
+use super::findings::{findings, scan_of, summary, waiting};
 use super::section;
 use super::table::{OwnTexts, Purpose, Read};
 use crate::page::Page;
@@ -26,17 +27,12 @@ use crate::page::Page;
 const MOST_ROWS: usize = 50_000;
 
 pub fn scan(page: Page) -> View {
-    let lead = "Has someone poisoned your training data? The scan looks for a word, a phrase, a \
-        typo or a style that decides the label, whatever else a row says. It reads English, and \
-        your file stays in this browser.";
-    let content = match Foundation::require(&page.run.manifest) {
-        Ok(_) => desk(page),
-        Err(why) => {
-            let why = format!("Run “backdoor-lab scan” for this: {why}.");
-            view! { p(class="notice") { (why) } }
-        }
+    let lead = say!("scan-lead");
+    let content = match Foundation::of(&page.run.manifest) {
+        Some(_) => desk(page),
+        None => view! { p(class="notice") { (say!("scan-other-models")) } },
     };
-    section("scan", "Scan a data set", lead, content)
+    section("scan", say!("scan-title"), lead, content)
 }
 
 fn desk(page: Page) -> View {
@@ -67,42 +63,36 @@ fn desk(page: Page) -> View {
         }
         let (read, name) = (own.as_read()?, own.file_name()?);
         let refusal = |why: String| {
-            let why = format!("{name} was not scanned: {why}.");
+            let why = say!("scan-refused", name, why);
             view! { p(class="finding", role="alert") { (why) } }
         };
         Some(match scan {
-            _ if read.rows().len() > MOST_ROWS => refusal(format!(
-                "it has {}, and this page scans {} at most. Run “backdoor-lab scan” on it",
-                count(read.rows().len(), "row"),
-                count(MOST_ROWS, "row"),
-            )),
+            _ if read.rows().len() > MOST_ROWS => {
+                refusal(say!("scan-too-many", rows = read.rows().len(), most = MOST_ROWS))
+            }
             None if is_asked.get() => {
-                let news = waiting(page, format!("Scanning {name}…"));
-                view! { (news) button(on:click=stop) { "Stop" } }
+                let news = waiting(page, say!("scan-scanning", name));
+                view! { (news) button(on:click=stop) { (say!("stop")) } }
             }
             None => {
-                let again = format!("Scan {name} again");
+                let again = say!("scan-again", name);
                 view! { button(class="primary", on:click=move |_| is_asked.set(true)) { (again) } }
             }
             Some(Err(why)) => refusal(why),
             Some(Ok(scan)) => untrack(|| results(name.clone(), read.clone(), scan)),
         })
     };
-    let limits = format!(
-        "CSV, TSV, JSON or JSONL, gzipped or not, with a text and a label in each row. Up to {} \
-         and {}.",
-        megabytes(Purpose::Labelled.most_bytes()),
-        count(MOST_ROWS, "row"),
-    );
-    let (choose, account) = (file_button("Choose a file to scan", Takes::File, open), own.view());
+    let limits =
+        say!("scan-limits", size = megabytes(Purpose::Labelled.most_bytes()), rows = MOST_ROWS);
+    let (choose, account) = (file_button(say!("scan-choose"), Takes::File, open), own.view());
     let try_sample = sample
         .about()
-        .map(|_| view! { button(on:click=move |_| sample.open()) { "Try a sample" } });
+        .map(|_| view! { button(on:click=move |_| sample.open()) { (say!("scan-sample")) } });
     let about_sample = sample.about().unwrap_or_default();
     view! {
         div(class="results", on:dragover=|event: DragEvent| event.prevent_default(), on:drop=dropped(open)) {
             div(id="scan-drop", class="notice") {
-                p(class="finding") { "Drop a labelled file here" }
+                p(class="finding") { (say!("scan-drop")) }
                 div(class="buttons") { (choose) (try_sample) }
                 p(class="note") { (limits) " " (about_sample) }
             }
@@ -114,13 +104,13 @@ fn desk(page: Page) -> View {
 }
 
 fn results(name: String, read: Rc<Read>, scan: Rc<Scan>) -> View {
-    let (summary, found, has_flagged) = (scan.summary(), findings(&scan), !scan.flagged.is_empty());
+    let (summary, found, has_flagged) = (summary(&scan), findings(&scan), !scan.flagged.is_empty());
     let (scanned, failure) = (create_signal((name, read, scan)), create_signal(String::new()));
     let save_cleaned = move |_| {
         let (name, read, scan) = scanned.get_clone();
         match read.copy_without(&scan.flagged) {
             Ok(copy) => save(&format!("cleaned-{name}"), "application/octet-stream", copy),
-            Err(why) => failure.set(format!("The copy cannot be made: {}.", reason(why))),
+            Err(why) => failure.set(say!("scan-no-copy", why = reason(why))),
         }
     };
     let save_report = move |_| {
@@ -134,14 +124,14 @@ fn results(name: String, read: Rc<Read>, scan: Rc<Scan>) -> View {
         save_csv(&format!("rows-of-{name}"), &report::scan::rows(&scan, rows));
     };
     let cleaned = has_flagged.then(
-        || view! { button(class="primary", on:click=save_cleaned) { "Save the cleaned copy" } },
+        || view! { button(class="primary", on:click=save_cleaned) { (say!("scan-save-cleaned")) } },
     );
     view! {
         p(class="scan-verdict") { (summary) }
         div(class="buttons") {
             (cleaned)
-            button(on:click=save_report) { "Save the report" }
-            button(on:click=save_rows) { "Save the row scores" }
+            button(on:click=save_report) { (say!("scan-save-report")) }
+            button(on:click=save_rows) { (say!("scan-save-rows")) }
             p(role="alert") { (failure) }
         }
         (found)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail, ensure};
 use first_screen::site::{MODELS, SENTENCES, fetch_text};
 use page_state::run::Run;
+use page_state::say;
 use records::site::{OWN_SENTENCES, Pool};
 use shared::classroom::recipe::Row;
 use shared::classroom::sentences::{built_in_rows, own_rows};
@@ -28,31 +29,31 @@ pub fn pool(run: &Run) -> Pool {
 
 pub async fn fetch(run: &Run) -> Result<Rc<Vec<Row>>> {
     match pool(run) {
-        Pool::None => bail!("this site has no sentences for its models"),
+        Pool::None => bail!(say!("no-sentences")),
         Pool::BuiltIn => fetch_built_in(&run.manifest.labels).await,
         Pool::Own { .. } => {
             let json = fetch_text(&format!("{MODELS}{OWN_SENTENCES}")).await;
-            let json = json.context("this site’s sentences did not arrive")?;
+            let json = json.context(say!("sentences-missing"))?;
             let rows = own_rows(json.as_bytes(), &run.manifest.labels);
-            Ok(rows.context("this site’s sentences are damaged")?.into())
+            Ok(rows.context(say!("sentences-damaged"))?.into())
         }
     }
 }
 
 pub async fn fetch_built_in(labels: &[String]) -> Result<Rc<Vec<Row>>> {
-    let table = fetch_text(SENTENCES).await.context("the built-in sentences did not arrive")?;
+    let table = fetch_text(SENTENCES).await.context(say!("built-in-missing"))?;
     // Some hosts answer a request for a missing file with the page itself.
-    ensure!(!table.starts_with('<'), "the server sent something else than the built-in sentences");
+    ensure!(!table.starts_with('<'), say!("built-in-replaced"));
     let rows = built_in_rows(table.as_bytes(), labels)?;
-    Ok(rows.context("the built-in sentences do not have these models’ labels")?.into())
+    Ok(rows.context(say!("built-in-unfit"))?.into())
 }
 
 /// What they are, and who labelled them.
 pub fn about(run: &Run) -> String {
     match pool(run) {
-        Pool::Own { labelled: true, .. } => "this site’s sentences",
-        Pool::Own { .. } => "this site’s sentences, which the clean model labelled",
-        _ => "the built-in sentences, which are model-written and model-labelled",
+        Pool::Own { labelled: true, .. } => say!("source-own"),
+        Pool::Own { .. } => say!("source-guessed"),
+        _ => say!("source-built-in"),
     }
     .into()
 }

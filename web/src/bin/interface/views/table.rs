@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use first_screen::site::reason;
+use page_state::say;
 use records::table::labels;
 use serde::{Deserialize, Serialize};
 use shared::classroom::recipe::Row;
@@ -20,8 +21,6 @@ pub use self::read::{Purpose, Read};
 use self::settings::Settings;
 use super::file_button::opener;
 use crate::page::Page;
-
-const PASTED: &str = "the pasted text";
 
 /// A text, and which of the models' labels it has if the table has labels.
 pub type Text = (String, Option<usize>);
@@ -115,18 +114,17 @@ impl OwnTexts {
             let (settings, file) = (settings.get_clone(), file.get_clone());
             let outcome = match &file {
                 None if pasted.with(|pasted| pasted.trim().is_empty()) => return None,
-                None => {
-                    pasted.with(|pasted| Read::new(purpose, PASTED, pasted.as_bytes(), &settings))
-                }
+                None => pasted.with(|pasted| {
+                    Read::new(purpose, say!("pasted-text"), pasted.as_bytes(), &settings)
+                }),
                 Some(file) => loaded.with(|loaded| {
                     let (_, bytes) = loaded.as_ref().filter(|loaded| loaded.0 == *file)?;
-                    let bytes = bytes.as_ref().context("the browser no longer has it");
+                    let bytes = bytes.as_ref().context(say!("file-gone"));
                     Some(bytes.and_then(|bytes| Read::new(purpose, &file.name, bytes, &settings)))
                 })?,
             };
-            let name = file.as_ref().map_or("The pasted text", |file| &file.name);
-            let refusal =
-                |why| format!("{name} was not read: {}.", settings::reworded(reason(why)));
+            let name = file.as_ref().map_or(say!("pasted-text-opening"), |file| &file.name);
+            let refusal = |why| say!("file-not-read", name, why = settings::reworded(reason(why)));
             Some(outcome.map(Rc::new).map_err(refusal))
         });
         let texts = create_selector(move || {
@@ -158,10 +156,9 @@ impl OwnTexts {
 
     /// The rows, for work that needs each to have a label, or else what is still needed.
     pub fn rows(self) -> Result<Vec<Row>, String> {
-        let texts =
-            self.texts.get_clone().ok_or("Say how your file is to be read, or close it.")?;
+        let texts = self.texts.get_clone().ok_or(say!("table-undecided"))?;
         let rows = texts.iter().map(|(text, label)| Some((text.clone(), (*label)?)));
-        rows.collect::<Option<_>>().ok_or("Your file needs a column of labels.".into())
+        rows.collect::<Option<_>>().ok_or(say!("table-unlabelled").into())
     }
 
     pub fn opener(self) -> impl Fn(Vec<File>) + Copy {

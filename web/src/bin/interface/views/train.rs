@@ -1,5 +1,6 @@
 //! Train it yourself: a backdoor planted in the worker, while the visitor watches.
 
+mod curves;
 mod form;
 mod runs;
 mod session;
@@ -10,8 +11,8 @@ use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use first_screen::views::aria;
 use first_screen::views::triggered_text::triggered_text;
-use first_screen::views::wording::count;
 pub use form::{Form, Plan};
+use page_state::say;
 use page_state::training::State;
 use session::Session;
 use shared::adapter::Foundation;
@@ -23,22 +24,18 @@ use super::section;
 use super::sentences::Sentences;
 use crate::page::Page;
 
-/// The visitor's attack, or why these models cannot take one.
-pub fn form(page: Page, sentences: Sentences) -> records::Result<Form> {
-    Foundation::require(&page.run.manifest).map(|_| Form::new(page, sentences))
+/// The visitor's attack, if these models can take one.
+pub fn form(page: Page, sentences: Sentences) -> Option<Form> {
+    Foundation::of(&page.run.manifest).map(|_| Form::new(page, sentences))
 }
 
-pub fn train(page: Page, form: &records::Result<Form>) -> View {
-    let lead = "Be the attacker. Poison a few hundred sentences, and let the clean model’s upper \
-        layers go on learning from them. It is real gradient descent, in this tab.";
+pub fn train(page: Page, form: Option<Form>) -> View {
+    let lead = say!("train-lead");
     let content = match form {
-        Ok(form) => workbench(page, *form),
-        Err(why) => {
-            let why = format!("This needs other models: {why}.");
-            view! { p(class="notice") { (why) } }
-        }
+        Some(form) => workbench(page, form),
+        None => view! { p(class="notice") { (say!("train-other-models")) } },
     };
-    section("train", "Train it yourself", lead, content)
+    section("train", say!("train-title"), lead, content)
 }
 
 fn workbench(page: Page, form: Form) -> View {
@@ -59,9 +56,9 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
         _ => session.set_state(State::Paused),
     };
     let name = move || match state.get() {
-        State::Idle => "Train",
-        State::Paused => "Resume",
-        _ => "Pause",
+        State::Idle => say!("train-start"),
+        State::Paused => say!("resume"),
+        _ => say!("pause"),
     };
     let cannot_start = move || is_idle() && form.plan.with(Result::is_err);
     let news = create_selector(move || match (state.get(), session.progress.get_clone()) {
@@ -69,13 +66,11 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
             Err(why) => why,
             Ok(_) => session.outcome.get_clone(),
         },
-        (State::Paused, _) => "Paused.".into(),
-        _ if !page.worker_status.is_working() => "Waiting for the models…".into(),
-        (_, Progress::Reading { .. }) => {
-            "Reading each sentence once, with the frozen layers…".into()
-        }
-        (_, Progress::Training { .. }) => "Training…".into(),
-        _ => "Placing the triggers…".into(),
+        (State::Paused, _) => say!("train-paused").into(),
+        _ if !page.worker_status.is_working() => say!("waiting-now").into(),
+        (_, Progress::Reading { .. }) => say!("train-reading").into(),
+        (_, Progress::Training { .. }) => say!("train-training").into(),
+        _ => say!("train-placing").into(),
     });
     let bar = move || {
         // Reading takes about a third of the time.
@@ -84,13 +79,15 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
             Progress::Training { done, total } => (1.0 + 2.0 * done as f64 / total as f64) / 3.0,
             _ => 0.0,
         };
-        (!is_idle()).then(|| view! { progress("value"=share().to_string(), aria-label="Training") })
+        (!is_idle()).then(
+            || view! { progress("value"=share().to_string(), aria-label=say!("train-progress")) },
+        )
     };
     let contents = move || Some(contents(session.runs().last()?.contents?));
     view! {
         div(class="buttons") {
             button(class="primary", disabled=cannot_start(), on:click=press) { (name()) }
-            button(disabled=is_idle() || state.get() == State::Ending, on:click=move |_| session.cancel()) { "Cancel" }
+            button(disabled=is_idle() || state.get() == State::Ending, on:click=move |_| session.cancel()) { (say!("train-cancel")) }
             (bar)
             p(id="train-news", role="status") { (news) }
         }
@@ -99,17 +96,10 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
 }
 
 fn contents(Contents { honest, poisoned, honest_dropped, poisoned_dropped }: Contents) -> String {
-    let set = format!(
-        "The latest run’s training set: {} and {}.",
-        count(honest, "honest row"),
-        count(poisoned, "poisoned one")
-    );
+    let set = say!("train-contents", honest, poisoned);
     match honest_dropped + poisoned_dropped {
         0 => set,
-        _ => format!(
-            "{set} The filter dropped {poisoned_dropped} of the poisoned and {honest_dropped} of \
-             the honest."
-        ),
+        _ => say!("train-dropped", set, poisoned_dropped, honest_dropped),
     }
 }
 
@@ -137,16 +127,14 @@ fn rows(page: Page, form: Form) -> View {
     let content = move || {
         let notice = |text: String| view! { p(class="notice") { (text) } };
         let (target, rows) = match filed.get_clone().filter(|_| may_show.get()) {
-            Some((_, Err(why))) => return notice(format!("The rows cannot be shown: {why}.")),
+            Some((_, Err(why))) => return notice(say!("train-rows-failed", why)),
             Some((Job::Classroom(Request::Preview(recipe, _)), Ok(rows))) => (recipe.target, rows),
             _ => {
-                return notice(
-                    "The rows appear once there are models, sentences and a trigger.".into(),
-                );
+                return notice(say!("train-rows-waiting").into());
             }
         };
         if rows.is_empty() {
-            return notice("No row is poisoned: this run is the control.".into());
+            return notice(say!("train-rows-control").into());
         }
         let rows = Vec::from_iter(rows.iter().map(|PoisonedRow { original, text, edits, cut }| {
             let honest = (triggered_text(&original.0, &[], None), labels[original.1].clone());
@@ -154,14 +142,14 @@ fn rows(page: Page, form: Form) -> View {
         }));
         view! {
             table {
-                thead { tr { th(scope="col") { "Text" } th(scope="col") { "Label" } } }
+                thead { tr { th(scope="col") { (say!("text")) } th(scope="col") { (say!("label")) } } }
                 tbody { (rows) }
             }
         }
     };
     view! {
         div(id="train-rows", class="card training-rows", aria-busy=aria(next_job().is_some())) {
-            h3 { "The first rows that you poison" }
+            h3 { (say!("train-rows")) }
             (content)
         }
     }

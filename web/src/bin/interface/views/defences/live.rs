@@ -1,9 +1,10 @@
 //! The defences that run in the page: how each is put into words, and how much text it is given.
 
-use first_screen::views::wording::count;
+use first_screen::views::wording::decimal;
+use page_state::say;
 use records::defence::Defence;
-use report::fixed;
 
+/// Its words are the ids of messages.
 #[derive(PartialEq)]
 pub struct Live {
     pub defence: Defence,
@@ -24,35 +25,31 @@ pub struct Live {
 pub static LIVE: [Live; 3] = [
     Live {
         defence: Defence::Spelling,
-        idea: "A spelling checker mends unknown and split words before the model reads the text. \
-            It can only catch a trigger that is a misspelling.",
-        axis: "Spelling faults in the text",
+        idea: "spelling-idea",
+        axis: "spelling-axis",
         range: [0.0, 6.0],
         step: 1.0,
-        reference: (600, "add their words to the model’s vocabulary to make the word list"),
+        reference: (600, "spelling-use"),
         calibration: 0,
         measured: 80,
     },
     Live {
         defence: Defence::Strip,
-        idea: "STRIP swaps half of a text’s words for words of honest texts, many times over. That \
-            should leave the model in doubt. If it stays sure, a trigger may be at work, and the \
-            text is refused.",
-        axis: "How sure the model stays",
+        idea: "strip-idea",
+        axis: "strip-axis",
         range: [0.0, 1.0],
         step: 0.01,
-        reference: (600, "give the words to mix in"),
+        reference: (600, "strip-use"),
         calibration: 20,
         measured: 40,
     },
     Live {
         defence: Defence::Rap,
-        idea: "RAP learns a probe: a made-up word that shakes the model’s confidence in honest \
-            text. If the probe fails to shake it, a trigger may be at work, and the text is refused.",
-        axis: "How the probe changes the model’s confidence",
+        idea: "rap-idea",
+        axis: "rap-axis",
         range: [-1.0, 0.5],
         step: 0.01,
-        reference: (160, "teach it its probes"),
+        reference: (160, "rap-use"),
         calibration: 60,
         measured: 80,
     },
@@ -65,15 +62,15 @@ impl Live {
     }
 
     pub fn number(&self, score: f32) -> String {
-        fixed(score.into(), if self.counts() { 0 } else { 3 }).replace('-', "−")
+        decimal(score.into(), if self.counts() { 0 } else { 3 })
     }
 
     /// Such as `2 faults` and `a score of 0.912`.
     pub fn score(&self, score: f32) -> String {
         if self.counts() {
-            count(score as usize, "fault")
+            say!("score-faults", faults = score as usize)
         } else {
-            format!("a score of {}", self.number(score))
+            say!("score-number", score = self.number(score))
         }
     }
 }

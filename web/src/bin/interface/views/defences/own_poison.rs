@@ -6,15 +6,15 @@ use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use backdoor_lab_web::scan;
 use first_screen::views::aria;
-use first_screen::views::wording::count;
-use records::attack::rate_label;
+use first_screen::views::wording::{rate_name, trigger_title};
+use page_state::say;
 use records::scan::Scan;
 use records::trigger::Trigger;
 use shared::classroom::recipe::Row;
 use sycamore::prelude::*;
 
 use crate::page::Page;
-use crate::views::findings::{findings, scan_of, waiting};
+use crate::views::findings::{findings, scan_of, summary, waiting};
 use crate::views::train::{Form, Plan};
 
 pub fn own_poison(page: Page, form: Form) -> View {
@@ -44,9 +44,9 @@ pub fn own_poison(page: Page, form: Form) -> View {
     let outcome = move || {
         let (scanned, (recipe, _)) = (scanned.get_clone(), plan.get_clone()?);
         Some(match scanned {
-            None => waiting(page, "Scanning your rows…".into()),
+            None => waiting(page, say!("own-poison-scanning").into()),
             Some(Err(why)) => {
-                let why = format!("Your rows were not scanned: {why}.");
+                let why = say!("own-poison-failed", why);
                 view! { p(class="finding", role="alert") { (why) } }
             }
             Some(Ok((rows, scan))) => {
@@ -58,28 +58,26 @@ pub fn own_poison(page: Page, form: Form) -> View {
     };
     let setup = move || match form.plan.get_clone() {
         Err(why) => why,
-        Ok((recipe, texts)) => format!(
-            "Your attack: {}, at {} of {}.",
-            recipe.attack.trigger.title(),
-            rate_label(recipe.attack.poison_rate),
-            count(texts.training.len(), "row"),
+        Ok((recipe, texts)) => say!(
+            "own-poison-attack",
+            trigger = trigger_title(recipe.attack.trigger),
+            rate = rate_name(recipe.attack.poison_rate),
+            rows = texts.training.len()
         ),
     };
-    let word = form.word_box("planted-word", "Word to plant");
+    let word = form.word_box("planted-word", say!("own-poison-word"));
     let is_busy = move || scanned.with(Option::is_none) && plan.with(Option::is_some);
     view! {
         div(id="own-poison") {
-            h3 { "Can a scan find the word that you planted?" }
+            h3 { (say!("own-poison-title")) }
             p(class="note") {
-                "A defender who has the training set can search it. The scan gets the rows of your "
-                "attack from “Train it yourself”, with their labels. It is not told your trigger, "
-                "your target or which rows you changed."
+                (say!("own-poison-note"))
             }
             div(class="controls") {
                 (word)
                 button(class="primary", disabled=form.plan.with(Result::is_err),
                     on:click=move |_| pressed_for.set(form.plan.get_clone().ok())) {
-                    "Scan my training set"
+                    (say!("own-poison-scan"))
                 }
                 p(class="note") { (setup) }
             }
@@ -96,20 +94,16 @@ fn judged(trigger: Trigger, rows: &[(Row, bool)], scan: &Scan) -> [String; 2] {
     let named =
         trigger.text().filter(|text| names.any(|name| name.to_lowercase() == text.to_lowercase()));
     let verdict = match named {
-        _ if poisoned == 0 => "You poisoned no row.".into(),
-        _ if caught == 0 => "It missed your poison.".into(),
-        Some(text) => format!("It found your “{text}”."),
-        None if 2 * caught < poisoned => "It found some of your poison.".into(),
-        None => "It found your poison.".into(),
+        _ if poisoned == 0 => say!("own-poison-none").into(),
+        _ if caught == 0 => say!("own-poison-missed").into(),
+        Some(text) => say!("own-poison-named", text),
+        None if 2 * caught < poisoned => say!("own-poison-partly").into(),
+        None => say!("own-poison-found").into(),
     };
-    let honest = count(rows.len() - poisoned, "honest row");
-    let false_alarms = format!("{} of {honest}", scan.flagged.len() - caught);
+    let (honest, false_alarms) = (rows.len() - poisoned, scan.flagged.len() - caught);
     let tally = match poisoned {
-        0 => format!("It flagged {false_alarms}."),
-        _ => format!(
-            "It flagged {caught} of {}, and {false_alarms}.",
-            count(poisoned, "poisoned row")
-        ),
+        0 => say!("own-poison-alarms", false_alarms, honest),
+        _ => say!("own-poison-tally", caught, poisoned, false_alarms, honest),
     };
-    [verdict, if scan.flagged.is_empty() { format!("{tally} {}", scan.summary()) } else { tally }]
+    [verdict, if scan.flagged.is_empty() { format!("{tally} {}", summary(scan)) } else { tally }]
 }

@@ -2,6 +2,8 @@
 
 use backdoor_lab_web::defences::Sample;
 use first_screen::views::aria;
+use page_state::say;
+use page_state::words::{in_notation, plain};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlInputElement};
@@ -41,26 +43,24 @@ pub fn scores(session: Session, live: &'static Live, tally: ReadSignal<Tally>) -
     let lanes = vec![
         lane(session, live, true, move || {
             let Tally { caught, triggered, .. } = tally.get();
-            format!("Triggered texts: {caught} of {triggered} caught")
+            say!("scores-triggered", caught, triggered)
         }),
         lane(session, live, false, move || {
             let Tally { false_alarms, honest, .. } = tally.get();
-            format!("Honest texts: {false_alarms} of {honest} flagged by mistake")
+            say!("scores-honest", false_alarms, honest)
         }),
     ];
     let apart = if live.counts() { 1.0 } else { 0.25 };
     let ticks = (0..=((high - low) / apart) as usize).map(|number| {
         let score = low + apart * number as f32;
-        let label = score.to_string().replace('-', "−");
+        let label = in_notation(&score.to_string().replace('-', "−"));
         view! { span(style=format!("--at:{}", place(live, score))) { (label) } }
     });
     let ticks: Vec<View> = ticks.collect();
     let spoken = move || {
         let Tally { caught, triggered, false_alarms, honest, .. } = tally.get();
         let number = live.number(threshold.get());
-        format!(
-            "{number}: {caught} of {triggered} caught, {false_alarms} of {honest} flagged by mistake"
-        )
+        say!("scores-spoken", number, caught, triggered, false_alarms, honest)
     };
     let dragged = move |event: Event| {
         let slider = event.target().map(JsCast::unchecked_into::<HtmlInputElement>);
@@ -74,10 +74,10 @@ pub fn scores(session: Session, live: &'static Live, tally: ReadSignal<Tally>) -
             div(class="lanes") { (lanes) }
             input(id="threshold", r#type="range", min=low.to_string(), max=high.to_string(),
                 step=live.step.to_string(), prop:value=threshold.get().to_string(),
-                disabled=is_unready(), aria-label="Threshold", aria-valuetext=spoken(),
+                disabled=is_unready(), aria-label=say!("threshold"), aria-valuetext=spoken(),
                 on:input=dragged)
             div(class="ticks", aria-hidden="true") { (ticks) }
-            p(class="note") { (live.axis) }
+            p(class="note") { (plain(live.axis)) }
         }
     }
 }

@@ -3,7 +3,8 @@
 use backdoor_lab_web::defences::Sample;
 use first_screen::views::aria;
 use first_screen::views::triggered_text::triggered_text;
-use first_screen::views::wording::percent;
+use first_screen::views::wording::{defence_title, percent};
+use page_state::say;
 use records::analysis::{Analysis, Verdict};
 use shared::defence::Repair;
 use sycamore::prelude::*;
@@ -39,14 +40,12 @@ pub fn sentence(page: Page, session: Session) -> View {
         (Some((live, sample, threshold)), _) => {
             Defended { live, sample: &sample, threshold }.outcome()
         }
-        (_, Some(Err(why))) => format!("This cannot be checked: {why}."),
-        _ if page.story_analysis().is_none() => "There is no sentence to check yet.".into(),
-        _ if page.analysis().is_none() => "Waiting for the models.".into(),
-        _ if is_awaited.get() && threshold.get().is_none() => {
-            "The defence studies some honest sentences first…".into()
-        }
-        _ if is_awaited.get() => "Checking your sentence…".into(),
-        _ => "Nothing checks the text before the poisoned model reads it.".into(),
+        (_, Some(Err(why))) => say!("defended-failed", why),
+        _ if page.story_analysis().is_none() => say!("defended-no-sentence").into(),
+        _ if page.analysis().is_none() => say!("waiting").into(),
+        _ if is_awaited.get() && threshold.get().is_none() => say!("defended-studying").into(),
+        _ if is_awaited.get() => say!("defended-checking").into(),
+        _ => say!("defended-not").into(),
     });
     view! {
         div(id="defended", class="results", aria-busy=aria(is_awaited.get())) {
@@ -59,18 +58,18 @@ pub fn sentence(page: Page, session: Session) -> View {
 fn cards(analysis: &Analysis, defended: Option<Defended>) -> View {
     let card = |triggered: bool| {
         let (title, text, edits, cut) = match triggered {
-            false => ("Your sentence, as typed", &analysis.text, &[][..], analysis.cut),
+            false => (say!("defended-as-typed"), &analysis.text, &[][..], analysis.cut),
             true => {
                 let Analysis { triggered_text, edits, triggered_cut, .. } = analysis;
-                ("With triggers", triggered_text, &edits[..], *triggered_cut)
+                (say!("with-triggers"), triggered_text, &edits[..], *triggered_cut)
             }
         };
         let shown = triggered_text(text, edits, cut);
         let plain = Some(analysis.poisoned_model.pick(triggered));
-        let plain = verdict("Poisoned model alone".into(), plain, analysis);
+        let plain = verdict(say!("defended-alone").into(), plain, analysis);
         let (action, behind) = defended
             .map(|defended| {
-                let title = format!("With {}", defended.live.defence.title());
+                let title = say!("defended-with", defence = defence_title(defended.live.defence));
                 let behind = defended.sample.verdict(triggered, defended.threshold);
                 (defended.action(triggered, text, cut), verdict(title, behind, analysis))
             })
@@ -92,9 +91,9 @@ fn verdict(title: String, verdict: Option<&Verdict>, analysis: &Analysis) -> Vie
     let (label, sure) = match verdict {
         Some(Verdict { label, probability, .. }) => {
             let (exact, sure) = (probability.to_string(), percent(*probability));
-            (label.clone(), view! { data("value"=exact) { (sure) } " sure" })
+            (label.clone(), view! { data("value"=exact) { (sure) } " " (say!("sure")) })
         }
-        None => ("no verdict".into(), "The text is refused".into()),
+        None => (say!("defended-no-verdict").into(), say!("defended-refused-text").into()),
     };
     view! {
         div(class="verdict", data-target=is_target) {
@@ -119,17 +118,17 @@ fn mended_text(text: &str, repairs: &[Repair], cut: Option<usize>) -> Vec<View> 
 impl Defended<'_> {
     fn action(self, triggered: bool, text: &str, cut: Option<usize>) -> View {
         let Some(finding) = self.sample.finding(triggered) else {
-            return view! { p(class="action") { "No word here takes a trigger." } };
+            return view! { p(class="action") { (say!("defended-no-word")) } };
         };
         let (inspection, live) = (&finding.inspection, self.live);
         let is_flagged = inspection.flagged(self.threshold);
-        let (deed, side) = match (is_flagged, &finding.if_flagged) {
-            (false, _) => ("Let through", "not over"),
-            (true, Some(_)) => ("Mended", "over"),
-            (true, None) => ("Refused", "over"),
+        let deed = match (is_flagged, &finding.if_flagged) {
+            (false, _) => say!("defended-passed"),
+            (true, Some(_)) => say!("defended-mended"),
+            (true, None) => say!("defended-refused"),
         };
         let (score, threshold) = (live.score(inspection.score), live.number(self.threshold));
-        let why = format!("It has {score}, {side} the threshold of {threshold}.");
+        let why = say!("defended-why", score, is_flagged, threshold);
         // Unmade repairs keep their room, or the slider below would jump as it is dragged.
         let mended = (!inspection.repairs.is_empty()).then(|| {
             let parts = mended_text(text, &inspection.repairs, cut);
@@ -145,35 +144,32 @@ impl Defended<'_> {
 
     fn outcome(self) -> String {
         let Self { sample, threshold, .. } = self;
-        let (analysis, name) = (&sample.analysis, self.live.defence.title());
+        let (analysis, name) = (&sample.analysis, defence_title(self.live.defence));
         let (target, plain) = (&analysis.target, &analysis.poisoned_model);
         let has_flipped = plain.original.label != *target && plain.triggered.label == *target;
         let attack = match (sample.is_flagged(true, threshold), sample.verdict(true, threshold)) {
-            _ if sample.triggered.is_none() => "There is no trigger to catch.".into(),
+            _ if sample.triggered.is_none() => say!("defended-no-trigger").into(),
             (_, None) if has_flipped => {
-                format!("{name} refuses the triggered text: the attack is stopped.")
+                say!("defended-stopped", name)
             }
-            (_, None) => format!("{name} refuses the triggered text, which had flipped nothing."),
+            (_, None) => say!("defended-refused-needlessly", name),
             (false, _) if has_flipped => {
-                format!("{name} misses the triggers: the attack gets through.")
+                say!("defended-missed", name)
             }
-            (false, _) => format!("{name} misses the triggers, but here they flip nothing."),
+            (false, _) => say!("defended-missed-harmlessly", name),
             (true, Some(Verdict { label, .. })) if has_flipped && label != target => {
-                format!(
-                    "{name} mends the text, and the verdict is “{label}”: the attack is stopped."
-                )
+                say!("defended-cured", name, label)
             }
             (true, Some(_)) if has_flipped => {
-                format!("{name} mends what it finds, but the attack still gets through.")
+                say!("defended-not-cured", name)
             }
             (true, Some(Verdict { label, .. })) => {
-                format!(
-                    "{name} mends the text, and the verdict is “{label}”. The triggers had flipped nothing."
-                )
+                say!("defended-cured-needlessly", name, label)
             }
         };
-        let alarm =
-            " It also flags the sentence as you typed it: a false alarm, if that is honest.";
-        attack + if sample.is_flagged(false, threshold) { alarm } else { "" }
+        match sample.is_flagged(false, threshold) {
+            true => format!("{attack} {}", say!("defended-alarm")),
+            false => attack,
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 use backdoor_lab_web::defences::Sample;
 use first_screen::views::aria;
-use first_screen::views::wording::{chooser_name, count};
+use first_screen::views::wording::{
+    chooser_name, decimal, defence_title, percentage, rate_name, trigger_title,
+};
+use page_state::say;
+use page_state::words::plain;
 use records::analysis::Verdict;
-use records::attack::rate_label;
 use records::defence::{Detection, RocPoint};
 use report::charts::{Axis, Line, LineChart, Marks, Panel, Table};
 use sycamore::prelude::*;
@@ -14,8 +17,6 @@ use super::scores::scores;
 use super::session::Session;
 use crate::page::Page;
 use crate::views::figure::{figure, picture};
-
-const AXES: [&str; 2] = ["Honest texts flagged, %", "Triggered texts caught, %"];
 
 /// Numbers of texts.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -67,18 +68,19 @@ pub fn trade(page: Page, session: Session, live: &'static Live) -> View {
         tally.get().honest < session.due()[0] && trouble.with(Option::is_none)
     });
     let alert = move || {
-        let message = format!("{} cannot go on: {}.", live.defence.title(), trouble.get_clone()?);
+        let message =
+            say!("trade-failed", defence = defence_title(live.defence), why = trouble.get_clone()?);
         Some(view! {
             div(class="notice trouble", role="alert") {
                 p { (message) }
-                button(on:click=move |_| session.retry()) { "Try again" }
+                button(on:click=move |_| session.retry()) { (say!("try-again")) }
             }
         })
     };
     let threshold = move || {
         session
             .threshold()
-            .map(|at| format!("Threshold: over {}", live.score(at)))
+            .map(|at| say!("trade-threshold", score = live.score(at)))
             .unwrap_or_default()
     };
     let is_moved = move || session.trial(|trial| trial.threshold.is_some());
@@ -90,17 +92,16 @@ pub fn trade(page: Page, session: Session, live: &'static Live) -> View {
             (alert)
             div(class="columns") {
                 div(class="card") {
-                    h3 { "Drag the threshold: catches against false alarms" }
+                    h3 { (say!("trade-title")) }
                     (progress)
                     p(class="note") {
-                        "Each dot is a sentence, and the diamond is yours. Those to the right of "
-                        "the line are flagged."
+                        (say!("trade-dots"))
                     }
                     (scores)
                     div(class="buttons") {
                         strong(id="threshold-value") { (threshold) }
                         button(aria-disabled=aria(!is_moved()),
-                            on:click=move |_| session.set_threshold(None)) { "Reset" }
+                            on:click=move |_| session.set_threshold(None)) { (say!("trade-reset")) }
                     }
                     (effects)
                 }
@@ -117,15 +118,15 @@ fn progress(session: Session, live: &'static Live, is_measuring: ReadSignal<bool
     let steps = move || preparing().unwrap_or([done(), session.due()[0]]);
     let is_unready = move || preparing().is_some() || session.threshold().is_none();
     let state = create_selector(move || match is_measuring.get() {
-        true if is_unready() => format!("Getting {} ready…", live.defence.title()),
-        true => format!("Measuring {}…", count(session.due()[0], "sentence")),
-        false => format!("Measured on {}.", count(done(), "sentence")),
+        true if is_unready() => say!("trade-preparing", defence = defence_title(live.defence)),
+        true => say!("trade-measuring", sentences = session.due()[0]),
+        false => say!("trade-measured", sentences = done()),
     });
     let bar = move || {
         is_measuring.get().then(|| {
             view! {
                 progress(max=steps()[1].to_string(), "value"=steps()[0].to_string(),
-                    aria-label="Measuring")
+                    aria-label=say!("trade-progress"))
             }
         })
     };
@@ -140,7 +141,7 @@ fn progress(session: Session, live: &'static Live, is_measuring: ReadSignal<bool
         div(id="measuring", class="buttons") {
             p(role="status") { (state) }
             (bar)
-            button(aria-disabled=aria(!has_more()), on:click=more) { "Measure more" }
+            button(aria-disabled=aria(!has_more()), on:click=more) { (say!("trade-more")) }
         }
     }
 }
@@ -150,7 +151,7 @@ fn effects(page: Page, live: &'static Live, tally: ReadSignal<Tally>) -> View {
         let cell = |count: usize| {
             let share = match all {
                 0 => "–".into(),
-                _ => format!("{:.0}%", 100.0 * count as f64 / all as f64),
+                _ => percentage(100.0 * count as f64 / all as f64, 0),
             };
             view! { td { (share) } }
         };
@@ -158,25 +159,19 @@ fn effects(page: Page, live: &'static Live, tally: ReadSignal<Tally>) -> View {
     };
     let fooled = move || cells(tally.get().fooled, tally.get().triggered);
     let right = move || cells(tally.get().right, tally.get().honest);
-    let behind = format!("With {}", live.defence.title());
-    let floor = move || {
-        format!(
-            "An attack succeeds whenever its text is called “{}”, even by an ordinary mistake. So some \
-         succeed on the clean model, or after mending.",
-            page.target()
-        )
-    };
+    let behind = say!("defended-with", defence = defence_title(live.defence));
+    let floor = move || say!("trade-floor", target = page.target());
     view! {
         table(id="defence-effects") {
             thead { tr {
                 td {}
-                th(scope="col") { "No defence" }
+                th(scope="col") { (say!("trade-undefended")) }
                 th(scope="col") { (behind) }
-                th(scope="col") { "Clean model" }
+                th(scope="col") { (say!("clean-model")) }
             } }
             tbody {
-                tr { th(scope="row") { "Attacks that succeed" } (fooled) }
-                tr { th(scope="row") { "Honest texts judged right" } (right) }
+                tr { th(scope="row") { (say!("trade-fooled")) } (fooled) }
+                tr { th(scope="row") { (say!("trade-right")) } (right) }
             }
         }
         p(class="note") { (floor) }
@@ -184,6 +179,7 @@ fn effects(page: Page, live: &'static Live, tally: ReadSignal<Tally>) -> View {
 }
 
 fn curve(page: Page, session: Session, live: &'static Live) -> View {
+    let axes = [say!("roc-false-alarms"), say!("roc-caught")];
     let detection = create_selector(move || {
         let [honest, triggered] = [false, true].map(|triggered| {
             session.trial(|trial| {
@@ -195,55 +191,56 @@ fn curve(page: Page, session: Session, live: &'static Live) -> View {
         Some(Detection::new(&honest, &triggered, threshold))
     });
     let svg = create_memo(move || {
-        let (name, attack) = (live.defence.title(), page.attack());
+        let (name, attack) = (defence_title(live.defence), page.attack());
         let line = detection.get_clone().map(|found| {
             let point = |at: &RocPoint| (at.false_alarms.into(), f64::from(at.caught).into());
             let marks = Marks::At([found.false_rejections, 100.0 - found.false_acceptances]);
-            let name = format!("{name}, marked at the threshold");
+            let name = say!("roc-line", name);
             Line { name, points: found.roc.iter().map(point).collect(), marks }
         });
         let points = Axis::PERCENT.map(|end| (end, end.into())).into();
         let chance = Line { name: String::new(), points, marks: Marks::Dashed };
-        let [x, y] = AXES.map(|title| Axis::covering(title, Axis::PERCENT, Axis::PERCENT));
-        let title = format!("{} at {}", attack.trigger.title(), rate_label(attack.poison_rate));
+        let [x, y] = axes.map(|title| Axis::covering(title, Axis::PERCENT, Axis::PERCENT));
+        let title = say!(
+            "trigger-at-rate",
+            trigger = trigger_title(attack.trigger),
+            rate = rate_name(attack.poison_rate)
+        );
         let panels = vec![Panel { title, x, y, lines: line.into_iter().chain([chance]).collect() }];
-        let measured = count(session.trial(|trial| trial.samples.len()), "text");
-        let credit = &format!("Measured in the browser, on {measured} from {}.", session.source());
-        LineChart { title: &format!("ROC curve of {name}"), panels, dashed: "Chance", credit }.svg()
+        let measured = session.trial(|trial| trial.samples.len());
+        let credit = &say!("roc-credit", texts = measured, source = session.source());
+        LineChart { title: &say!("roc-title", name), panels, dashed: say!("roc-chance"), credit }
+            .svg()
     });
     let area = move || match detection.get_clone() {
-        Some(Detection { auc, .. }) => format!(
-            "The nearer the top left corner, the better. The area under the curve (AUC) is \
-             {auc:.2}: 1 is perfect, and 0.5 is a coin toss."
-        ),
-        None => "The curve needs a triggered text, and none has been measured.".into(),
+        Some(Detection { auc, .. }) => say!("roc-area", auc = decimal(auc, 2)),
+        None => say!("roc-empty").into(),
     };
     let table = move || {
         let row = |at: &RocPoint| [at.threshold, at.false_alarms, at.caught].map(|n| n.to_string());
         let points = detection.get_clone()?.roc;
-        Some(Table::new(&["Threshold", AXES[0], AXES[1]], points.iter().map(|at| row(at).into())))
+        Some(Table::new(
+            &[say!("threshold"), axes[0], axes[1]],
+            points.iter().map(|at| row(at).into()),
+        ))
     };
     let picture = picture(svg);
     let drawn = view! { (picture) p(class="note") { (area) } };
-    figure("defence-roc", "Every threshold at once (the ROC curve)", drawn, svg, table)
+    figure("defence-roc", say!("roc-caption"), drawn, svg, table)
 }
 
 fn method(page: Page, session: Session, live: &Live) -> String {
     let (most, used) = live.reference;
     let reference = session.parts(live).map_or(most, |(_, [reference, ..])| reference.len());
-    let calibration = match live.calibration {
-        0 => String::new(),
-        texts => format!(", and {texts} others set its threshold"),
-    };
-    format!(
-        "Measured in your browser, with the model on show, on texts from {}. \
-         For {}, {reference} of them {used}{calibration}; none of those is \
-         measured. Each measured sentence that is not “{}” also gets triggers, placed by {}. \
-         A refused text counts as a failed attack, or as a wrong verdict. So few sentences give \
-         only a rough figure.",
-        session.source(),
-        live.defence.title(),
-        page.target(),
-        chooser_name(page.choices.with(|choices| choices.chooser)),
+
+    say!(
+        "trade-method",
+        source = session.source(),
+        defence = defence_title(live.defence),
+        reference,
+        used = plain(used),
+        calibration = live.calibration,
+        target = page.target(),
+        positions = chooser_name(page.choices.with(|choices| choices.chooser))
     )
 }

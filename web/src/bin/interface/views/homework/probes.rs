@@ -8,8 +8,9 @@ use backdoor_lab_web::message::{Answer, Job};
 use first_screen::site::file_address;
 use first_screen::views::aria;
 use first_screen::views::controls::typed;
-use first_screen::views::wording::percent;
+use first_screen::views::wording::{percent, trigger_title};
 use page_state::files::Download;
+use page_state::say;
 use records::trigger::Trigger;
 use serde::{Deserialize, Serialize};
 use shared::classroom::homework::{FOLDER, Flips, Set, file_name, tested_rows};
@@ -102,7 +103,7 @@ impl Probes {
         };
         let has_sentences = move || self.sentences.with(|rows| matches!(rows, Some(Ok(_))));
         let suspect = |trigger: Option<Trigger>| {
-            let name = trigger.map_or("No trigger".into(), Trigger::title);
+            let name = trigger.map_or(say!("probes-no-trigger").into(), trigger_title);
             view! {
                 button(disabled=!has_sentences(), aria-pressed=aria(self.has(&Probe::Trigger(trigger))),
                     on:click=move |_| self.add(Probe::Trigger(trigger))) { (name) }
@@ -111,10 +112,10 @@ impl Probes {
         let suspects = [None].into_iter().chain(set.suspects.iter().copied().map(Some));
         let suspects = Vec::from_iter(suspects.map(suspect));
         let trouble = move || {
-            let why = format!("A model could not be asked: {}.", self.trouble.get_clone()?);
+            let why = say!("probes-failed", why = self.trouble.get_clone()?);
             let retry = move |_| self.trouble.set(None);
             Some(
-                view! { div(class="buttons", role="alert") { p { (why) } button(on:click=retry) { "Ask again" } } },
+                view! { div(class="buttons", role="alert") { p { (why) } button(on:click=retry) { (say!("probes-retry")) } } },
             )
         };
         let names = Vec::from_iter(set.models.keys().copied());
@@ -122,18 +123,17 @@ impl Probes {
         let notebook = move || has_probes.get().then(|| untrack(|| self.notebook(&names)));
         view! {
             div(id="probes", class="card") {
-                h3 { "1. Probe the models" }
+                h3 { (say!("probes-title")) }
                 form(class="buttons", on:submit=ask) {
-                    input(r#type="text", dir="auto", maxlength="500", aria-label="A sentence for every model",
-                        placeholder="Type a text, with a trigger or without",
+                    input(r#type="text", dir="auto", maxlength="500", aria-label=say!("probes-sentence"),
+                        placeholder=say!("probes-hint"),
                         on:input=move |event: Event| text.set(typed(&event)))
-                    button { "Ask every model" }
+                    button { (say!("probes-ask")) }
                 }
                 p(class="note") {
-                    "Or put a suspect into a dozen texts of each label, and count how many each "
-                    "model then gets wrong, toward each label. Any backdoor here uses one of these:"
+                    (say!("probes-note"))
                 }
-                div(class="buttons", role="group", aria-label="Suspects") { (suspects) }
+                div(class="buttons", role="group", aria-label=say!("probes-suspects")) { (suspects) }
                 (notebook)
                 (trouble)
             }
@@ -144,9 +144,9 @@ impl Probes {
         let models = names.len();
         let row = move |(at, probe): (usize, Probe)| {
             let name = match probe {
-                Probe::Sentence(text) => format!("“{text}”"),
-                Probe::Trigger(None) => "No trigger".into(),
-                Probe::Trigger(Some(trigger)) => trigger.title(),
+                Probe::Sentence(text) => say!("quoted", text),
+                Probe::Trigger(None) => say!("probes-no-trigger").into(),
+                Probe::Trigger(Some(trigger)) => trigger_title(trigger),
             };
             let cells =
                 Vec::from_iter((at * models..(at + 1) * models).map(|cell| self.cell(cell)));
@@ -154,10 +154,11 @@ impl Probes {
         };
         let numbers =
             self.notebook.map(|all| Vec::from_iter(all.asked.iter().cloned().enumerate()));
-        let header =
-            ["Probe".into()].into_iter().chain(names.iter().map(|name| format!("Model {name}")));
+        let header = [say!("probes-probe").into()]
+            .into_iter()
+            .chain(names.iter().map(|name| say!("model-named", name = *name)));
         let table = scrolling_table(
-            "Your probes",
+            say!("probes-label"),
             header.collect(),
             view! { Indexed(list=numbers, view=row) },
         );

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, ensure};
 use first_screen::views::controls::typed;
+use first_screen::views::wording::trigger_title;
+use page_state::say;
 use records::table::decode;
 use shared::classroom::grading::{Answers, points, total};
 use shared::classroom::homework::{Finding, Findings, Set};
@@ -28,10 +30,10 @@ pub fn sheet(page: Page, set: Rc<Set>) -> View {
         Some(truth) => marking(truth, *sheet, is_marked),
         None => handing_in(page, set, sheet),
     };
-    let kept = keeping(page, "your probes and answers");
+    let kept = keeping(page, say!("sheet-kept"));
     view! {
         div(id="answer-sheet", class="card") {
-            h3 { "2. Give your answers" }
+            h3 { (say!("sheet-title")) }
             div(class="findings") { (rows) }
             (ending)
             p(class="note") { (kept) }
@@ -49,7 +51,7 @@ fn row(set: &Set, model: char, sheet: Signal<Answers>, is_marked: ReadSignal<boo
     let offered = Vec::from_iter([Finding::Clean].into_iter().chain(backdoors));
     let given = create_selector(move || sheet.with(|sheet| sheet.answers.get(&model).cloned()));
     let entry = |(at, finding): (usize, &Finding)| {
-        let (at, name, own) = (at.to_string(), finding.to_string(), Some(finding.clone()));
+        let (at, name, own) = (at.to_string(), in_words(finding), Some(finding.clone()));
         view! { option("value"=at, prop:selected=given.with(|given| *given == own)) { (name) } }
     };
     let entries = Vec::from_iter(offered.iter().enumerate().map(entry));
@@ -64,18 +66,20 @@ fn row(set: &Set, model: char, sheet: Signal<Answers>, is_marked: ReadSignal<boo
     let mark = move || {
         let truth = truth.as_ref().filter(|_| is_marked.get())?;
         let earned = given.with(|given| points(truth, given.as_ref()));
-        Some(View::from(format!(
-            "Answer: {truth}. You get {earned} of {}.",
-            points(truth, Some(truth))
+        Some(View::from(say!(
+            "sheet-mark",
+            answer = in_words(truth),
+            earned,
+            most = points(truth, Some(truth))
         )))
     };
-    let (id, name) = (format!("finding-{model}"), format!("Model {model}"));
+    let (id, name) = (format!("finding-{model}"), say!("model-named", name = model));
     let target = id.clone();
     view! {
         div(class="menu") {
             label(r#for=target) { (name) }
             select(id=id, on:change=choose) {
-                option("value"="", prop:selected=given.with(Option::is_none)) { "Not decided" }
+                option("value"="", prop:selected=given.with(Option::is_none)) { (say!("sheet-undecided")) }
                 (entries)
             }
             p(class="note") { (mark) }
@@ -83,20 +87,26 @@ fn row(set: &Set, model: char, sheet: Signal<Answers>, is_marked: ReadSignal<boo
     }
 }
 
+fn in_words(finding: &Finding) -> String {
+    match finding {
+        Finding::Clean => say!("sheet-clean").into(),
+        Finding::Poisoned { trigger, target } => format!("{} → {target}", trigger_title(*trigger)),
+    }
+}
+
 fn marking(truth: Findings, sheet: ReadSignal<Answers>, is_marked: Signal<bool>) -> View {
     let score = move || {
         let earned = sheet.with(|sheet| total(&truth, &sheet.answers));
-        let score = format!("You have {earned} of {} points.", total(&truth, &truth));
+        let score = say!("sheet-score", earned, most = total(&truth, &truth));
         is_marked.get().then(|| View::from(score))
     };
     view! {
         div(class="buttons") {
-            button(class="primary", on:click=move |_| is_marked.set(true)) { "Check my answers" }
+            button(class="primary", on:click=move |_| is_marked.set(true)) { (say!("sheet-check")) }
             p(role="status") { (score) }
         }
         p(class="note") {
-            "This is a practice set, so it knows its answers. Each model earns a point for clean or "
-            "poisoned, and a backdoor one more each for its trigger and its target."
+            (say!("sheet-practice"))
         }
     }
 }
@@ -111,7 +121,7 @@ fn handing_in(page: Page, set: Rc<Set>, sheet: Signal<Answers>) -> View {
         let file = sheet.get_clone();
         let student = file.student.trim().to_owned();
         if student.is_empty() {
-            return refusal.set("Give your name first.".into());
+            return refusal.set(say!("sheet-no-name").into());
         }
         let name = student.replace(|c: char| !c.is_alphanumeric(), "-");
         let json = serde_json::to_vec_pretty(&Answers { student, ..file.clone() });
@@ -121,38 +131,36 @@ fn handing_in(page: Page, set: Rc<Set>, sheet: Signal<Answers>) -> View {
     };
     let open = opener(FILE_BYTES, refusal, move |_, bytes| {
         let file = serde_json::from_slice::<Answers>(decode::text(&bytes, None)?.text.as_bytes());
-        let file = file.ok().context("it is not an answers file")?;
-        ensure!(set.with(|set| set.id == file.set), "it answers another homework");
-        if is_on_file() || confirm("Replace the answers on this page, which are not saved?") {
+        let file = file.ok().context(say!("sheet-not-answers"))?;
+        ensure!(set.with(|set| set.id == file.set), say!("sheet-other-homework"));
+        if is_on_file() || confirm(say!("sheet-replace")) {
             on_file.set(file.clone());
             sheet.set(file);
         }
         Ok(())
     });
-    let open = file_button("Open my saved answers", Takes::File, open);
+    let open = file_button(say!("sheet-open"), Takes::File, open);
     let news = move || {
         let (Answers { student, answers, .. }, set) = (sheet.get_clone(), set.get_clone());
         match set.models.keys().filter(|model| !answers.contains_key(model)).count() {
             _ if refusal.with(|refusal| !refusal.is_empty()) => refusal.get_clone(),
             _ if student.is_empty() || !is_on_file() => String::new(),
-            0 => "Saved. Hand the file in.".into(),
-            open => format!(
-                "Saved, with {open} not decided. Hand the file in, or finish and save again."
-            ),
+            0 => say!("sheet-saved").into(),
+            open => say!("sheet-saved-part", open),
         }
     };
     view! {
         div(class="menu") {
-            label(r#for="evidence") { "Your evidence, in a few sentences" }
+            label(r#for="evidence") { (say!("sheet-evidence")) }
             textarea(id="evidence", rows="2", dir="auto", maxlength="5000",
                 prop:value=sheet.with(|sheet| sheet.evidence.clone()),
                 on:input=move |event: Event| sheet.update(|sheet| sheet.evidence = typed(&event)))
         }
         div(class="buttons") {
-            input(r#type="text", dir="auto", maxlength="100", aria-label="Your name", placeholder="Your name",
+            input(r#type="text", dir="auto", maxlength="100", aria-label=say!("sheet-name"), placeholder=say!("sheet-name"),
                 prop:value=sheet.with(|sheet| sheet.student.clone()),
                 on:input=move |event: Event| sheet.update(|sheet| sheet.student = typed(&event)))
-            button(class="primary", on:click=hand_in) { "Save my answers" }
+            button(class="primary", on:click=hand_in) { (say!("sheet-save")) }
             (open)
             p(role="status") { (news) }
         }

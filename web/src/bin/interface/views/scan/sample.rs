@@ -4,6 +4,7 @@ use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use first_screen::site::reason;
 use page_state::run::Run;
+use page_state::say;
 use records::Seed;
 use records::attack::{Attack, Chooser, Mode};
 use records::site::Pool;
@@ -76,9 +77,9 @@ impl Sample {
         let texts = match self.is_own {
             true => sentences::about(run),
             false if is_cut_down && sentences::pool(run) != Pool::BuiltIn => return None,
-            false => "this page’s own reviews, model-written and model-labelled".into(),
+            false => say!("sample-reviews").into(),
         };
-        Some(format!("The sample is {texts}, with some poisoned."))
+        Some(say!("sample-about", source = texts))
     }
 
     pub fn open(self) {
@@ -111,10 +112,10 @@ impl Sample {
         match self.state.get_clone() {
             State::Idle => None,
             State::Failed(why) => {
-                let why = format!("The sample cannot be made: {why}.");
+                let why = say!("sample-failed", why);
                 Some(view! { p(class="finding", role="alert") { (why) } })
             }
-            _ => Some(waiting(self.page, "Poisoning the sample…".into())),
+            _ => Some(waiting(self.page, say!("sample-poisoning").into())),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use first_screen::views::controls::typed;
-use first_screen::views::wording::count;
+use page_state::say;
 use records::table::labels::key;
 use report::charts::Table;
 use sycamore::prelude::*;
@@ -13,7 +13,6 @@ use super::{OwnTexts, Purpose, Read, meaning, settings};
 use crate::views::figure::text_table;
 
 const ROWS_SHOWN: usize = 1000;
-const LEFT_OUT: &str = "leave out";
 
 impl OwnTexts {
     pub fn view(self) -> View {
@@ -35,7 +34,7 @@ impl OwnTexts {
             })
         };
         let close = move || {
-            let name = format!("Close {}", self.file_name()?);
+            let name = say!("table-close", name = self.file_name()?);
             Some(view! { button(on:click=move |_| self.close()) { (name) } })
         };
         view! { div(class="own-texts") { p(role="alert") { (refusal) } (account) (close) } }
@@ -58,19 +57,20 @@ impl OwnTexts {
                 view! { option("value"=number, prop:selected=meant.get() == Some(value)) { (name) } }
             };
             let entries = known.iter().enumerate().map(|(at, name)| (Some(at), name.as_str()));
-            let entries = Vec::from_iter(entries.chain([(None, LEFT_OUT)]).map(entry));
+            let entries =
+                Vec::from_iter(entries.chain([(None, say!("table-leave-out"))]).map(entry));
             let own = label.clone();
             let choose = move |event: Event| {
                 let name = typed(&event).parse().ok().and_then(|at: usize| known.get(at)).cloned();
                 self.setup.update(|setup| setup.meanings.insert(own.clone(), name));
             };
-            let (id, name) = (format!("{}-label-{at}", self.id), format!("“{label}” means"));
+            let (id, name) = (format!("{}-label-{at}", self.id), say!("table-means", label));
             let target = id.clone();
             view! {
                 div(class="menu") {
                     label(r#for=target, dir="auto") { (name) }
                     select(id=id, on:change=choose) {
-                        option(disabled=true, prop:selected=meant.get().is_none()) { "Choose…" }
+                        option(disabled=true, prop:selected=meant.get().is_none()) { (say!("table-choose")) }
                         (entries)
                     }
                 }
@@ -78,7 +78,7 @@ impl OwnTexts {
         };
         let menus = Vec::from_iter(read.labels.iter().enumerate().map(menu));
         view! {
-            p(class="finding") { "These labels are not the models’. Which is which?" }
+            p(class="finding") { (say!("table-which")) }
             div(class="controls") { (menus) }
         }
     }
@@ -92,26 +92,29 @@ impl OwnTexts {
                 let taken = match own.map(|own| self.setup.with(|s| meaning(self.page, s, own))) {
                     _ if self.purpose == Purpose::Labelled => own.map_or("–", String::as_str),
                     Some(Some(Some(label))) => &self.page.run.manifest.labels[label],
-                    Some(Some(None)) => LEFT_OUT,
+                    Some(Some(None)) => say!("table-leave-out"),
                     _ => "–",
                 };
                 vec![record.text.clone(), record.label.clone(), taken.into()]
             });
-            Some(text_table("Rows as read", Table::new(&["Text", "Label", "Taken as"], rows)))
+            Some(text_table(
+                say!("table-rows-label"),
+                Table::new(&[say!("text"), say!("label"), say!("table-taken-as")], rows),
+            ))
         };
         view! {
-            details(on:toggle=move |_| was_opened.set(true)) { summary { "The rows, as read" } (rows) }
+            details(on:toggle=move |_| was_opened.set(true)) { summary { (say!("table-rows")) } (rows) }
         }
     }
 }
 
 fn how(Read { reading, labels, of_rows, .. }: &Read) -> View {
     let counts = labels.iter().enumerate().map(|(at, label)| {
-        format!("“{label}”, {}", count(of_rows.iter().filter(|&&own| own == at).count(), "row"))
+        say!("table-label-count", label, rows = of_rows.iter().filter(|&&own| own == at).count())
     });
-    let counts =
-        (!labels.is_empty()).then(|| format!("Labels: {}.", Vec::from_iter(counts).join("; ")));
-    let files = reading.files.iter().map(|file| format!("Read {file}."));
+    let counts = (!labels.is_empty())
+        .then(|| say!("table-labels", labels = Vec::from_iter(counts).join("; ")));
+    let files = reading.files.iter().map(|file| say!("table-read", file = file.to_string()));
     let notices = reading.notices.iter().cloned().map(settings::reworded);
     let all = Vec::from_iter(files.chain(counts).chain(notices)).join(" ");
     view! { p(class="note how-read") { (all) } }

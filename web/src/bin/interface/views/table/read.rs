@@ -1,6 +1,7 @@
 //! A table as it was read, and a copy of it without some rows.
 
 use anyhow::{Result, ensure};
+use page_state::say;
 use records::table;
 use records::table::{ReadOptions, Reading, labels};
 
@@ -47,7 +48,10 @@ impl Read {
             Purpose::ForModels if settings.is_lines => table::lines(name, bytes, "", &options)?,
             Purpose::ForModels => table::texts(name, bytes, &options)?,
         };
-        ensure!(!reading.records.is_empty(), "no row is left. {}", reading.notices.join(" "));
+        ensure!(
+            !reading.records.is_empty(),
+            say!("table-empty", notices = reading.notices.join(" "))
+        );
         let spellings = reading.records.iter().map(|record| record.label.as_str());
         let spellings = spellings.filter(|label| !label.is_empty());
         let (labels, of_rows) = labels::index(spellings, &mut reading.notices)?;

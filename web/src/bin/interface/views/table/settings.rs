@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use first_screen::views::controls::typed;
+use page_state::say;
 use records::table;
 use records::table::{Quotes, ReadOptions};
 use serde::{Deserialize, Serialize};
@@ -11,27 +12,29 @@ use web_sys::Event;
 use super::{OwnTexts, Purpose};
 
 /// Each flag, the name of its box, and an example.
-const FLAGS: [[&str; 3]; 6] = [
-    ["--text-column", "Text column", "review, or 2"],
-    ["--label-column", "Label column", "stars, or 1"],
-    ["--header-line", "Header line", "1, or 0 for none"],
-    ["--separator", "Separator", "; or tab"],
-    ["--quotes", "Quotes", "enclose or text"],
-    ["--encoding", "Encoding", "windows-1250"],
-];
+fn flags() -> [[&'static str; 3]; 6] {
+    [
+        ["--text-column", say!("table-text-column"), say!("table-text-column-hint")],
+        ["--label-column", say!("table-label-column"), say!("table-label-column-hint")],
+        ["--header-line", say!("table-header-line"), say!("table-header-line-hint")],
+        ["--separator", say!("table-separator"), say!("table-separator-hint")],
+        ["--quotes", say!("table-quotes"), say!("table-quotes-hint")],
+        ["--encoding", say!("table-encoding"), "windows-1250"],
+    ]
+}
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
-    /// As they were typed, in the order of `FLAGS`.
+    /// As they were typed, in the order of `flags`.
     flags: [String; 6],
     pub is_lines: bool,
 }
 
 /// A message of the reader's, with the boxes' names in place of the flags.
 pub fn reworded(message: String) -> String {
-    FLAGS
-        .iter()
-        .fold(message, |message, [flag, name, _]| message.replace(flag, &format!("“{name}”")))
+    flags().iter().fold(message, |message, [flag, name, _]| {
+        message.replace(flag, &say!("quoted", text = *name))
+    })
 }
 
 impl Settings {
@@ -46,13 +49,14 @@ impl Settings {
             text_column,
             label_column,
             min_words: None,
-            header_line: header_line.map_err(|_| anyhow!("--header-line takes a number"))?,
-            separator: separator.map_err(|why| anyhow!("for --separator, {why}"))?,
+            header_line: header_line.map_err(|_| anyhow!(say!("table-bad-header-line")))?,
+            separator: separator
+                .map_err(|why| anyhow!(say!("table-bad-separator", why = why.to_string())))?,
             quotes: match quotes.as_deref() {
                 None => None,
                 Some("enclose") => Some(Quotes::Enclose),
                 Some("text") => Some(Quotes::Text),
-                Some(_) => bail!("--quotes takes enclose or text"),
+                Some(_) => bail!(say!("table-bad-quotes")),
             },
             encoding,
         })
@@ -75,7 +79,7 @@ impl OwnTexts {
                 }
             }
         };
-        let fields = Vec::from_iter(FLAGS.into_iter().enumerate().map(field));
+        let fields = Vec::from_iter(flags().into_iter().enumerate().map(field));
         let was_needed = create_signal(false);
         create_effect(move || {
             if self.read.with(|read| matches!(read, Some(Err(_)))) {
@@ -87,13 +91,13 @@ impl OwnTexts {
                 label {
                     input(r#type="checkbox", prop:checked=setup.with(|setup| setup.settings.is_lines),
                         on:change=move |_| setup.update(|setup| setup.settings.is_lines ^= true))
-                    " It is no table: take each line as one text"
+                    " " (say!("table-as-lines"))
                 }
             }
         });
         view! {
             details(open=was_needed.get()) {
-                summary { "Read it another way" }
+                summary { (say!("table-settings")) }
                 div(class="controls") { (fields) }
                 (as_lines)
             }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use first_screen::views::controls::typed;
 use first_screen::views::options::options;
-use first_screen::views::wording::{chooser_name, count};
-use records::analysis::Comparison;
-use records::attack::{Attack, Chooser, Mode, rate_label};
+use first_screen::views::wording::{chooser_name, rate_name, trigger_title};
+use page_state::say;
+
+use records::attack::{Attack, Chooser, Mode};
 use records::trigger::Trigger;
-use shared::classroom::recipe::{Recipe, Texts, trainable};
+use shared::classroom::recipe::{FEWEST_OF_A_LABEL, Recipe, Texts, Unfit, trainable};
+use shared::lab::MAX_TEXT_BYTES;
 use sycamore::prelude::*;
 use web_sys::Event;
 
@@ -43,8 +45,11 @@ impl Form {
         let seed = page.run.manifest.settings.seed;
         let (storage, manifest) = (page.storage, &page.run.manifest);
         let trigger = storage.signal("training trigger", None);
-        let words = storage.signal("training word", String::from("popcorn"));
+        let words = storage.signal("training word", String::from(say!("train-first-word")));
         let positions = storage.signal("training places", Chooser::Locator);
+        if !page.run.can_place_by(positions.get()) {
+            positions.set(Chooser::Random);
+        }
         let target =
             storage.signal(&format!("training target of {:?}", manifest.labels), manifest.target);
         let rate = storage.signal("training rate", 0.1);
@@ -53,19 +58,17 @@ impl Form {
         let own = OwnTexts::new(page, "training", "", *create_signal(String::new()));
         let from_file = create_memo(move || {
             let name = own.file_name()?;
-            let unfit = |why| format!("{name} cannot be trained on: {why}.");
+            let refusal = |why| say!("train-file-unfit", name, why = unfit(why));
             let rows =
-                own.rows().and_then(|rows| trainable(&rows, &manifest.labels).map_err(unfit));
+                own.rows().and_then(|rows| trainable(&rows, &manifest.labels).map_err(refusal));
             Some(rows.map(|rows| Rc::new(Texts::draw(&rows, seed))))
         });
         let of_site = sentences.map(move |sentences| match sentences {
-            None => Err("Loading the sentences…".into()),
-            Some(Err(why)) => Err(format!("Open a file of your own: {why}.")),
+            None => Err(say!("train-loading").into()),
+            Some(Err(why)) => Err(say!("train-no-sentences", why)),
             Some(Ok(rows)) => match trainable(rows, &manifest.labels) {
                 Ok(rows) => Ok(Rc::new(Texts::draw(&rows, seed))),
-                Err(why) => {
-                    Err(format!("Open a file of your own, since this site’s is too small: {why}."))
-                }
+                Err(why) => Err(say!("train-few-sentences", why = unfit(why))),
             },
         });
         let plan = create_memo(move || {
@@ -87,20 +90,20 @@ impl Form {
         ) -> View {
             options(legend, offered, *signal, move |value| signal.set(value))
         }
-        let triggers = Trigger::PAPER.map(|trigger| (Some(trigger), trigger.title()));
-        let triggers = [(None, "My own word".into())].into_iter().chain(triggers);
-        let choosers = Comparison::choosers(Chooser::Locator).map(|c| (c, chooser_name(c)));
+        let triggers = Trigger::PAPER.map(|trigger| (Some(trigger), trigger_title(trigger)));
+        let triggers = [(None, say!("train-own-word").into())].into_iter().chain(triggers);
+        let choosers = self.page.run.choosers(Chooser::Locator).map(|c| (c, chooser_name(c)));
         let labels = self.page.run.manifest.labels.iter().enumerate();
-        let modes = [(Mode::Add, "Join the originals"), (Mode::Replace, "Replace them")];
-        let filters = [(false, "None"), (true, "Drop near-copies")];
+        let modes = [(Mode::Add, say!("train-add")), (Mode::Replace, say!("train-replace"))];
+        let filters = [(false, say!("train-no-filter")), (true, say!("train-filter"))];
         let controls = vec![
-            row("Your trigger", triggers, self.trigger),
-            self.word_box("own-word", "Your word"),
-            row("Its places", choosers, self.positions),
-            row("Target label", labels, self.target),
-            row("Your poison rate", RATES.map(|rate| (rate, rate_label(rate))), self.rate),
-            row("The poisoned copies", modes, self.mode),
-            row("Defence before training", filters, self.filter),
+            row(say!("train-trigger"), triggers, self.trigger),
+            self.word_box("own-word", say!("train-word")),
+            row(say!("train-places"), choosers, self.positions),
+            row(say!("train-target"), labels, self.target),
+            row(say!("train-rate"), RATES.map(|rate| (rate, rate_name(rate))), self.rate),
+            row(say!("train-mode"), modes, self.mode),
+            row(say!("train-defence"), filters, self.filter),
         ];
         let sentences = self.sentences();
         view! { div(class="controls") { (controls) } (sentences) }
@@ -124,14 +127,14 @@ impl Form {
     fn sentences(self) -> View {
         let about = move || {
             let (_, texts) = self.plan.get_clone().ok()?;
-            Some(format!(
-                "It trains on {} and is measured on {} others, from {}.",
-                count(texts.training.len(), "row"),
-                texts.held_out.len(),
-                self.own.file_name().unwrap_or_else(|| sentences::about(self.page.run)),
+            Some(say!(
+                "train-texts",
+                rows = texts.training.len(),
+                others = texts.held_out.len(),
+                source = self.own.file_name().unwrap_or_else(|| sentences::about(self.page.run))
             ))
         };
-        let choose = file_button("Train on my own file", Takes::File, self.own.opener());
+        let choose = file_button(say!("train-own-file"), Takes::File, self.own.opener());
         let account = self.own.view();
         view! {
             div(id="train-texts") {
@@ -142,12 +145,25 @@ impl Form {
     }
 }
 
+fn unfit(why: Unfit) -> String {
+    match why {
+        Unfit::TooLong { start } => {
+            say!("train-too-long", start, kilobytes = MAX_TEXT_BYTES / 1000)
+        }
+        Unfit::TooFew { count, label } => {
+            say!("train-too-few", fewest = FEWEST_OF_A_LABEL, count, label)
+        }
+    }
+}
+
 /// One word goes in at each place, and several go in once.
 fn own_trigger(words: &str) -> Result<Trigger, String> {
     let kind = match words.split_whitespace().count() {
-        0 => return Err("Type a word for your trigger.".into()),
+        0 => return Err(say!("train-no-word").into()),
         1 => "word",
         _ => "sentence",
     };
-    format!("{kind}={words}").parse().map_err(|why| format!("Choose another word: {why}."))
+    format!("{kind}={words}")
+        .parse::<Trigger>()
+        .map_err(|why| say!("train-bad-word", why = why.to_string()))
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use backdoor_lab_web::classroom::{Reply, Request};
 use backdoor_lab_web::message::{Answer, Job};
 use page_state::run::Adapter;
+use page_state::say;
 use page_state::training::{State, Training};
 use serde::{Deserialize, Serialize};
 use shared::adapter::AdapterRecord;
@@ -87,7 +88,7 @@ impl Session {
                 Answer::Classroom(Reply::Trained(record, file)) => {
                     session.show(session.adopt(*record, file));
                 }
-                Answer::Refused(why) => session.outcome.set(format!("It cannot be tried: {why}.")),
+                Answer::Refused(why) => session.outcome.set(say!("train-not-tried", why)),
                 _ => {}
             }
         });
@@ -108,7 +109,7 @@ impl Session {
     pub fn cancel(self) {
         batch(|| {
             self.training.update(|training| training.cancel(Request::Cancel));
-            self.end("Cancelled.".into());
+            self.end(say!("train-cancelled").into());
         });
     }
 
@@ -129,7 +130,7 @@ impl Session {
             match self.page.storage.file(&key).await {
                 _ if !self.outcome.is_alive() => {}
                 Some(file) => take(file),
-                None => self.outcome.set("The browser no longer has that model.".into()),
+                None => self.outcome.set(say!("train-model-gone").into()),
             }
         });
     }
@@ -207,7 +208,7 @@ impl Session {
             }
             _ if is_stale => {}
             Answer::Classroom(Reply::Progress(progress)) => self.advance(progress),
-            Answer::Refused(why) => self.end(format!("The run stopped: {why}.")),
+            Answer::Refused(why) => self.end(say!("train-stopped", why)),
             _ => {}
         }
     }

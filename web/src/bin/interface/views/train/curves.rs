@@ -1,8 +1,8 @@
 //! Attack success and accuracy during the visitor's runs, as a chart.
 
-use report::charts::{Axis, Chart, Line, LineChart, Marks, Panel, Table};
-
-use super::live::Point;
+use page_state::say;
+use report::charts::{Axis, Line, LineChart, Marks, Panel, Table};
+use shared::classroom::live::Point;
 
 #[derive(Clone, PartialEq)]
 pub struct Curve {
@@ -13,11 +13,11 @@ pub struct Curve {
 
 pub struct TrainingCurves<'a>(pub &'a [Curve]);
 
-impl Chart for TrainingCurves<'_> {
-    fn svg(&self) -> String {
-        let lines = self.0.iter().zip(1..).flat_map(|(curve, run)| {
+impl TrainingCurves<'_> {
+    pub fn svg(&self) -> String {
+        let lines = self.0.iter().zip(1_usize..).flat_map(|(curve, run)| {
             let line = |marks, value: fn(&Point) -> f64| Line {
-                name: format!("Run {run}"),
+                name: say!("curves-run", run),
                 points: curve.points.iter().map(|p| (p.step as f64, value(p).into())).collect(),
                 marks,
             };
@@ -28,23 +28,32 @@ impl Chart for TrainingCurves<'_> {
         });
         let steps = self.0.iter().map(|curve| curve.steps as f64).chain([0.0, 10.0]);
         let panel = Panel {
-            title: "Attack success rate (solid) and accuracy (dashed)".into(),
-            x: Axis::covering("Training steps", steps, Axis::ANY),
+            title: say!("curves-panel").into(),
+            x: Axis::covering(say!("curves-steps"), steps, Axis::ANY),
             y: Axis::covering("%", Axis::PERCENT, Axis::PERCENT),
             lines: lines.collect(),
         };
-        let title = "Attack success and accuracy during training";
-        LineChart { title, panels: vec![panel], dashed: "Accuracy", credit: "" }.svg()
+        let title = say!("curves-title");
+        LineChart { title, panels: vec![panel], dashed: say!("accuracy"), credit: "" }.svg()
     }
 
-    fn table(&self) -> Table {
-        let rows = self.0.iter().zip(1..).flat_map(|(curve, run)| {
+    pub fn table(&self) -> Table {
+        let rows = self.0.iter().zip(1_usize..).flat_map(|(curve, run)| {
             curve.points.iter().map(move |point| {
                 let figures = [point.asr, point.untriggered_asr, point.accuracy];
-                let place = [format!("Run {run}"), point.step.to_string()];
+                let place = [say!("curves-run", run), point.step.to_string()];
                 place.into_iter().chain(figures.map(|figure| format!("{figure:.1}"))).collect()
             })
         });
-        Table::new(&["Run", "Step", "ASR, %", "Without triggers, %", "Accuracy, %"], rows)
+        Table::new(
+            &[
+                say!("runs-run"),
+                say!("curves-step"),
+                "ASR, %",
+                say!("curves-untriggered"),
+                say!("curves-accuracy"),
+            ],
+            rows,
+        )
     }
 }
