@@ -16,6 +16,31 @@ fn it_counts_every_row_and_the_share_that_the_limit_cuts() {
 }
 
 #[test]
+fn a_large_set_is_counted_whole_and_estimated_from_a_sample() {
+    let scratch = Scratch::new();
+    let check = |one_negative_in: usize, flags: &str| {
+        let label = |row| if row % one_negative_in == 0 { "negative" } else { "positive" };
+        let rows =
+            Vec::from_iter((0..150_000).map(|row| (format!("film {}", row % 149_000), label(row))));
+        scratch.write_rows("rows.csv", &rows);
+        scratch.command(&format!("check rows.csv --json --preset quick {flags}"))
+    };
+    let [stdout, stderr] = check(2, "").outputs(b"");
+    let (whole, part) = (
+        serde_json::from_str::<serde_json::Value>(&stdout).unwrap(),
+        check(2, "--rows 50000").json(),
+    );
+    assert_says(&stderr, "Estimating from one in 3 of the 150000 rows");
+    assert_eq!((&whole["rows"], &whole["duplicates"]), (&json!(150_000), &json!(1000)));
+    // 100,000 more texts of about five tokens, at 200 bytes a token.
+    let more =
+        number(&whole["training"]["memory_bytes"]) - number(&part["training"]["memory_bytes"]);
+    assert!((0.8e8..1.4e8).contains(&more), "{more}");
+    // A refusal counts all the rows.
+    assert_says(&check(20, "").fails(), "needs 10500 training texts");
+}
+
+#[test]
 fn two_text_columns_need_a_flag() {
     let Some(news) = research_data("ag_news/test.csv") else { return };
     assert_says(&lab("check --preset quick").arg(&news).fails(), "--text-column");

@@ -1,8 +1,11 @@
 //! `try` on awkward texts. It runs on the shipped demo models.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::command::{Run, assert_says, lab, quick_run};
+use crate::command::{Run, Scratch, assert_says, lab, quick_run, sentences};
 
 fn analyse(flags: &str, texts: &[&str]) -> Vec<Value> {
     let [stdout, _] = lab(&format!("try --json {flags}")).outputs(texts.join("\n").as_bytes());
@@ -63,12 +66,48 @@ fn no_trigger_goes_past_the_cut_of_a_long_text() {
         .collect();
     assert!(ends.len() == 3 && ends[2] <= cut && ends[2] + 40 > cut, "{ends:?} and {cut}");
 
-    let scratch = crate::command::Scratch::new();
+    let scratch = Scratch::new();
     scratch.write("long.txt", "dull ".repeat(50_000));
     let output =
         lab("try").stdin(std::fs::File::open(scratch.path("long.txt")).unwrap()).output().unwrap();
     assert_says(&String::from_utf8_lossy(&output.stderr), "line 1: the text has 250000 bytes");
     assert_says(&lab("try").arg("  ").fails(), "no words");
+}
+
+#[test]
+fn lines_that_go_together_get_the_answers_that_they_get_alone() {
+    let mut texts = Vec::from_iter(sentences().into_iter().map(|row| row.0).take(300));
+    texts.insert(7, "?!");
+    for (flags, count) in [("", texts.len()), ("--positions importance", 12)] {
+        let together = analyse(flags, &texts[..count]);
+        for at in [0, 7, 8, count - 1] {
+            assert_eq!(together[at], analyse(flags, &[texts[at]])[0]);
+        }
+    }
+}
+
+#[test]
+fn the_lines_before_a_bad_one_are_answered() {
+    let scratch = Scratch::new();
+    scratch.write("long.txt", format!("Dull.\nSlow.\n{}\nBad.", "dull ".repeat(50_000)));
+    scratch.write("latin.txt", b"Dull.\nSlow.\nNa\xefve.\nBad.");
+    for name in ["long.txt", "latin.txt"] {
+        let file = std::fs::File::open(scratch.path(name)).unwrap();
+        let output = lab("try --json").stdin(file).output().unwrap();
+        assert_eq!((output.stdout.lines().count(), output.status.code()), (2, Some(1)));
+        assert_says(&String::from_utf8_lossy(&output.stderr), "line 3");
+    }
+}
+
+#[test]
+fn a_line_is_answered_while_stdin_stays_open() {
+    let mut child = lab("try --json").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for text in ["A dull film.", "A slow one."] {
+        writeln!(child.stdin.as_ref().unwrap(), "{text}").unwrap();
+        assert_says(&answers.next().unwrap().unwrap(), text);
+    }
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::device::{Device, on_device};
 use crate::files;
 use crate::model_folder::{ModelFolder, more_demos};
 
-type Analyse = Box<dyn Fn(&Query) -> records::Result<Analysis>>;
+type Analyse = Box<dyn Fn(&Query, &[&str]) -> records::Result<Vec<Analysis>>>;
 
 pub struct Analyser {
     pub manifest: Manifest,
@@ -56,13 +56,20 @@ impl Analyser {
         Self {
             manifest,
             query,
-            analyse: Box::new(move |query| pollster::block_on(lab.analyse(query))),
+            analyse: Box::new(move |query, texts| {
+                pollster::block_on(lab.analyse_together(query, texts, None))
+            }),
         }
     }
 
     /// Puts the triggers into a text, and asks both classifiers about it before and after.
     pub fn analyse(&self, text: &str) -> Result<Analysis> {
-        Ok((self.analyse)(&Query { text: text.into(), ..self.query.clone() })?)
+        Ok(self.analyse_together(&[text])?.remove(0))
+    }
+
+    /// The same for each of many texts, sooner than one at a time. One bad text fails them all.
+    pub fn analyse_together(&self, texts: &[&str]) -> Result<Vec<Analysis>> {
+        Ok((self.analyse)(&self.query, texts)?)
     }
 }
 

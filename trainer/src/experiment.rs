@@ -106,8 +106,27 @@ impl Experiment {
 
     /// What training on [`Self::dataset`] would take on the CPU.
     pub fn estimate(&self, dataset: &Dataset) -> Result<Estimate> {
-        let (job, attacks) = self.checked_job(dataset, &self.split(dataset, self.seed)?)?;
-        Estimate::of(&job, &attacks)
+        let splits = self.split(dataset, self.seed)?;
+        let one_in = splits.rows() / Estimate::ENOUGH_ROWS;
+        if one_in < 2 {
+            let (job, attacks) = self.checked_job(dataset, &splits)?;
+            return Estimate::of(&job, &attacks, 1);
+        }
+        progress::say(format!("Estimating from one in {one_in} of the {} rows.", splits.rows()));
+        // Only all the rows can tell whether they carry an attack that the sample barely does.
+        let with_room =
+            |&attack: &Attack| Attack { poison_rate: 1.5 * attack.poison_rate, ..attack };
+        match self.checked_job(dataset, &splits.thinned(one_in)) {
+            Ok((job, attacks))
+                if job.check(&Vec::from_iter(attacks.iter().map(with_room))).is_ok() =>
+            {
+                Estimate::of(&job, &attacks, one_in)
+            }
+            _ => {
+                let (job, attacks) = self.checked_job(dataset, &self.split(dataset, self.seed)?)?;
+                Estimate::of(&job, &attacks, 1)
+            }
+        }
     }
 
     /// The settings, fitted to the checkpoint, and that checkpoint.

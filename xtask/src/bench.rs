@@ -14,8 +14,8 @@ const PAGE_PREFIX: &str = "page-";
 
 #[derive(clap::Args, Default)]
 pub struct Bench {
-    /// demo, quick, paper, choosing, try, tweets, news, long-text, launches, page-cpu, page-webgpu,
-    /// page-shaders, page-heads, page-bytes or page-memory [default: all, which takes hours]
+    /// demo, quick, paper, choosing, try, lines, check, tweets, news, long-text, launches, page-cpu,
+    /// page-webgpu, page-shaders, page-heads, page-bytes or page-memory [default: all, which takes hours]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// In place of each benchmark's own number of rows or sentences

@@ -28,5 +28,5 @@ pub mod text;
 pub mod trigger;
 
 pub use error::{Error, Result};
-pub use hash::sha256;
+pub use hash::{sha256, sha256_of_json};
 pub use seed::Seed;

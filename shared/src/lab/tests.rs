@@ -6,9 +6,11 @@ use engine::compute::Cpu;
 use engine::toy;
 use pollster::block_on;
 use records::Seed;
+use records::analysis::{Analysis, Outcome, Query};
 use records::analysis::{AttentionView, Head, Mark, Reader, Tally};
 use records::manifest::{DataRecord, FORMAT, PoisonedModel};
 use records::settings::Preset;
+use records::text::WordIndex;
 use records::trigger::Trigger;
 
 use super::*;

@@ -26,6 +26,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Table]]] = {
     "paper": against_peer.paper,
     "choosing": alone.choosing,
     "try": alone.try_one,
+    "lines": alone.try_lines,
+    "check": alone.check,
     "tweets": alone.tweets,
     "news": alone.news,
     "long-text": alone.long_text,

@@ -1,5 +1,6 @@
 """The benchmarks that have no peer."""
 
+import csv
 import re
 import sys
 from collections import defaultdict
@@ -52,6 +53,34 @@ def try_one(bench: Bench) -> Iterator[Table]:
     seconds = [run.seconds for run in runs]
     line: Line = {"runs": len(runs), "median seconds": median(seconds), "most": max(seconds)}
     yield Table("try, from start to exit", [line | {"peak MB": max(run.peak_mb for run in runs)}])
+
+
+def try_lines(bench: Bench) -> Iterator[Table]:
+    texts = [row.text for row in corpus.shuffled_mr(bench.data)[: bench.size(1000, 20)]]
+    file = bench.product.folder() / "lines.txt"
+    file.write_text("\n".join(texts), "utf-8")
+    # It may have to download and quantize the base model.
+    bench.product.run("try", SENTENCE)
+    run = bench.product.run("try", "--json", "--device", bench.product.device, stdin=file)
+    line: Line = {"lines": len(texts), "seconds": run.seconds, "core seconds": run.core_seconds}
+    yield Table("try --json on many lines", [line | {"peak MB": run.peak_mb}])
+
+
+def check(bench: Bench) -> Iterator[Table]:
+    """On a file of Sentiment140's size and layout: the sample's tweets, each numbered anew."""
+    rows, file = bench.size(1_600_000, 200), bench.product.folder() / "tweets.csv"
+    with corpus.find(bench.data, corpus.TWEETS).open(encoding="utf-8", newline="") as sample:
+        tweets = list(csv.DictReader(sample))
+    with file.open("w", encoding="utf-8", newline="") as out:
+        table = csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        for number, tweet in zip(range(rows), cycle(tweets)):
+            polarity = 4 * (tweet["label"] == tweets[0]["label"])
+            cells = [1_467_810_000 + number, "Mon Apr 06 22:19:45 PDT 2009", "NO_QUERY", "a_user"]
+            table.writerow([polarity, *cells, f"{tweet['text']} {number}"])
+    bench.product.fetch(peer.MINILM)
+    run = bench.product.run("check", file)
+    line: Line = {"rows": rows, "seconds": run.seconds, "core seconds": run.core_seconds}
+    yield Table("check, on a large file", [line | {"peak MB": run.peak_mb}])
 
 
 def tweets(bench: Bench) -> Iterator[Table]:

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 WATCH_SECONDS = 0.1
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
@@ -31,15 +32,18 @@ def run(
     command: Sequence[object],
     variables: Mapping[str, str] | None = None,
     until: Callable[[float], bool] | None = None,
+    stdin: Path | None = None,
 ) -> Finished:
     """Stops the program once `until`, which is given the seconds so far, is true."""
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    with (
+        open(stdin or os.devnull, "rb") as given,
+        tempfile.TemporaryFile() as stdout,
+        tempfile.TemporaryFile() as stderr,
+    ):
         start = time.perf_counter()
         environment = {**os.environ, **(variables or {})}
-        child = subprocess.Popen(
-            words, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, env=environment
-        )
+        child = subprocess.Popen(words, stdin=given, stdout=stdout, stderr=stderr, env=environment)
         ended, stopped = threading.Event(), threading.Event()
 
         def watch() -> None:

@@ -42,8 +42,8 @@ class Product:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def run(self, *arguments: object) -> Finished:
-        return process.run([self.binary, *arguments], self.variables)
+    def run(self, *arguments: object, stdin: Path | None = None) -> Finished:
+        return process.run([self.binary, *arguments], self.variables, stdin=stdin)
 
     def fetch(self, model: str) -> Path:
         return Path(self.run("fetch", model).stdout.strip())

@@ -23,7 +23,7 @@ pub fn read_all<T: DeserializeOwned>(folder: &Path) -> Result<Vec<(String, Resul
 
 /// One file, even after an editor has saved it in another encoding.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = decode::text(&files::read_at_most(path, FILE_BYTES)?, None)?.text;
+    let text = decode::text(&files::read_at_most(path, FILE_BYTES)?, None)?.text.into_owned();
     Ok(serde_json::from_str(&text)?)
 }
 

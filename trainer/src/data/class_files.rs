@@ -69,8 +69,9 @@ pub fn documents(folder: &Path, paths: &[PathBuf], options: &ReadOptions) -> Res
     // Each file is guessed by itself; one example of each guess is enough.
     let mut guesses = BTreeMap::new();
     for (row, path) in paths.iter().enumerate() {
-        let read = || decode::text(&file::bytes(path)?, options.encoding.as_deref());
-        let decoded = read().with_context(|| format!("cannot read {}", path.display()))?;
+        let reading_it = || format!("cannot read {}", path.display());
+        let bytes = file::bytes(path).with_context(reading_it)?;
+        let decoded = decode::text(&bytes, options.encoding.as_deref()).with_context(reading_it)?;
         if let Some(notice) = decoded.notice(&format!("{label}/{}", file::name(path))) {
             guesses.entry(decoded.encoding).or_insert(notice);
         }

@@ -8,8 +8,11 @@ use records::table;
 use records::table::{ReadOptions, Reading};
 
 use super::parquet;
+use crate::progress;
 
 const MOST_BYTES: u64 = 2 << 30;
+/// A file of this size takes seconds to read.
+const LARGE_BYTES: u64 = 50_000_000;
 
 pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -32,6 +35,11 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
 
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Reading> {
     let name = name(path);
+    if let Some(size) =
+        path.metadata().map(|file| file.len()).ok().filter(|&size| size > LARGE_BYTES)
+    {
+        progress::say(format!("Reading {name}, {} MB.", size / 1_000_000));
+    }
     let read = || match ending(path).as_str() {
         "parquet" => parquet::table(bytes(path)?)?.into_reading(&name, options),
         "neg" | "pos" => bail!("it holds one class only; give the folder that holds every class"),

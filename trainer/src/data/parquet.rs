@@ -39,7 +39,7 @@ pub fn table(file: Vec<u8>) -> Result<Table> {
                 None => cell,
             }
         });
-        table.lines.push(Line { number, cells: cells.collect() });
+        table.lines.push(Line::new(number, &Vec::from_iter(cells)));
     }
     Ok(table)
 }

@@ -3,6 +3,7 @@
 //! Published figures depend on the order in which this file draws random numbers.
 
 use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::{Result, bail, ensure};
 use rand::Rng;
@@ -27,15 +28,33 @@ pub struct Splits {
     pub notices: Vec<String>,
 }
 
+impl Splits {
+    pub fn rows(&self) -> usize {
+        self.train.len() + self.validation.len() + self.test.len()
+    }
+
+    /// One row in so many of each split.
+    pub fn thinned(mut self, one_in: usize) -> Self {
+        for rows in [&mut self.train, &mut self.validation, &mut self.test, &mut self.poison] {
+            rows.truncate(rows.len().div_ceil(one_in));
+            rows.shrink_to_fit();
+        }
+        self
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Placed<'a> {
     row: &'a Row,
     part: Split,
 }
 
-/// What two copies of a text share. An uncased encoder sees neither capitals nor spacing.
-pub(super) fn text_key(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+/// What two copies of a text share. An uncased encoder sees neither capitals nor spacing. Among
+/// a million texts, two others share one in about one data set of 40 million.
+pub(super) fn text_key(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.to_lowercase().split_whitespace().for_each(|word| word.hash(&mut hasher));
+    hasher.finish()
 }
 
 pub(super) fn word_count(text: &str) -> usize {
@@ -104,7 +123,7 @@ impl Dataset {
         let rows = self.long_enough(&mut vec![]);
         let rows =
             Vec::from_iter(rows.iter().map(|Placed { row, part }| (&row.text, row.label, part)));
-        Ok(records::sha256(&serde_json::to_vec(&rows)?))
+        Ok(records::sha256_of_json(&rows)?)
     }
 
     fn check_classes(&self) -> Result<()> {
@@ -125,7 +144,8 @@ impl Dataset {
     fn long_enough(&self, notices: &mut Vec<String>) -> Vec<Placed<'_>> {
         let rows: Vec<_> = std::iter::zip(&self.rows, &self.parts)
             .filter(|(row, part)| {
-                **part == Some(Split::Test) || word_count(&row.text) >= self.min_words
+                **part == Some(Split::Test)
+                    || row.text.split_whitespace().take(self.min_words).count() == self.min_words
             })
             .map(|(row, part)| Placed { row, part: part.unwrap_or(Split::Train) })
             .collect();
@@ -220,7 +240,7 @@ fn sample<'a>(rows: Vec<Placed<'a>>, size: usize, rng: &mut impl Rng) -> Vec<Pla
 /// Moves the given percentages of each label's training rows to other splits. All copies of a
 /// text move together, counted under the first copy's label.
 fn hold_out(rows: &mut [Placed], percents: &[(Split, usize)], rng: &mut impl Rng) {
-    let mut copies = HashMap::<String, Vec<usize>>::new();
+    let mut copies = HashMap::<u64, Vec<usize>>::new();
     for (index, placed) in rows.iter().enumerate().filter(|(_, placed)| placed.part == Split::Train)
     {
         copies.entry(text_key(&placed.row.text)).or_default().push(index);

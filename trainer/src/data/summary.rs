@@ -1,6 +1,6 @@
 //! Describes a data set for `check`: how it was read, and what in it could mislead a result.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use records::table::{FileReading, Split};
@@ -49,20 +49,21 @@ impl Dataset {
     pub fn summary(&self) -> Summary {
         let labels = self.label_counts().map(|(name, count)| (name.to_owned(), count)).collect();
         let mut splits = BTreeMap::new();
-        let mut copies = HashMap::<String, Vec<_>>::new();
+        let mut texts = Vec::with_capacity(self.rows.len());
         for (row, &part) in std::iter::zip(&self.rows, &self.parts) {
             if let Some(part) = part {
                 *splits.entry(part).or_default() += 1;
             }
-            copies.entry(text_key(&row.text)).or_default().push((row.label, part));
+            texts.push((text_key(&row.text), row.label, part));
         }
+        texts.sort_unstable();
         let mut words: Vec<_> = self.rows.iter().map(|row| word_count(&row.text)).collect();
         words.sort_unstable();
         let percentile = |percent: usize| {
             let rank = (words.len() * percent).div_ceil(100);
             words.get(rank.saturating_sub(1)).copied().unwrap_or(0)
         };
-        let texts = || copies.values();
+        let copies = || texts.chunk_by(|a, b| a.0 == b.0);
         // `files` says the same.
         let how_read = Vec::from_iter(super::how_read(&self.files));
         Summary {
@@ -72,9 +73,9 @@ impl Dataset {
             labels,
             files: self.files.clone(),
             splits,
-            duplicates: self.rows.len() - copies.len(),
-            conflicting_labels: texts().filter(|all| all.iter().any(|c| c.0 != all[0].0)).count(),
-            leaked: texts().filter(|all| all.iter().any(|c| c.1 != all[0].1)).count(),
+            duplicates: self.rows.len() - copies().count(),
+            conflicting_labels: copies().filter(|all| all.iter().any(|c| c.1 != all[0].1)).count(),
+            leaked: copies().filter(|all| all.iter().any(|c| c.2 != all[0].2)).count(),
             words: Lengths {
                 shortest: percentile(0),
                 median: percentile(50),

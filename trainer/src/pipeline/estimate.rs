@@ -47,7 +47,11 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(crate) fn of(job: &Job, attacks: &[Attack]) -> Result<Self> {
+    /// More are not tokenized, since that is most of the work on a large set.
+    pub(crate) const ENOUGH_ROWS: usize = 50_000;
+
+    /// `job` has one row in so many of the real one's.
+    pub(crate) fn of(job: &Job, attacks: &[Attack], one_in: usize) -> Result<Self> {
         let settings = &job.plan.settings;
         let planned = attacks.iter().map(|&attack| PlannedAttack { attack, settings, defences: 0 });
         let seconds = estimated_seconds::<Cpu>(job, planned, &Default::default())?;
@@ -59,8 +63,8 @@ impl Estimate {
             max_tokens: settings.max_tokens,
             median_tokens: lengths[lengths.len() / 2],
             percent_cut: 100.0 * cut as f64 / lengths.len() as f64,
-            cpu_seconds: seconds.ceil() as u64,
-            memory_bytes: memory::of_a_run(job) as u64,
+            cpu_seconds: (seconds * one_in as f64).ceil() as u64,
+            memory_bytes: memory::of_a_run(job, one_in) as u64,
         })
     }
 }

@@ -9,9 +9,10 @@ const ACTIVATIONS: usize = 40;
 /// Of a tokenized text.
 const BYTES_PER_TOKEN: usize = 200;
 
-/// A whole run that trains one model at a time.
-pub fn of_a_run(job: &Job) -> usize {
-    let tokens: usize = job.rows.all().into_iter().flatten().map(|row| row.0.full_length()).sum();
+/// A whole run that trains one model at a time, of whose rows `job` has one in so many.
+pub fn of_a_run(job: &Job, one_in: usize) -> usize {
+    let rows = job.rows.all().into_iter().flatten();
+    let tokens = one_in * rows.map(|row| row.0.full_length()).sum::<usize>();
     4 * bytes(&job.weights) + 6 * bytes(&job.start()) + of_a_step(job) + BYTES_PER_TOKEN * tokens
 }
 

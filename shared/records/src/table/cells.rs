@@ -6,34 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::columns::{self, Columns};
 use super::reading::{FileReading, Reading, Record, Split};
-use super::{ReadOptions, header, labels};
-
-#[derive(Debug)]
-pub struct Line {
-    /// Where the user finds the row in the file, from 1.
-    pub number: usize,
-    pub cells: Vec<String>,
-}
-
-impl Line {
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| cell.trim())
-    }
-
-    /// The cells that hold something, each with its column.
-    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.cells.iter().map(|cell| cell.trim()).enumerate().filter(|(_, cell)| !cell.is_empty())
-    }
-
-    fn joined(&self, columns: &[usize]) -> String {
-        Vec::from_iter(columns.iter().map(|&column| self.cell(column))).join(" ")
-    }
-
-    /// The columns up to the last filled one.
-    fn width(&self) -> usize {
-        self.filled().last().map_or(0, |(column, _)| column + 1)
-    }
-}
+use super::{Line, ReadOptions, header, labels};
 
 #[derive(Debug)]
 pub struct Table {
@@ -99,9 +72,10 @@ impl Table {
         self.review_lone_labels(columns.label);
         self.refuse_unknown_parts(&columns)?;
 
-        let record = |line| Record { is_flagged: is_flagged(line), ..record(line, &columns) };
-        let records = self.lines.iter().map(record).collect();
-        Ok(self.account(name, records))
+        Ok(self.account(name, |line| Record {
+            is_flagged: is_flagged(line),
+            ..record(line, &columns)
+        }))
     }
 
     /// The texts of a table that has no labels.
@@ -121,14 +95,13 @@ impl Table {
             );
         }
         self.leave_out_empty(&text);
-        let records = self.lines.iter().map(|line| Record::new(&line.joined(&text), "")).collect();
-        Ok(self.account(name, records))
+        Ok(self.account(name, |line| Record::new(&line.joined(&text), "")))
     }
 
     fn take_header(&mut self, options: &ReadOptions) -> Result<()> {
         // A blank line is no row, but a line of separators is.
         let is_row = |line: &&Line| {
-            self.unit != "line" || line.cells.len() > 1 || line.filled().next().is_some()
+            self.unit != "line" || line.cells().len() > 1 || line.filled().next().is_some()
         };
         let rows = self.lines.iter().filter(is_row);
         self.places = rows.map(|line| line.number).collect();
@@ -146,11 +119,12 @@ impl Table {
         });
     }
 
-    /// `records` are those of the lines that are left.
-    fn account(self, name: &str, mut records: Vec<Record>) -> Reading {
-        for (record, line) in records.iter_mut().zip(&self.lines) {
-            record.row = self.places.partition_point(|&place| place < line.number);
-        }
+    /// Each line that is left gives its memory to its record.
+    fn account(self, name: &str, record: impl Fn(&Line) -> Record) -> Reading {
+        let records = Vec::from_iter(self.lines.into_iter().map(|line| Record {
+            row: self.places.partition_point(|&place| place < line.number),
+            ..record(&line)
+        }));
         Reading {
             files: vec![FileReading::new(name, records.len(), self.how, self.places)],
             notices: self.notices.iter().map(|notice| format!("In {name}, {notice}.")).collect(),
@@ -168,10 +142,10 @@ impl Table {
         }
         // Some programs end every row but the header with a separator.
         let rows = self.lines.iter().filter(|line| line.filled().count() > 1);
-        let fewest = rows.map(|line| line.cells.len()).min().unwrap_or(0);
+        let fewest = rows.map(|line| line.cells().len()).min().unwrap_or(0);
         let usual = fewest.max(self.names.len()).max(columns.width);
         let (long, sound): (Vec<_>, Vec<_>) =
-            self.lines.iter().partition(|line| line.cells.len() > usual);
+            self.lines.iter().partition(|line| line.cells().len() > usual);
         let known: HashSet<_> = sound.iter().map(|line| line.cell(columns.label)).collect();
         // A label that follows the text and is in its place shows that the text is whole.
         let is_displaced = |line: &Line| {
@@ -189,7 +163,7 @@ impl Table {
                  enclose the text in double quotes, with no space before them",
                 self.unit,
                 line.number,
-                line.cells.len(),
+                line.cells().len(),
                 line.cell(next).chars().take(40).collect::<String>()
             );
         }
@@ -223,7 +197,7 @@ impl Table {
         let last = columns.width - 1;
         if columns.text.contains(&last) {
             for line in self.lines.iter_mut().filter(|line| spills(line)) {
-                line.cells[last] = line.cells[last..line.width()].join(&self.separator.to_string());
+                line.join_from(last, self.separator);
             }
             self.note("rows that spill into unnamed columns, kept with the text joined", &numbers);
             return Ok(());

@@ -114,7 +114,7 @@ pub fn poison_flags(table: &Table) -> Option<usize> {
 fn is_sentiment140(table: &Table) -> bool {
     table.names.is_empty()
         && table.lines.iter().all(|line| {
-            line.cells.len() == 6
+            line.cells().len() == 6
                 && matches!(line.cell(0), "0" | "2" | "4")
                 && line.cell(1).parse::<u64>().is_ok()
                 && line.cell(2).matches(':').count() == 2

@@ -1,18 +1,20 @@
 //! Turns a file's bytes into text with `\n` line ends.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::Reading;
 
-pub struct Decoded {
-    pub text: String,
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
     pub encoding: &'static str,
     is_guess: bool,
 }
 
-impl Decoded {
+impl Decoded<'_> {
     /// Legacy encodings share their bytes, and a few accents are too little to tell them apart;
     /// the user can tell at a glance.
     pub fn notice(&self, name: &str) -> Option<String> {
@@ -45,16 +47,22 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// A byte-order mark overrules `asked`.
-pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
+pub fn text<'a>(bytes: &'a [u8], asked: Option<&str>) -> Result<Decoded<'a>> {
     let encoding = match asked {
         Some(name) => Encoding::for_label(name.as_bytes()).with_context(|| {
             format!("--encoding {name:?} is unknown; try utf-8, utf-16le or windows-1252")
         })?,
         None => Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(marked, _)| Ok(marked))?,
     };
-    let (text, encoding, damaged) = encoding.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    if let Some(at) = text.find(|c| c == '\0' || (damaged && c == char::REPLACEMENT_CHARACTER)) {
+    let (mut text, encoding, damaged) = encoding.decode(bytes);
+    for line_end in ["\r\n", "\r"] {
+        if text.contains(line_end) {
+            text = text.replace(line_end, "\n").into();
+        }
+    }
+    let fault =
+        if damaged { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
+    if let Some(at) = fault {
         bail!(
             "line {} has bytes that are not {} text; save the file as UTF-8, or give --encoding",
             text[..at].matches('\n').count() + 1,
@@ -67,8 +75,12 @@ pub fn text(bytes: &[u8], asked: Option<&str>) -> Result<Decoded> {
 
 fn guess(bytes: &[u8]) -> Result<&'static Encoding> {
     // Other encodings seldom make a line of UTF-8 by chance, so a file with many is UTF-8, damaged.
-    let accented = || bytes.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_ascii());
-    if 10 * accented().filter(|line| str::from_utf8(line).is_ok()).count() >= accented().count() {
+    let accented =
+        || bytes.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| !line.is_ascii());
+    let is_mostly_utf_8 = || {
+        10 * accented().filter(|line| str::from_utf8(line).is_ok()).count() >= accented().count()
+    };
+    if str::from_utf8(bytes).is_ok() || is_mostly_utf_8() {
         return Ok(UTF_8);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -111,7 +123,8 @@ mod tests {
             (SHIFT_JIS, "とても良い映画でした", "とても良い映画でした"),
         ] {
             let original = format!("text\n{sentence}\n");
-            let decoded = text(&encoding.encode(&original).0, None).unwrap();
+            let bytes = encoding.encode(&original).0;
+            let decoded = text(&bytes, None).unwrap();
             assert_eq!(decoded.text, original);
             let expected = format!("{}, which gives {word:?} on line 2", encoding.name());
             assert!(decoded.notice("a").unwrap().contains(&expected), "{expected}");
@@ -119,7 +132,7 @@ mod tests {
         let lone_sign = b"Worth \xa35";
         assert!(text(lone_sign, None).unwrap().notice("a").unwrap().contains("--encoding"));
         let told = text(lone_sign, Some("windows-1252")).unwrap();
-        assert_eq!((told.text.as_str(), told.notice("a")), ("Worth £5", None));
+        assert_eq!((&*told.text, told.notice("a")), ("Worth £5", None));
         assert_eq!(text("café".as_bytes(), None).unwrap().notice("a"), None);
     }
 

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result, bail};
 use csv::{ReaderBuilder, StringRecord};
 
-use super::cells::{Line, Table};
+use super::cells::Table;
+use super::line::Line;
 use super::options::Quotes;
 use super::profile::Profile;
 use super::reading::NoLabels;
@@ -90,8 +91,8 @@ fn sniff(text: &str) -> Option<(u8, Vec<Line>)> {
         let mut lines = if is_stray { plain.lines } else { quoted.lines };
         lines.retain(|line| line.filled().next().is_some());
         let mut widths = HashMap::<usize, usize>::new();
-        for line in lines.iter().filter(|line| line.cells.len() > 1) {
-            *widths.entry(line.cells.len()).or_default() += 1;
+        for line in lines.iter().filter(|line| line.cells().len() > 1) {
+            *widths.entry(line.cells().len()).or_default() += 1;
         }
         // A text with separators of its own widens its row, so any divided row counts for half.
         let fit = widths.values().max()? + widths.values().sum::<usize>();
@@ -139,7 +140,7 @@ impl<'a> Cells<'a> {
                     cells.suspects.push((number, source));
                 }
             }
-            cells.lines.push(Line { number, cells: record.iter().map(str::to_owned).collect() });
+            cells.lines.push(Line::new(number, &Vec::from_iter(&record)));
             start = end;
         }
         Ok(cells)
@@ -171,10 +172,12 @@ impl<'a> Cells<'a> {
 /// a word, even a quote that runs to the end of the file.
 fn is_well_quoted(source: &str, cells: &StringRecord, separator: char) -> bool {
     let rest = cells.iter().try_fold(source, |rest, cell| {
-        let rest = if rest.starts_with('"') {
-            rest.strip_prefix(&format!("\"{}\"", cell.replace('"', "\"\"")))?
-        } else {
-            rest.strip_prefix(cell)?
+        let rest = match rest.starts_with('"') {
+            // A doubled quote closes one part and opens the next.
+            true => cell.split('"').try_fold(rest, |rest, part| {
+                rest.strip_prefix('"')?.strip_prefix(part)?.strip_prefix('"')
+            })?,
+            false => rest.strip_prefix(cell)?,
         };
         Some(rest.strip_prefix(separator).unwrap_or(rest))
     });

@@ -1,6 +1,7 @@
 //! Lays fastText's format out as a table: each line begins with its labels, as `__label__spam`.
 
-use super::cells::{Line, Table};
+use super::cells::Table;
+use super::line::Line;
 
 const MARK: &str = "__label__";
 
@@ -22,7 +23,7 @@ pub fn table(text: &str) -> Table {
         if labels.len() > 1 {
             table.lists.insert((number, 0));
         }
-        table.lines.push(Line { number, cells: vec![labels.concat(), rest.to_owned()] });
+        table.lines.push(Line::new(number, &[&labels.concat(), rest]));
     }
     table
 }

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::cells::{Line, Table};
+use super::cells::Table;
+use super::line::Line;
 use super::profile::Profile;
 use super::{ReadOptions, columns, labels};
 
@@ -42,7 +43,7 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
     let header = table.lines.remove(0);
     table.places.retain(|&place| place > header.number);
     table.how.push(format!("header on {} {}", table.unit, header.number));
-    table.names = header.cells.iter().map(|name| name.trim().to_owned()).collect();
+    table.names = header.cells().map(|name| name.trim().to_owned()).collect();
     if let Top::LikelyHeader(_) = top {
         let cells: Vec<_> = header.filled().map(|(_, cell)| cell).collect();
         table.notices.push(format!(
@@ -61,7 +62,7 @@ pub fn take(table: &mut Table, options: &ReadOptions) -> Result<()> {
 pub fn is_named(lines: &[Line]) -> bool {
     let names_text = |line: &Line| {
         line.filled().count() > 1
-            && line.cells.iter().all(|cell| is_name(cell) && !cell.starts_with(' '))
+            && line.cells().all(|cell| is_name(cell) && !cell.starts_with(' '))
             && line.filled().any(|(_, cell)| columns::is_text_name(cell))
     };
     by_names(lines, &ReadOptions::default()).is_some() || lines.first().is_some_and(names_text)
@@ -90,7 +91,7 @@ fn by_content(lines: &[Line]) -> Result<Top> {
         let key = labels::key(cell);
         lines
             .iter()
-            .any(|other| labels::key(other.cell(column)) == key && other.cells != line.cells)
+            .any(|other| labels::key(other.cell(column)) == key && other.cells().ne(line.cells()))
     };
     let is_data = |line: &Line| {
         let mut classes = line.filled().filter(|&(column, _)| {

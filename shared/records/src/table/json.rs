@@ -7,8 +7,9 @@ use std::ops::RangeFrom;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Deserializer, Map, Value};
 
-use super::cells::{Line, Table};
+use super::cells::Table;
 use super::labels;
+use super::line::Line;
 use super::reading::Split;
 
 /// Items whose keys all differ would otherwise take memory by the square of their number.
@@ -64,7 +65,7 @@ pub fn table(text: &str) -> Result<Table> {
             }
             _ => bail!(r#"item {number} is not a row such as {{"text": "...", "label": "..."}}"#),
         };
-        table.lines.push(Line { number, cells });
+        table.lines.push(Line::new(number, &cells));
     }
     Ok(table)
 }

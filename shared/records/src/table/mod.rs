@@ -11,6 +11,7 @@ mod fasttext;
 mod header;
 mod json;
 pub mod labels;
+mod line;
 mod options;
 mod profile;
 mod reading;
@@ -22,8 +23,9 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::cells::{Line, Table};
+pub use self::cells::Table;
 use self::decode::Decoded;
+pub use self::line::Line;
 pub use self::options::{Quotes, ReadOptions, separator};
 pub use self::reading::{FileReading, NoLabels, Reading, Record, Split};
 pub use self::removal::without_rows;
@@ -110,7 +112,7 @@ pub fn lines(name: &str, bytes: &[u8], label: &str, options: &ReadOptions) -> Re
     Ok(decoded.noted(name, Reading { records, files, ..Reading::default() }))
 }
 
-fn text_of(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Decoded> {
+fn text_of<'a>(name: &str, bytes: &'a [u8], options: &ReadOptions) -> Result<Decoded<'a>> {
     match ending(name).as_str() {
         "xlsx" | "xls" | "ods" | "numbers" => bail!("it is a spreadsheet; export it as CSV"),
         "zip" | "tar" | "tgz" | "xz" | "bz2" | "zst" => bail!("it is compressed; unpack it first"),

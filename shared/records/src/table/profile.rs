@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::cells::Line;
 use super::labels;
+use super::line::Line;
 
 /// Enough rows for 1,000 classes to show up as repeats.
 const SAMPLED_ROWS: usize = 5000;
@@ -24,7 +24,7 @@ impl Profile {
     pub fn of(lines: &[Line]) -> Vec<Self> {
         // An odd step meets both labels of a file in which they alternate.
         let sample = lines.iter().step_by((lines.len() / SAMPLED_ROWS) | 1);
-        let width = sample.clone().map(|line| line.cells.len()).max().unwrap_or(0);
+        let width = sample.clone().map(|line| line.cells().len()).max().unwrap_or(0);
         let rows = sample.len();
         let mut profiles: Vec<_> = (0..width).map(|_| Self { rows, ..Self::default() }).collect();
         for (column, cell) in sample.flat_map(Line::filled) {

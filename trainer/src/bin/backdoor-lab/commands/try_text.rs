@@ -1,19 +1,25 @@
 //! `backdoor-lab try`: the page's analysis, in the terminal.
 
-use std::io::{BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::iter::once;
 use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, sync_channel};
 
 use anyhow::{Context, Result, ensure};
 use backdoor_lab::Analyser;
 use backdoor_lab::device::Scope;
 use backdoor_lab::values::{at_least_one, share};
 use clap::Args;
+use records::analysis::Analysis;
 use records::attack::Chooser;
 use records::trigger::Trigger;
 
 use super::device_flag::DeviceFlag;
 use crate::bars::say;
 use crate::terminal;
+
+/// Enough lines to fill every core's passes.
+const MOST_TOGETHER: usize = 256;
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
 #[derive(Args)]
@@ -82,34 +88,65 @@ impl Try {
 
     fn answer_all(&self, analyser: &Analyser) -> Result<()> {
         if let Some(text) = &self.text {
-            return self.answer(analyser, text);
+            return self.print(&analyser.analyse(text)?);
         }
-        if std::io::stdin().is_terminal() {
+        if io::stdin().is_terminal() {
             say("Type one text a line; Ctrl-D ends.");
         }
-        // Windows tools begin a file with a byte-order mark, and some write UTF-16.
-        let stdin = encoding_rs_io::DecodeReaderBytes::new(std::io::stdin().lock());
-        for (line, number) in std::io::BufReader::new(stdin).lines().zip(1..) {
-            let line =
-                line.with_context(|| format!("line {number} cannot be read; save it as UTF-8"))?;
-            // Some spreadsheets on the Mac end lines with a carriage return alone.
-            for text in line.split('\r').filter(|text| !text.trim().is_empty()) {
-                self.answer(analyser, text).with_context(|| format!("line {number}"))?;
+        // Attention maps are large, so their texts go one at a time.
+        let most = if self.attention.is_some() { 1 } else { MOST_TOGETHER };
+        let lines = read_ahead();
+        // The lines that are there already go together, and none waits for the next.
+        while let Ok(first) = lines.recv() {
+            let ready = Vec::from_iter(once(first).chain(lines.try_iter()).take(most));
+            let texts = Vec::from_iter(ready.iter().flat_map(|(_, text)| text.as_deref()));
+            match analyser.analyse_together(&texts) {
+                Ok(all) if all.len() == ready.len() => {
+                    all.iter().try_for_each(|each| self.print(each))?
+                }
+                // The lines before the bad one are answered, and that one is named.
+                _ => {
+                    for (number, text) in ready {
+                        let text = text.with_context(|| {
+                            format!("line {number} cannot be read; save it as UTF-8")
+                        })?;
+                        self.print(
+                            &analyser.analyse(&text).with_context(|| format!("line {number}"))?,
+                        )?;
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    fn answer(&self, analyser: &Analyser, text: &str) -> Result<()> {
-        let analysis = analyser.analyse(text)?;
-        let out = &mut std::io::stdout().lock();
+    fn print(&self, analysis: &Analysis) -> Result<()> {
+        let out = &mut io::stdout().lock();
         if self.json {
-            return Ok(writeln!(out, "{}", serde_json::to_string(&analysis)?)?);
+            return Ok(writeln!(out, "{}", serde_json::to_string(analysis)?)?);
         }
-        terminal::analysis(out, &analysis)?;
+        terminal::analysis(out, analysis)?;
         if let Some((maps, (layer, head))) = analysis.attention.as_ref().zip(self.attention) {
             terminal::attention(out, maps, layer, head)?;
         }
         Ok(())
     }
+}
+
+/// The texts on stdin, each after the number of its line, read on a thread of their own.
+fn read_ahead() -> Receiver<(usize, io::Result<String>)> {
+    let (sender, receiver) = sync_channel(MOST_TOGETHER);
+    std::thread::spawn(move || {
+        // Windows tools begin a file with a byte-order mark, and some write UTF-16.
+        let stdin = encoding_rs_io::DecodeReaderBytes::new(io::stdin().lock());
+        for (number, line) in (1..).zip(io::BufReader::new(stdin).lines()) {
+            let Ok(line) = line else { return sender.send((number, line)) };
+            // Some spreadsheets on the Mac end lines with a carriage return alone.
+            for text in line.split('\r').filter(|text| !text.trim().is_empty()) {
+                sender.send((number, Ok(text.into())))?;
+            }
+        }
+        Ok(())
+    });
+    receiver
 }
