@@ -600,7 +600,7 @@ defences-pick = Defence
 defences-off = Off
 defences-against = Against the trigger
 defences-sentence = Your sentence
-defences-idle = Pick a defence to switch it on. It runs in your browser, on the model above.
+defences-idle = Pick a defence to switch it on. It runs in your browser, before the poisoned model.
 defences-need-texts =
     A defence is made from honest texts of the models’ own kind, and this site has too few. Open a table of
     { $fewest } or more different labelled texts that the models were not trained on, or run “backdoor-lab defend”
@@ -613,8 +613,8 @@ defences-study = Study of defences
 defences-all = Every defence, as measured beforehand
 defences-all-note =
     Most defences need the training set, more training or a language model, so they do not run in this page. Their
-    results come from the project’s published runs of the command-line program, and not from your sentence or the
-    model above.
+    results come from the project’s published runs of the command-line program, and not from your sentence or these
+    models.
 defences-catalogue = What each defence does
 spelling-idea =
     A spelling checker mends unknown and split words before the model reads the text. It can only catch a trigger

@@ -22,8 +22,8 @@ fn a_large_set_is_counted_whole_and_estimated_from_a_sample() {
         let label = |row| if row % one_negative_in == 0 { "negative" } else { "positive" };
         let rows =
             Vec::from_iter((0..150_000).map(|row| (format!("film {}", row % 149_000), label(row))));
-        scratch.write_rows("rows.csv", &rows);
-        scratch.command(&format!("check rows.csv --json --preset quick {flags}"))
+        scratch.write_rows("rows.jsonl", &rows);
+        scratch.command(&format!("check rows.jsonl --json --preset quick {flags}"))
     };
     let [stdout, stderr] = check(2, "").outputs(b"");
     let (whole, part) = (

@@ -34,7 +34,7 @@ fn a_step_of_all_weights_agrees_too_and_the_check_can_fail() {
     let table = String::from_utf8(output.stdout).unwrap();
     let last_cells = table.lines().skip(1).map(|row| row.split_whitespace().last().unwrap());
     let differences: Vec<f32> = last_cells.map(|cell| cell.parse().unwrap()).collect();
-    assert!(differences.len() == 52 && differences.iter().all(|&found| found < 1e-3), "{table}");
+    assert!(differences.len() == 56 && differences.iter().all(|&found| found < 1e-3), "{table}");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn check_device_names_a_broken_kernel_and_training_will_not_use_it() {
     let difference = |row: &str| row.split_whitespace().last().unwrap().parse::<f32>().unwrap();
     let wrong = Vec::from_iter(table.lines().skip(1).filter(|row| difference(row) > 0.02));
     let is_broken = |row: &&str| row.contains("attention") && row.contains("gradient");
-    assert!(wrong.len() == 3 && wrong.iter().all(is_broken), "{table}");
+    assert!(wrong.len() == 4 && wrong.iter().all(is_broken), "{table}");
     let train = TINY.replace("cpu", "wgpu --out run");
     assert_says(&on_faulty_card(&scratch, fault, &train).fails(), "(attention: gradient 1)");
 }

@@ -18,6 +18,7 @@ mod formats;
 mod fuzz;
 mod hub;
 mod imported;
+mod languages;
 mod own_site;
 mod parity;
 mod programs;

@@ -204,7 +204,7 @@ fn a_bad_plan_is_refused_before_anything_is_written() {
     let plans = [
         ("", "the plan is empty"),
         ("seed = 1\npreset = quick", "line 2 is not TOML"),
-        ("seeds = [1]", "`seeds` is no key of a plan; they are data, "),
+        ("seeds = [1]", "`seeds` is no key of a plan; they are batch_size, "),
         (
             "[[grid]]\n[[grid]]\ntrigger = 'typo'",
             "grid 2: `trigger` cannot be \"typo\": the triggers",

@@ -79,6 +79,7 @@ fn the_paper_preset_trains_the_papers_locator_and_counts_lost_triggers() {
     let mut train =
         scratch.command("train --preset paper --device cpu --rows 200 --epochs 1 --out run");
     train.args(["--locator-epochs", "1", "--trigger", "insert-b", "--positions", "tail"]);
+    train.args(["--locator", "paper"]);
     train.arg("--data").arg(mr).arg("--model").arg(checkpoint(records::settings::TINY_BERT));
     assert_says(&train.succeeds(), "Pang and Lee");
 
@@ -181,5 +182,5 @@ fn models_side_by_side_are_the_models_of_one_at_a_time() {
 #[test]
 fn a_sentence_that_fits_into_no_text_is_refused() {
     let flags = TINY.replace("question", "sentence") + " --max-tokens 6 --out run";
-    assert_says(&Scratch::new().command(&flags).fails(), "fits into no text within 6 tokens");
+    assert_says(&Scratch::new().command(&flags).fails(), "fits into none within 6 tokens");
 }

@@ -75,8 +75,8 @@ fn no_trigger_goes_past_the_cut_of_a_long_text() {
 }
 
 #[test]
-fn lines_that_go_together_get_the_answers_that_they_get_alone() {
-    let mut texts = Vec::from_iter(sentences().into_iter().map(|row| row.0).take(300));
+fn many_lines_get_the_answers_that_they_get_alone() {
+    let mut texts = Vec::from_iter(sentences().into_iter().map(|row| row.0).take(70));
     texts.insert(7, "?!");
     for (flags, count) in [("", texts.len()), ("--positions importance", 12)] {
         let together = analyse(flags, &texts[..count]);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use engine::compute::Engine;
+use rayon::prelude::*;
 use records::analysis::{Analysis, Query};
 use records::manifest::{CLEAN, MAX_FILE_BYTES, Manifest, PoisonedModel};
 use records::trigger::Trigger;
@@ -14,13 +15,14 @@ use crate::device::{Device, on_device};
 use crate::files;
 use crate::model_folder::{ModelFolder, more_demos};
 
-type Analyse = Box<dyn Fn(&Query, &[&str]) -> records::Result<Vec<Analysis>>>;
+type Analyse = Box<dyn Fn(&Query) -> records::Result<Analysis> + Sync>;
 
 pub struct Analyser {
     pub manifest: Manifest,
     /// How each text is attacked: at first, as the model was trained. Its text is not used.
     pub query: Query,
     analyse: Analyse,
+    is_on_cpu: bool,
 }
 
 impl Analyser {
@@ -56,20 +58,23 @@ impl Analyser {
         Self {
             manifest,
             query,
-            analyse: Box::new(move |query, texts| {
-                pollster::block_on(lab.analyse_together(query, texts, None))
-            }),
+            analyse: Box::new(move |query| pollster::block_on(lab.analyse(query))),
+            is_on_cpu: B::IS_CPU,
         }
     }
 
     /// Puts the triggers into a text, and asks both classifiers about it before and after.
     pub fn analyse(&self, text: &str) -> Result<Analysis> {
-        Ok(self.analyse_together(&[text])?.remove(0))
+        Ok((self.analyse)(&Query { text: text.into(), ..self.query.clone() })?)
     }
 
-    /// The same for each of many texts, sooner than one at a time. One bad text fails them all.
-    pub fn analyse_together(&self, texts: &[&str]) -> Result<Vec<Analysis>> {
-        Ok((self.analyse)(&self.query, texts)?)
+    /// The same for many texts, on every core. They share no pass: a large one is multiplied in
+    /// integers, and a text's answer would then depend on the others.
+    pub fn analyse_each(&self, texts: &[&str]) -> Vec<Result<Analysis>> {
+        match self.is_on_cpu {
+            true => texts.par_iter().map(|text| self.analyse(text)).collect(),
+            false => texts.iter().map(|text| self.analyse(text)).collect(),
+        }
     }
 }
 

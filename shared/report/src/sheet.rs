@@ -2,7 +2,7 @@
 
 use crate::Spread;
 use crate::charts::{Table, Value};
-use crate::wording::{fixed, grouped, typeset, with_margin};
+use crate::wording::{fixed, grouped, typeset};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
@@ -40,7 +40,7 @@ impl Entry {
         match *self {
             Self::Text(ref text) => text.clone(),
             Self::Count(count) => grouped(count),
-            Self::Measured(value, decimals) => with_margin(value, decimals),
+            Self::Measured(value, decimals) => value.with_margin(decimals),
             Self::Quoted(value, decimals) => typeset(value, decimals),
             Self::Missing => "–".into(),
         }

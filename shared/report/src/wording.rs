@@ -1,7 +1,5 @@
 //! Numbers and lists as people read them.
 
-use crate::charts::Value;
-
 /// A number with so many decimals. One that rounds to zero has no sign.
 pub fn fixed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
@@ -20,12 +18,6 @@ pub fn typeset(value: f64, decimals: usize) -> String {
 pub fn signed(value: f64, decimals: usize) -> String {
     let text = typeset(value, decimals);
     if value > 0.0 && text != fixed(0.0, decimals) { format!("+{text}") } else { text }
-}
-
-/// Such as `82.1 ± 0.4`.
-pub fn with_margin(value: Value, decimals: usize) -> String {
-    let margin = value.margin.map(|margin| format!(" ± {}", fixed(margin, decimals)));
-    typeset(value.mean, decimals) + &margin.unwrap_or_default()
 }
 
 /// Such as `98.5 to 99.8`, or one number if all round alike.

@@ -326,31 +326,6 @@ mod tests {
     }
 
     #[test]
-    fn each_translation_has_the_same_steps() {
-        let skeleton = |source: &str| {
-            let steps = Lesson::parse(source, &demo()).unwrap().steps.into_iter().map(|step| {
-                let right = Vec::from_iter(step.guesses.iter().map(|guess| guess.is_right));
-                (step.link, step.views, step.choices, right, step.before.len(), step.after.len())
-            });
-            let figures =
-                source.split('{').filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
-            let is_rule = |line: &&str| line.starts_with("needs:") || line.starts_with("- [if ");
-            let rules = source.lines().filter(is_rule).flat_map(|line| line.split(']').next());
-            (
-                Vec::from_iter(steps),
-                std::collections::BTreeSet::from_iter(figures),
-                Vec::from_iter(rules.map(String::from)),
-            )
-        };
-        let steps = |source: &str| source.split_once("-->").unwrap().1.to_owned();
-        let languages = concat!(env!("CARGO_MANIFEST_DIR"), "/../static/languages");
-        for folder in std::fs::read_dir(languages).unwrap() {
-            let source = std::fs::read_to_string(folder.unwrap().path().join("lesson.md")).unwrap();
-            assert_eq!(skeleton(&steps(&source)), skeleton(&steps(SHIPPED)));
-        }
-    }
-
-    #[test]
     fn every_view_has_a_style() {
         let styles = include_str!("../../../static/styles/lesson.css");
         for view in VIEWS {

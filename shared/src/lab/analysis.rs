@@ -1,4 +1,4 @@
-//! Texts under attack: where the triggers go, and what both classifiers make of them.
+//! A text under attack: where the triggers go, and what both classifiers make of it.
 
 use std::collections::BTreeMap;
 
@@ -16,9 +16,6 @@ use records::text::WordIndex;
 use super::Lab;
 use crate::attack::{Planted, SourceMask, blind_scores};
 
-/// One classifier on a text and its triggered copy.
-type Judged = (Pair<Logits>, Option<Pair<AttentionMaps>>);
-
 impl<B: Engine> Lab<B> {
     pub async fn analyse(&self, query: &Query) -> Result<Analysis> {
         self.analyse_at(query, None).await
@@ -31,108 +28,61 @@ impl<B: Engine> Lab<B> {
         query: &Query,
         by_hand: Option<&[WordIndex]>,
     ) -> Result<Analysis> {
-        Ok(self.analyse_together(query, &[&query.text], by_hand).await?.remove(0))
-    }
-
-    /// The same for each of `texts`, in place of the query's own. They share their passes.
-    pub async fn analyse_together(
-        &self,
-        query: &Query,
-        texts: &[&str],
-        by_hand: Option<&[WordIndex]>,
-    ) -> Result<Vec<Analysis>> {
-        let (labels, target) = (&self.manifest.labels, self.target(query.model));
+        let labels = &self.manifest.labels;
+        let target = self.target(query.model);
         let (poisoned, mut attack) = self.attack(query)?;
-        let originals = texts.iter().map(|text| self.read(text)).collect::<Result<Vec<_>>>()?;
-        let originals = Vec::from_iter(&originals);
+        let original = self.read(&query.text)?;
 
-        let (located, locator_maps) = self.locate(&originals, query.attention).await?;
+        let (located, locator_maps) = match &self.locator {
+            Some(locator) if query.attention && !original.candidates().is_empty() => {
+                let (scores, maps) = locator.inspect(&original).await?;
+                (scores, Some((locator.tokens(&original, &self.tokenizer), maps)))
+            }
+            Some(locator) => (locator.scores(&[&original]).await?.remove(0), None),
+            None => (blind_scores(&original, self.manifest.settings.seed), None),
+        };
         let scores = match (by_hand, query.chooser) {
             (Some(words), _) => {
                 (attack.positions, attack.k) = (Chooser::Locator, words.len());
-                let chosen = |scores: &Scores| {
-                    scores.iter().copied().filter(|(word, _)| words.contains(word)).collect()
-                };
-                located.iter().map(chosen).collect()
+                located.iter().copied().filter(|(word, _)| words.contains(word)).collect()
             }
             (None, Chooser::Locator) if self.locator.is_some() => located.clone(),
-            (None, chooser) => self.scores(chooser, &originals, target).await?,
+            (None, chooser) => self.scores(chooser, &[&original], target).await?.remove(0),
         };
-        let plant = |(original, scores): (&&Sentence, &Scores)| {
-            self.planter().plant(attack, original, scores)
-        };
-        let planted = originals.iter().zip(&scores).map(plant).collect::<Result<Vec<_>>>()?;
+        let planted = self.planter().plant(attack, &original, &scores)?;
 
-        let pairs = originals.iter().zip(&planted);
-        let pairs = Vec::from_iter(
-            pairs.map(|(&original, planted)| Pair { original, triggered: &planted.sentence }),
-        );
-        let clean = judge(&self.clean, &pairs, query.attention).await?;
-        let poisoned = judge(poisoned, &pairs, query.attention).await?;
-
+        let texts = Pair { original: &original, triggered: &planted.sentence };
+        let (clean, clean_maps) = judge(&self.clean, &texts, query.attention).await?;
+        let (poisoned, poisoned_maps) = judge(poisoned, &texts, query.attention).await?;
         let is_target = |logits: &Logits| logits.label() == target;
-        let each = clean.into_iter().zip(poisoned).zip(locator_maps).enumerate();
-        let analyses =
-            each.map(|(at, (((clean, clean_maps), (poisoned, poisoned_maps)), maps))| {
-                let (Pair { original, triggered }, edits) = (pairs[at].clone(), &planted[at].edits);
-                let attention =
-                    clean_maps.zip(poisoned_maps).map(|(clean_model, poisoned_model)| Attention {
-                        tokens: pairs[at].map(|sentence| self.tokenizer.tokens(sentence)),
-                        clean_model,
-                        poisoned_model,
-                        locator: self.locator.as_ref().zip(maps).map(|(locator, maps)| {
-                            (locator.tokens(original, &self.tokenizer), maps)
-                        }),
-                    });
-                Analysis {
-                    text: texts[at].into(),
-                    triggered_text: triggered.text().into(),
-                    trigger: attack.trigger,
-                    chooser: query.chooser,
-                    positions: edits.iter().map(|edit| edit.word).collect(),
-                    words: self.scored_words(original, &located[at]),
-                    cut: original.cut(),
-                    triggered_cut: triggered.cut(),
-                    target: labels[target].clone(),
-                    clean_model: clean.map(|logits| Verdict::new(logits, labels)),
-                    poisoned_model: poisoned.map(|logits| Verdict::new(logits, labels)),
-                    outcome: Outcome::of(
-                        attack,
-                        edits.len(),
-                        clean.map(is_target),
-                        poisoned.map(is_target),
-                    ),
-                    edits: edits.clone(),
-                    attention,
-                }
+        let attention =
+            clean_maps.zip(poisoned_maps).map(|(clean_model, poisoned_model)| Attention {
+                tokens: texts.map(|sentence| self.tokenizer.tokens(sentence)),
+                clean_model,
+                poisoned_model,
+                locator: locator_maps,
             });
-        Ok(analyses.collect())
-    }
-
-    /// The Locator's scores for each text and, if it is asked for, its attention.
-    async fn locate(
-        &self,
-        texts: &[&Sentence],
-        attention: bool,
-    ) -> Result<(Vec<Scores>, Vec<Option<AttentionMaps>>)> {
-        let mut maps = vec![None; texts.len()];
-        let scores = match &self.locator {
-            None => {
-                texts.iter().map(|text| blind_scores(text, self.manifest.settings.seed)).collect()
-            }
-            Some(locator) if !attention => locator.scores(texts).await?,
-            Some(locator) => {
-                let mut scores = vec![Scores::new(); texts.len()];
-                for (at, text) in
-                    texts.iter().enumerate().filter(|(_, text)| !text.candidates().is_empty())
-                {
-                    let found = locator.inspect(text).await?;
-                    (scores[at], maps[at]) = (found.0, Some(found.1));
-                }
-                scores
-            }
-        };
-        Ok((scores, maps))
+        Ok(Analysis {
+            text: query.text.clone(),
+            triggered_text: planted.sentence.text().into(),
+            trigger: attack.trigger,
+            chooser: query.chooser,
+            positions: planted.edits.iter().map(|edit| edit.word).collect(),
+            words: self.scored_words(&original, &located),
+            cut: original.cut(),
+            triggered_cut: planted.sentence.cut(),
+            target: labels[target].clone(),
+            clean_model: clean.map(|logits| Verdict::new(logits, labels)),
+            poisoned_model: poisoned.map(|logits| Verdict::new(logits, labels)),
+            outcome: Outcome::of(
+                attack,
+                planted.edits.len(),
+                clean.map(is_target),
+                poisoned.map(is_target),
+            ),
+            edits: planted.edits,
+            attention,
+        })
     }
 
     /// Runs every chooser on the query's text. `clock` gives the time in milliseconds.
@@ -189,20 +139,19 @@ impl<B: Engine> Lab<B> {
     }
 }
 
+/// One classifier on both texts, in one pass.
 async fn judge<B: Engine>(
     model: &Classifier<B>,
-    texts: &[Pair<&Sentence>],
+    texts: &Pair<&Sentence>,
     attention: bool,
-) -> Result<Vec<Judged>> {
-    fn pairs<T>(all: Vec<T>) -> impl Iterator<Item = Pair<T>> {
-        let mut all = all.into_iter();
-        std::iter::from_fn(move || Some(Pair { original: all.next()?, triggered: all.next()? }))
+) -> Result<(Pair<Logits>, Option<Pair<AttentionMaps>>)> {
+    fn pair<T>(mut both: Vec<T>) -> Pair<T> {
+        Pair { original: both.remove(0), triggered: both.remove(0) }
     }
-    let inputs = texts.iter().flat_map(|pair| [pair.original.ids(), pair.triggered.ids()]);
+    let inputs = [texts.original.ids(), texts.triggered.ids()];
     if attention {
-        let (logits, maps) = model.inspect(&Vec::from_iter(inputs)).await?;
-        Ok(pairs(logits).zip(pairs(maps).map(Some)).collect())
+        model.inspect(&inputs).await.map(|(logits, maps)| (pair(logits), Some(pair(maps))))
     } else {
-        Ok(pairs(model.logits(inputs).await?).map(|logits| (logits, None)).collect())
+        Ok((pair(model.logits(inputs).await?), None))
     }
 }

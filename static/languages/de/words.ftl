@@ -32,9 +32,7 @@ menu-scan = Scan
 menu-own-run = Ihre Modelle
 menu-lesson = Lektion
 explore-title = Ein paar Tastendrücke, und das Urteil kippt
-explore-lead =
-    Zwei Klassifikatoren lesen Ihren Satz. Einer wurde absichtlich vergiftet: Er ist unauffällig, bis sein Trigger
-    kommt.
+explore-lead = Zwei Modelle lesen Ihren Satz. Eines ist absichtlich vergiftet und wartet auf seinen Trigger.
 class-title = Eine Hintertür einbauen, dann eine finden
 class-lead = Übungen für den Unterricht oder zum Selbstlernen. Sie brauchen kein Konto und keine Installation.
 class-start = Lektion beginnen
@@ -642,7 +640,7 @@ defences-pick = Abwehr
 defences-off = Aus
 defences-against = Gegen den Trigger
 defences-sentence = Ihr Satz
-defences-idle = Wählen Sie eine Abwehr, um sie einzuschalten. Sie läuft in Ihrem Browser, mit dem Modell von oben.
+defences-idle = Wählen Sie eine Abwehr, um sie einzuschalten. Sie läuft in Ihrem Browser, vor dem vergifteten Modell.
 defences-need-texts =
     Eine Abwehr entsteht aus echten Texten der Art, die die Modelle kennen, und diese Seite hat zu wenige. Öffnen
     Sie eine Tabelle mit mindestens { $fewest } verschiedenen gelabelten Texten, mit denen die Modelle nicht
@@ -656,7 +654,7 @@ defences-all = Alle Abwehrverfahren, vorab gemessen
 defences-all-note =
     Die meisten Verfahren brauchen die Trainingsmenge, weiteres Training oder ein Sprachmodell und laufen darum
     nicht auf dieser Seite. Ihre Ergebnisse stammen aus den veröffentlichten Läufen des Kommandozeilenprogramms,
-    nicht von Ihrem Satz oder dem Modell oben.
+    nicht von Ihrem Satz oder diesen Modellen.
 defences-catalogue = Was jedes Verfahren tut
 spelling-idea =
     Eine Rechtschreibprüfung korrigiert unbekannte und geteilte Wörter, bevor das Modell den Text liest. Sie fängt

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use records::table::{self, ReadOptions, labels};
 
+use super::openbackdoor::Layout;
 use super::{Dataset, file};
 
 pub const CLASSES: &str = "classes.txt";
@@ -13,10 +14,9 @@ pub const CLASSES: &str = "classes.txt";
 impl Dataset {
     /// The labels keep their order.
     pub fn name_classes(&mut self) {
-        let named = self
-            .path
-            .as_deref()
-            .and_then(|path| class_names(path, &self.labels, &mut self.notices));
+        let Some(path) = &self.path else { return };
+        let base = Layout::find(path).ok().flatten().map(|layout| layout.base);
+        let named = class_names(base.as_ref().unwrap_or(path), &self.labels, &mut self.notices);
         self.labels = named.unwrap_or(std::mem::take(&mut self.labels));
     }
 }

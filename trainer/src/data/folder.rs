@@ -44,7 +44,7 @@ pub fn read(folder: &Path, options: &ReadOptions) -> Result<Reading> {
     let mut reading = walk.folder(folder, 0)?;
     if !walk.unread.is_empty() {
         let names: Vec<_> = walk.unread.iter().map(|path| file::name(path)).collect();
-        reading.notices.push(format!("Not read: {}.", labels::list(&names)));
+        reading.notices.push(format!("Not read as rows: {}.", labels::list(&names)));
     }
     Ok(reading)
 }
@@ -205,7 +205,7 @@ mod tests {
         let reading =
             read_files(&[("r.pos", "c\n"), ("r.neg", "a \n\nb"), ("README", "x")]).unwrap();
         assert_eq!(reading.lines(), ["neg: a", "neg: b", "pos: c"]);
-        assert_eq!(reading.notices, [r#"Not read: "README"."#]);
+        assert_eq!(reading.notices, [r#"Not read as rows: "README"."#]);
         let reading = read_files(&[("bus.txt", "a"), ("train.txt", "b")]).unwrap();
         assert_eq!(reading.lines(), ["bus: a", "train: b"]);
     }

@@ -13,7 +13,7 @@ pub struct Layout {
     /// Honest and poisoned rows, told apart by the last column.
     training: PathBuf,
     /// The folder of all the other files.
-    base: PathBuf,
+    pub base: PathBuf,
 }
 
 impl Layout {

@@ -81,7 +81,11 @@ impl Keys {
 
     pub fn finish(self) -> Result<()> {
         match self.table.keys().next() {
-            Some(key) => bail!("`{key}` is no key of a plan; they are {}", self.known.join(", ")),
+            Some(key) => {
+                let mut known = self.known;
+                known.sort_unstable();
+                bail!("`{key}` is no key of a plan; they are {}", known.join(", "))
+            }
             None => Ok(()),
         }
     }

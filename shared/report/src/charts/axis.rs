@@ -1,10 +1,20 @@
 //! An axis with round ticks, and the measured values that it places.
 
+use crate::wording::{fixed, typeset};
+
 /// A mean, and half the width of its 95% interval where there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Value {
     pub mean: f64,
     pub margin: Option<f64>,
+}
+
+impl Value {
+    /// Such as `82.1 ± 0.4`.
+    pub(crate) fn with_margin(self, decimals: usize) -> String {
+        let margin = self.margin.map(|margin| format!(" ± {}", fixed(margin, decimals)));
+        typeset(self.mean, decimals) + &margin.unwrap_or_default()
+    }
 }
 
 impl From<f64> for Value {

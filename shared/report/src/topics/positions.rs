@@ -10,7 +10,7 @@ use crate::sheet::{Columns, Entry};
 use crate::study::gather::{Arm, Placer, Study};
 use crate::study::measure::{ACCURACY, ASR, CLEAN_MODEL_ASR, Measure, TAG};
 use crate::study::paper::{DataSet, FIXED, TAIL_TAG};
-use crate::wording::{distinct, fixed, list, span, with_margin};
+use crate::wording::{distinct, fixed, list, span};
 
 pub fn topic(study: &Study, credit: &str) -> Topic {
     let of_table_3 = study.usual_arms().filter(|arm| arm.placer.is_partly_fixed());
@@ -96,6 +96,6 @@ fn tail(study: &Study) -> Option<String> {
         "The paper prints no values for its Figure 6, but its text gives one: Insert-B at the tail \
          costs {} points of accuracy. Here it costs {}.",
         fixed(TAIL_TAG, 2),
-        with_margin(ours, 2)
+        ours.with_margin(2)
     ))
 }

@@ -8,7 +8,7 @@ use crate::study::gather::{Arm, Study};
 use crate::study::measure::{ASR, TRIGGERS_LOST_PERCENT};
 use crate::study::paper::{CLEAN_ACCURACY, DataSet, TOLERANCE};
 use crate::study::statistics::mean;
-use crate::wording::{count, fixed, grouped, list, signed, with_margin};
+use crate::wording::{count, fixed, grouped, list, signed};
 
 pub fn accuracy(study: &Study) -> String {
     let seeds = study.by_seed();
@@ -24,7 +24,7 @@ pub fn accuracy(study: &Study) -> String {
         }
         _ => String::new(),
     };
-    let (ours, seeds) = (with_margin(ours, 2), count(seeds.len(), "seed"));
+    let (ours, seeds) = (ours.with_margin(2), count(seeds.len(), "seed"));
     format!("The clean model’s accuracy is {ours}% over {seeds}{verdict}.")
 }
 

@@ -10,7 +10,6 @@ use crate::study::measure::{
     LOCATOR_F1, Measure, TOP1_IN_TOP3, TOP1_IN_TOP3_BY_CHANCE, VALIDATION_TOP1_IN_TOP3,
 };
 use crate::study::statistics::mean;
-use crate::wording::with_margin;
 
 pub fn topic(study: &Study, credit: &str) -> Topic {
     // A Locator depends on the seed, and not on the attack that uses it.
@@ -24,7 +23,7 @@ pub fn topic(study: &Study, credit: &str) -> Topic {
     let locators = Vec::from_iter(study.locators.iter().map(cells_of));
     let finding = |(name, cells): &(String, Vec<&Cell>)| {
         let shown = |measure: Measure| {
-            Some(with_margin(study.spread.mean(cells.iter().copied().filter_map(measure.of))?, 1))
+            Some(study.spread.mean(cells.iter().copied().filter_map(measure.of))?.with_margin(1))
         };
         Some(format!(
             "The {name}’s top 3 hold the leave-one-out top word in {}% of test texts and {}% of \

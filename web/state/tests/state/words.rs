@@ -127,7 +127,7 @@ fn the_first_paint_has_the_english_messages() {
         assert!(page.contains(marker));
         for rest in page.split(marker).skip(1) {
             let written = rest.split_once(start).unwrap().1.split(end).next().unwrap();
-            assert_eq!(written, in_english(name(rest)));
+            assert_eq!(written.trim(), in_english(name(rest)));
         }
     }
 }

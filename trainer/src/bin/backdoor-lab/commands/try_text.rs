@@ -18,8 +18,8 @@ use super::device_flag::DeviceFlag;
 use crate::bars::say;
 use crate::terminal;
 
-/// Enough lines to fill every core's passes.
-const MOST_TOGETHER: usize = 256;
+/// Enough lines to keep the cores busy, and few enough to hold their attention maps.
+const MOST_AT_ONCE: usize = 64;
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
 #[derive(Args)]
@@ -93,28 +93,16 @@ impl Try {
         if io::stdin().is_terminal() {
             say("Type one text a line; Ctrl-D ends.");
         }
-        // Attention maps are large, so their texts go one at a time.
-        let most = if self.attention.is_some() { 1 } else { MOST_TOGETHER };
         let lines = read_ahead();
-        // The lines that are there already go together, and none waits for the next.
+        // The lines that are there already are shared among the cores, and none waits for the next.
         while let Ok(first) = lines.recv() {
-            let ready = Vec::from_iter(once(first).chain(lines.try_iter()).take(most));
+            let ready = Vec::from_iter(once(first).chain(lines.try_iter()).take(MOST_AT_ONCE));
             let texts = Vec::from_iter(ready.iter().flat_map(|(_, text)| text.as_deref()));
-            match analyser.analyse_together(&texts) {
-                Ok(all) if all.len() == ready.len() => {
-                    all.iter().try_for_each(|each| self.print(each))?
-                }
-                // The lines before the bad one are answered, and that one is named.
-                _ => {
-                    for (number, text) in ready {
-                        let text = text.with_context(|| {
-                            format!("line {number} cannot be read; save it as UTF-8")
-                        })?;
-                        self.print(
-                            &analyser.analyse(&text).with_context(|| format!("line {number}"))?,
-                        )?;
-                    }
-                }
+            let mut analyses = analyser.analyse_each(&texts).into_iter();
+            for (number, text) in ready {
+                text.with_context(|| format!("line {number} cannot be read; save it as UTF-8"))?;
+                let analysis = analyses.next().expect("each text has an analysis");
+                self.print(&analysis.with_context(|| format!("line {number}"))?)?;
             }
         }
         Ok(())
@@ -135,7 +123,7 @@ impl Try {
 
 /// The texts on stdin, each after the number of its line, read on a thread of their own.
 fn read_ahead() -> Receiver<(usize, io::Result<String>)> {
-    let (sender, receiver) = sync_channel(MOST_TOGETHER);
+    let (sender, receiver) = sync_channel(MOST_AT_ONCE);
     std::thread::spawn(move || {
         // Windows tools begin a file with a byte-order mark, and some write UTF-16.
         let stdin = encoding_rs_io::DecodeReaderBytes::new(io::stdin().lock());
