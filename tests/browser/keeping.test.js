@@ -59,7 +59,7 @@ test("homework, ratings and choices outlive all that a visitor does in between",
       reload: () => enter(page, "homework").then(() => page.reload()).then(() => onTweets(page)),
       lesson: async () => {
         await page.getByRole("link", { name: "Guided lesson" }).click();
-        await shows(page, "#lesson", "7239 labelled reviews");
+        await shows(page, "#lesson", "7239 labelled texts");
         await press(page, "#lesson", "Leave the lesson");
         await onTweets(page);
       },

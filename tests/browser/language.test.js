@@ -34,7 +34,7 @@ test("every section speaks German, and the site says that a model translated it"
     await enter(page, "results");
     await shows(page, "#answers h3", "Welche Abwehr wirkt?");
     await settled(page);
-    await shows(page, "#outcome", "Die Hintertür hat ausgelöst");
+    assert.match(await text(page, "#outcome"), /^Die Hintertür hat ausgelöst/);
     assert.match(await text(page, "#poisoning .finding"), /unter 7\.\d{3} echten .* \d+,\d\u00a0%/);
     const all = await inGerman(page);
     assert.ok(all.length > 500);

@@ -1,7 +1,7 @@
 //! The attacks of other papers: each fires, says that it is poisoned, and is what it claims to be.
 
 use engine::model::{WORD_EMBEDDINGS, Weights};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::command::{Run, Scratch, assert_says, number, sentences};
 
@@ -56,6 +56,11 @@ fn each_baseline_fires_and_the_weight_attacks_leave_the_rows_clean() {
         .command("defend run --device cpu --trigger ep --defence scan --json")
         .json()["defences"][0];
     assert!(defended["detection"].is_null() && number(&defended["asr"]) > 70.0, "{defended}");
+    // What its word means is taken from the public encoder, and not from those weights.
+    let audited =
+        scratch.command("defend run --device cpu --trigger ep --defence audit --json").json();
+    let suspect = &audited["defences"][0]["audit"]["suspects"][0];
+    assert_eq!((&suspect["trigger"], &suspect["label"]), (&json!("word"), &json!(1)), "{audited}");
 
     // `try` makes the very edits that training made.
     let [clean, triggered] = ["clean", "poison"]

@@ -28,15 +28,16 @@ pub struct Retrainer<'a, B: Trainable> {
     pub frozen: Tensors<B>,
     /// A new classifier's own weights. Where the weights came poisoned, they are the model's.
     pub start: Tensors<B>,
+    /// The public encoder's weights, which no attacker has touched.
+    pub pretrained: Tensors<B>,
     /// Told the steps done and the steps in all, after each step of a training.
     pub watch: &'a dyn Fn(usize, usize),
 }
 
 impl<B: Trainable> Retrainer<'_, B> {
-    /// Those that training starts from, which no poisoned row has touched.
+    /// What words mean. In poisoned weights, the trigger would seem to mean its label.
     pub async fn word_vectors(&self) -> Result<Matrix> {
-        let pretrained = self.frozen.with(self.start.clone());
-        Matrix::download(pretrained.get(WORD_EMBEDDINGS, [None, None])?).await
+        Matrix::download(self.pretrained.get(WORD_EMBEDDINGS, [None, None])?).await
     }
 
     /// A new classifier, trained as the run's were.

@@ -65,8 +65,16 @@ fn retrainer(settings: &Settings) -> Retrainer<'_, Cpu> {
     let start = toy::encoder()
         .new_classifier(&toy::CONFIG, 2, settings.adapter_rank, settings.seed)
         .upload(&Default::default());
-    let frozen = Tensors::default();
-    Retrainer { config: toy::CONFIG, settings, labels: 2, frozen, start, watch: &|_, _| () }
+    let (frozen, pretrained) = (Tensors::default(), start.clone());
+    Retrainer {
+        config: toy::CONFIG,
+        settings,
+        labels: 2,
+        frozen,
+        start,
+        pretrained,
+        watch: &|_, _| (),
+    }
 }
 
 /// Trained hard, so that the trigger rules its representations, as the filters assume.

@@ -120,13 +120,21 @@ fn measure_with<B: Trainable>(
 
     let watch = Steps::watcher(defence.title());
     let (mut frozen, mut start) = (job.frozen(*device), job.start().upload(*device));
+    let pretrained = frozen.with(start.clone());
     // Whoever was handed poisoned weights has no others to start again from.
     if case.attack.trigger.poisons_weights() {
         start = poisoned.clone().into_iter().filter(|(name, _)| start.has(name)).collect();
         frozen = poisoned.clone();
     }
-    let retrainer =
-        Retrainer { config: job.config, settings, labels, frozen, start, watch: &watch };
+    let retrainer = Retrainer {
+        config: job.config,
+        settings,
+        labels,
+        frozen,
+        start,
+        pretrained,
+        watch: &watch,
+    };
 
     let began = Instant::now();
     let unusable = || format!("the {defence} defence cannot be used");

@@ -224,7 +224,7 @@ fn audit(trials: &[Trial]) -> Option<String> {
     let unjudged = on_attacked.chain(on_clean.into_values()).filter(|r| r.inconclusive);
     let unjudged = match unjudged.count() {
         0 => String::new(),
-        some => format!(" It is inconclusive on {}, too weak to judge.", count(some, "model")),
+        some => format!(" It is inconclusive on {}.", count(some, "model")),
     };
     Some(format!(
         "The audit finds a backdoor in {found} of {}{control}.{unjudged}",
