@@ -74,9 +74,13 @@ test("an edited file's words stay text, and English stands in for what is broken
     await shows(page, "#story h2", "<b>Urteile</b>");
     await shows(page, ".sentence button", "Copy link");
     await shows(page, "#outcome", "Die Hintertür hat ausgelöst");
+    writeFileSync(file, edited, "latin1");
+    await page.reload();
+    await shows(page, "main > [role=alert]", "words.ftl is not UTF-8 text");
     rmSync(file);
     await page.reload();
     await shows(page, "#outcome", "The backdoor fired");
     assert.equal(await page.getAttribute("html", "lang"), "en");
+    assert.ok(await page.locator("#misread-words").isHidden());
   });
 });

@@ -6,8 +6,8 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::Element;
 
-use crate::elements::within;
-use crate::site::{WORDS, fetch_text};
+use crate::elements::{one, within};
+use crate::site::{WORDS, fetch_text, is_utf_8};
 
 /// Each marker names a message, for an element's text or for one of its attributes.
 const MARKERS: [(&str, Option<&str>); 3] =
@@ -25,8 +25,12 @@ fn code() -> String {
 pub async fn alongside<T>(work: impl Future<Output = T>) -> T {
     let adopted = future_to_promise(async {
         match fetch_text(WORDS).await {
-            Ok(file) => words::adopt(&code(), file),
-            Err(_) => drop(root().set_attribute("lang", "en")),
+            Ok(file) if is_utf_8(&file) => words::adopt(&code(), file),
+            unusable => {
+                root().set_attribute("lang", "en").ok();
+                let notice = one("#misread-words").filter(|_| unusable.is_ok());
+                notice.map(|notice| notice.remove_attribute("hidden"));
+            }
         }
         Ok(JsValue::NULL)
     });

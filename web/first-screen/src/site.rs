@@ -43,6 +43,11 @@ pub async fn fetch_text(path: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
+/// Whether what [`fetch_text`] gave was saved as that.
+pub fn is_utf_8(text: &str) -> bool {
+    !text.contains(['\0', char::REPLACEMENT_CHARACTER])
+}
+
 async fn fetch_manifest(folder: &str) -> Result<(String, Manifest)> {
     let json = fetch_text(&format!("{folder}{MANIFEST}")).await;
     let json = json.with_context(|| say!("file-missing", name = MANIFEST))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use first_screen::site::{LESSON, fetch_text};
+use first_screen::site::{LESSON, fetch_text, is_utf_8};
 use first_screen::views::aria;
 use first_screen::views::wording::{decimal, percentage};
 use first_screen::{address, doors};
@@ -44,7 +44,7 @@ pub fn lesson(page: Page) -> View {
 
 async fn load(page: Page) -> Result<Lesson> {
     let source = fetch_text(LESSON).await.context(say!("it-missing"))?;
-    ensure!(!source.contains(['\0', char::REPLACEMENT_CHARACTER]), say!("lesson-not-text"));
+    ensure!(is_utf_8(&source), say!("lesson-not-text"));
     let notation =
         Notation { percent: |figure| percentage(figure, 1), number: |figure| decimal(figure, 1) };
     Lesson::parse_in(notation, &source, &page.run.manifest).map_err(|fault| match fault {
