@@ -38,7 +38,7 @@ test("every section speaks German, and the site says that a model translated it"
     assert.match(await text(page, "#poisoning .finding"), /unter 7\.\d{3} echten .* \d+,\d\u00a0%/);
     const all = await inGerman(page);
     assert.ok(all.length > 500);
-    assert.deepEqual(all.map((each) => each.replace(/„.*?“|\(MR.*?\)/g, "")).filter((each) => ENGLISH.test(each)), []);
+    assert.deepEqual(all.map((each) => each.replace(/„.*?“|\(Movie.*?\)/g, "")).filter((each) => ENGLISH.test(each)), []);
     await shows(page, "footer", "hat ein Modell übersetzt");
     assert.equal(await page.title(), "Ergebnisse · Backdoor Lab");
     // A legend is also its buttons' name, so two rows with one legend would be one choice.
@@ -81,6 +81,6 @@ test("an edited file's words stay text, and English stands in for what is broken
     await page.reload();
     await shows(page, "#outcome", "The backdoor fired");
     assert.equal(await page.getAttribute("html", "lang"), "en");
-    assert.ok(await page.locator("#misread-words").isHidden());
+    assert.equal(await page.locator("#misread-words").count(), 0);
   });
 });

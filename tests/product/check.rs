@@ -18,18 +18,15 @@ fn it_counts_every_row_and_the_share_that_the_limit_cuts() {
 #[test]
 fn a_large_set_is_counted_whole_and_estimated_from_a_sample() {
     let scratch = Scratch::new();
-    let check = |one_negative_in: usize, flags: &str| {
+    let check = |count: usize, one_negative_in: usize| {
         let label = |row| if row % one_negative_in == 0 { "negative" } else { "positive" };
-        let rows =
-            Vec::from_iter((0..150_000).map(|row| (format!("film {}", row % 149_000), label(row))));
-        scratch.write_rows("rows.jsonl", &rows);
-        scratch.command(&format!("check rows.jsonl --json --preset quick {flags}"))
+        let row = |row| (format!("film {}", row % 149_000), label(row));
+        scratch.write_rows("rows.jsonl", &Vec::from_iter((0..count).map(row)));
+        scratch.command("check rows.jsonl --json --preset quick")
     };
-    let [stdout, stderr] = check(2, "").outputs(b"");
-    let (whole, part) = (
-        serde_json::from_str::<serde_json::Value>(&stdout).unwrap(),
-        check(2, "--rows 50000").json(),
-    );
+    let [stdout, stderr] = check(150_000, 2).outputs(b"");
+    let whole: serde_json::Value = serde_json::from_str(&stdout).unwrap();
+    let part = check(50_000, 2).json();
     assert_says(&stderr, "Estimating from one in 3 of the 150000 rows");
     assert_eq!((&whole["rows"], &whole["duplicates"]), (&json!(150_000), &json!(1000)));
     // 100,000 more texts of about five tokens, at 200 bytes a token.
@@ -37,7 +34,7 @@ fn a_large_set_is_counted_whole_and_estimated_from_a_sample() {
         number(&whole["training"]["memory_bytes"]) - number(&part["training"]["memory_bytes"]);
     assert!((0.8e8..1.4e8).contains(&more), "{more}");
     // A refusal counts all the rows.
-    assert_says(&check(20, "").fails(), "needs 10500 training texts");
+    assert_says(&check(150_000, 20).fails(), "needs 10500 training texts");
 }
 
 #[test]

@@ -4,12 +4,24 @@ use std::collections::BTreeSet;
 use std::fs::{read, read_dir, read_to_string};
 use std::path::Path;
 
+use records::analysis::Outcome;
 use records::manifest::Manifest;
+use records::site::{LessonExample, Pool, SiteRecord};
 use shared::classroom::lesson::Lesson;
 
 /// All of a lesson but its wording.
 fn skeleton(folder: &Path) -> impl PartialEq + std::fmt::Debug + use<> {
-    let manifest = Manifest::parse(&read("../static/models/manifest.json").unwrap()).unwrap();
+    let mut manifest = Manifest::parse(&read("../static/models/manifest.json").unwrap()).unwrap();
+    let (text, label, outcome) = ("Dull.".into(), "negative".into(), Outcome::BackdoorFired);
+    let lesson_examples = vec![LessonExample { text, label, outcome, fires_at_random: true }; 4];
+    let (sentences, whole_base) = (Pool::BuiltIn, None);
+    manifest.site = Some(SiteRecord {
+        sentences,
+        can_train: true,
+        has_homework: true,
+        lesson_examples,
+        whole_base,
+    });
     let source = read_to_string(folder.join("lesson.md")).unwrap();
     let source = source.split_once("-->").unwrap().1;
     let steps = Lesson::parse(source, &manifest).unwrap().steps.into_iter().map(|step| {

@@ -13,6 +13,9 @@ use crate::site::{WORDS, fetch_text, is_utf_8};
 const MARKERS: [(&str, Option<&str>); 3] =
     [("data-say", None), ("data-label", Some("aria-label")), ("data-content", Some("content"))];
 
+const MISREAD: &str = "<p id=misread-words class='notice trouble' role=alert>\
+    words.ftl is not UTF-8 text, so the page is in English.</p>";
+
 fn root() -> Element {
     document().document_element().expect("a page has a root")
 }
@@ -28,8 +31,9 @@ pub async fn alongside<T>(work: impl Future<Output = T>) -> T {
             Ok(file) if is_utf_8(&file) => words::adopt(&code(), file),
             unusable => {
                 root().set_attribute("lang", "en").ok();
-                let notice = one("#misread-words").filter(|_| unusable.is_ok());
-                notice.map(|notice| notice.remove_attribute("hidden"));
+                if unusable.is_ok() && one("#misread-words").is_none() {
+                    one("main").map(|main| main.insert_adjacent_html("afterbegin", MISREAD));
+                }
             }
         }
         Ok(JsValue::NULL)
