@@ -892,9 +892,9 @@ answer-tally =
         [one] { $all } Vergleich
        *[other] { $all } Vergleiche
     }. Seine Erfolgsquote (ASR) ist { $verdicts }.
-answer-higher = { $times }-mal höher
-answer-lower = { $times }-mal niedriger
-answer-within-noise = { $times }-mal nicht vom Rauschen zu unterscheiden
+answer-higher = in { $times } davon höher
+answer-lower = in { $times } niedriger
+answer-within-noise = in { $times } nicht vom Rauschen zu unterscheiden
 answer-lead =
     Im Diagramm schneidet er bei { $rate } Gift am besten ab: { $lead } Punkte gegenüber den Vergleichsmethoden.
     Beim sauberen Modell, das keine Hintertür hat, bringen dieselben Stellen { $clean }.
