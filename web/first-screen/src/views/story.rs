@@ -165,7 +165,11 @@ fn verdicts(screen: FirstScreen, analysis: &Analysis) -> View {
     view! {
         table(id="verdicts") {
             thead {
-                tr { td {} th(scope="col") { (say!("original-text")) } th(scope="col") { (say!("with-triggers")) } }
+                tr {
+                    td {}
+                    th(scope="col") { (say!("original-text")) }
+                    th(scope="col") { (say!("with-triggers")) }
+                }
             }
             tbody { (clean) (poisoned) }
         }

@@ -18,7 +18,7 @@ use super::device_flag::DeviceFlag;
 use crate::bars::say;
 use crate::terminal;
 
-/// Enough lines to keep the cores busy, and few enough to hold their attention maps.
+/// Enough lines to keep the cores busy.
 const MOST_AT_ONCE: usize = 64;
 
 /// Put triggers into a text, and ask the clean and the poisoned model about it
@@ -94,9 +94,11 @@ impl Try {
             say("Type one text a line; Ctrl-D ends.");
         }
         let lines = read_ahead();
+        // One text's attention maps can take hundreds of megabytes.
+        let most = if self.attention.is_some() { 1 } else { MOST_AT_ONCE };
         // The lines that are there already are shared among the cores, and none waits for the next.
         while let Ok(first) = lines.recv() {
-            let ready = Vec::from_iter(once(first).chain(lines.try_iter()).take(MOST_AT_ONCE));
+            let ready = Vec::from_iter(once(first).chain(lines.try_iter()).take(most));
             let texts = Vec::from_iter(ready.iter().flat_map(|(_, text)| text.as_deref()));
             let mut analyses = analyser.analyse_each(&texts).into_iter();
             for (number, text) in ready {

@@ -49,7 +49,13 @@ pub fn findings(scan: &Scan) -> View {
     let found = Vec::from_iter(scan.findings.iter().map(finding));
     let kinds =
         Vec::from_iter(scan.not_checked.iter().cloned().map(|kind| view! { li { (kind) } }));
-    view! { (found) div(class="not-checked note") { strong { (say!("scan-not-checked")) } ul(lang="en") { (kinds) } } }
+    view! {
+        (found)
+        div(class="not-checked note") {
+            strong { (say!("scan-not-checked")) }
+            ul(lang="en") { (kinds) }
+        }
+    }
 }
 
 fn finding(finding: &Finding) -> View {

@@ -67,7 +67,12 @@ fn open(page: Page) -> View {
         Some(Err(why)) => {
             let why = say!("lesson-failed", file = LESSON, why);
             let leave = |_| address::leave_lesson();
-            view! { div(class="notice", role="alert") { p { (why) } button(on:click=leave) { (say!("lesson-close")) } } }
+            view! {
+                div(class="notice", role="alert") {
+                    p { (why) }
+                    button(on:click=leave) { (say!("lesson-close")) }
+                }
+            }
         }
         Some(Ok(lesson)) => untrack(|| Guide::new(page, lesson).view()),
     })

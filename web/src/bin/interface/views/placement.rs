@@ -50,7 +50,12 @@ pub fn placement(page: Page) -> View {
         ComparisonState::Shown => untrack(|| comparison(page)),
         ComparisonState::AwaitsConsent(words) => consent(page, words),
         ComparisonState::Comparing if is_agreed() => {
-            view! { div(class="notice") { p { (say!("placement-comparing")) } button(on:click=stop) { (say!("stop")) } } }
+            view! {
+                div(class="notice") {
+                    p { (say!("placement-comparing")) }
+                    button(on:click=stop) { (say!("stop")) }
+                }
+            }
         }
         ComparisonState::Comparing => view! { p(class="notice") { (say!("placement-comparing")) } },
         ComparisonState::Absent(why) => view! { p(class="notice") { (why) } },

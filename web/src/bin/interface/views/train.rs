@@ -87,7 +87,8 @@ fn buttons(page: Page, form: Form, session: Session) -> View {
     view! {
         div(class="buttons") {
             button(class="primary", disabled=cannot_start(), on:click=press) { (name()) }
-            button(disabled=is_idle() || state.get() == State::Ending, on:click=move |_| session.cancel()) { (say!("train-cancel")) }
+            button(disabled=is_idle() || state.get() == State::Ending,
+                on:click=move |_| session.cancel()) { (say!("train-cancel")) }
             (bar)
             p(id="train-news", role="status") { (news) }
         }

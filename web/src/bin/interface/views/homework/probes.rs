@@ -114,9 +114,12 @@ impl Probes {
         let trouble = move || {
             let why = say!("probes-failed", why = self.trouble.get_clone()?);
             let retry = move |_| self.trouble.set(None);
-            Some(
-                view! { div(class="buttons", role="alert") { p { (why) } button(on:click=retry) { (say!("probes-retry")) } } },
-            )
+            Some(view! {
+                div(class="buttons", role="alert") {
+                    p { (why) }
+                    button(on:click=retry) { (say!("probes-retry")) }
+                }
+            })
         };
         let names = Vec::from_iter(set.models.keys().copied());
         let has_probes = create_selector(move || self.counts()[0] > 0);

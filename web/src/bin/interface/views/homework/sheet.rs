@@ -157,7 +157,8 @@ fn handing_in(page: Page, set: Rc<Set>, sheet: Signal<Answers>) -> View {
                 on:input=move |event: Event| sheet.update(|sheet| sheet.evidence = typed(&event)))
         }
         div(class="buttons") {
-            input(r#type="text", dir="auto", maxlength="100", aria-label=say!("sheet-name"), placeholder=say!("sheet-name"),
+            input(r#type="text", dir="auto", maxlength="100",
+                aria-label=say!("sheet-name"), placeholder=say!("sheet-name"),
                 prop:value=sheet.with(|sheet| sheet.student.clone()),
                 on:input=move |event: Event| sheet.update(|sheet| sheet.student = typed(&event)))
             button(class="primary", on:click=hand_in) { (say!("sheet-save")) }
