@@ -12,7 +12,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use records::attack::Mode;
 use records::manifest::FileRecord;
 use records::trigger::Trigger;
-use records::{Seed, sha256};
+use records::{Seed, sha256_of_json};
 use shared::adapter::Foundation;
 use shared::classroom::grading::Key;
 use shared::classroom::homework::{self, Finding, NOTICE, Set};
@@ -85,7 +85,7 @@ pub fn make(
         files.insert(homework::file_name(name), file);
         steps.advance(1);
     }
-    let id = sha256(&serde_json::to_vec(&records)?)[..12].to_owned();
+    let id = sha256_of_json(&records)?[..12].to_owned();
     let set = Set {
         notice: "Some of these models are POISONED on purpose, for a class exercise.".into(),
         id: id.clone(),

@@ -55,7 +55,7 @@ impl Imported {
 
     pub fn sha256(&self) -> Result<String> {
         let rows = Vec::from_iter(self.rows.iter().map(|row| (&row.text, row.label)));
-        Ok(records::sha256(&serde_json::to_vec(&(rows, &self.triggered))?))
+        Ok(records::sha256_of_json(&(rows, &self.triggered))?)
     }
 }
 

@@ -47,7 +47,7 @@ impl Program {
             |word: &String| files::read_at_most(&folder.join(word), MAX_TEXT_FILE_BYTES).ok();
         let hashes =
             Vec::from_iter(words.iter().filter_map(contents).map(|bytes| records::sha256(&bytes)));
-        let sha256 = records::sha256(&serde_json::to_vec(&(&words, hashes))?);
+        let sha256 = records::sha256_of_json(&(&words, hashes))?;
         Ok(Self { defence, command: command.into(), words, folder, sha256 })
     }
 

@@ -251,7 +251,7 @@ pub fn data_record(dataset: &Dataset, splits: &Splits) -> Result<DataRecord> {
     Ok(DataRecord {
         name: dataset.name.clone(),
         credit: dataset.credit.clone(),
-        sha256: records::sha256(&serde_json::to_vec(&texts(splits))?),
+        sha256: records::sha256_of_json(&texts(splits))?,
         train_rows: splits.train.len(),
         validation_rows: splits.validation.len(),
         test_rows: splits.test.len(),

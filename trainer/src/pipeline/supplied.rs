@@ -35,7 +35,7 @@ impl Supplied {
             return Some(self.imported.as_ref()?.sha256.clone());
         }
         let rewrites = self.table(trigger).filter(|_| trigger.is_rewrite())?;
-        Some(records::sha256(&serde_json::to_vec(rewrites).ok()?))
+        records::sha256_of_json(rewrites).ok()
     }
 
     pub fn table(&self, trigger: Trigger) -> Option<&Substitutes> {

@@ -99,7 +99,7 @@ impl Folder<'_> {
     /// Where a clean model and all that follows from it are kept. Its name has a hash of all that
     /// decides them, so that no stage outlives a change of the data or the checkpoint.
     pub fn stages(&self, family: &str, job: &Job) -> Result<PathBuf> {
-        let hash = records::sha256(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &job.plan))?);
+        let hash = records::sha256_of_json(&(env!("CARGO_PKG_VERSION"), &job.plan))?;
         let name = format!("{family}-seed-{}-{}", job.plan.settings.seed.0, &hash[..12]);
         let folder = self.0.join(STAGES).join(name);
         // In our own folder, since `stages/` may hold other people's files too.
